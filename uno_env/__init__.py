@@ -1,0 +1,60 @@
+"""Classic UNO, UNO Flip and Your Call, as fast reinforcement-learning environments."""
+
+import functools
+from typing import Any
+
+import pettingzoo
+
+from uno_env.batching import Batch
+from uno_env.core.loop import Step
+from uno_env.game import GAMES, Game, load_game
+from uno_env.layout import Field, Layout
+from uno_env.pettingzoo_env import Env
+from uno_env.seating import CALLER, Outcome, Seating
+from uno_env.table import Table
+from uno_env.view import Agent, View
+
+__version__ = "0.1.0"
+__all__ = [
+    "CALLER",
+    "Agent",
+    "Batch",
+    "Env",
+    "Field",
+    "Game",
+    "Layout",
+    "Outcome",
+    "Seating",
+    "Step",
+    "Table",
+    "View",
+    "batch",
+    "env",
+    "load_game",
+]
+
+
+def env(
+    game: str | Game = "classic", *, render_mode: str | None = None, skip_forced: bool = False, **options: Any
+) -> Env:
+    """One game as a PettingZoo AEC environment. With `skip_forced`, only real choices are asked for."""
+    return Env(load_game(game, **options), render_mode, skip_forced)
+
+
+def batch(
+    game: str | Game = "classic",
+    games: int = 1024,
+    *,
+    seed: int = 0,
+    threads: int = 1,
+    autoreset: bool = True,
+    skip_forced: bool = False,
+    **options: Any,
+) -> Batch:
+    """Many games in one array. With `autoreset`, a game that ends is dealt again in the same step."""
+    rules = load_game(game, **options)
+    return Batch(rules, games, seed=seed, threads=threads, autoreset=autoreset, skip_forced=skip_forced)
+
+
+for _name in GAMES:
+    pettingzoo.register("aec", f"uno/{_name}-v0", functools.partial(env, f"{_name}-v0"))

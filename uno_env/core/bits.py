@@ -1,0 +1,44 @@
+"""Sets of seats, faces and actions, as the bits of an integer."""
+
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from uno_env.core.kernels import kernel
+
+
+@intrinsic
+def _population(context: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _trailing_zeros(context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+
+    return types.int64(types.int64), generate
+
+
+@kernel
+def size(bits: int) -> int:
+    return _population(bits)
+
+
+@kernel
+def lowest(bits: int) -> int:
+    return _trailing_zeros(bits)
+
+
+@kernel
+def has(bits: int, member: int) -> bool:
+    return (bits >> member) & 1 == 1
+
+
+@kernel
+def nth(bits: int, place: int) -> int:
+    """The member at `place`, counting from 0 and from the lowest."""
+    for _ in range(place):
+        bits ^= 1 << lowest(bits)
+    return lowest(bits)

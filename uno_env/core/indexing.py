@@ -1,0 +1,59 @@
+"""A numba pipeline in which indices never count from the end.
+
+Numba tests every signed index for being negative, which costs the kernels a fifth of their time. Here
+indices are made unsigned, so `hand[-1]` is out of bounds, and NUMBA_BOUNDSCHECK=1 reports it.
+"""
+
+from typing import Any
+
+from numba import types
+from numba.core import compiler, ir
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.ir_utils import build_definitions, mk_unique_var
+from numba.core.untyped_passes import ReconstructSSA
+from numba.extending import intrinsic
+
+
+def _unsigned_type(kind: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned_type(part) for part in kind])
+    return types.uintp if isinstance(kind, types.Integer) else kind
+
+
+@intrinsic
+def _unsigned(context: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.cast(builder, args[0], index, signature.return_type)
+
+    return _unsigned_type(index)(index), generate
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class UnsignedIndices(FunctionPass):
+    _name = "uno_env_unsigned_indices"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            statements, block.body = block.body, []
+            for statement in statements:
+                access = statement.value if isinstance(statement, ir.Assign) else statement
+                if isinstance(access, ir.SetItem) or (isinstance(access, ir.Expr) and access.op == "getitem"):
+                    at = statement.loc
+                    cast, index = (ir.Var(block.scope, mk_unique_var("$index"), at) for _ in range(2))
+                    block.body.append(ir.Assign(ir.Global("_unsigned", _unsigned, at), cast, at))
+                    block.body.append(ir.Assign(ir.Expr.call(cast, [access.index], (), at), index, at))
+                    access.index = index
+                block.body.append(statement)
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+        return True
+
+
+class Pipeline(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(UnsignedIndices, ReconstructSSA)
+        passes.finalize()
+        return [passes]

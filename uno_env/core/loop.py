@@ -1,0 +1,205 @@
+"""The loops over an array of games. Each game calls the drivers from small entry points of its own.
+
+`rows` lists the games to work on, and the other arrays run in step with it.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from uno_env.core import bits, chance
+from uno_env.core.blocks import clear
+from uno_env.core.kernels import driver, entry_point, kernel
+from uno_env.core.records import (
+    FORFEIT,
+    RAISE,
+    RUNNING,
+    TERMINATED,
+    TRUNCATED,
+    Array,
+    GameState,
+    Rules,
+)
+from uno_env.core.referee import forfeit, is_legal, legal_action, legal_count
+
+Kernel = Callable[..., Any]
+
+# What `step_games` does with each game, before it skips forced moves and reports.
+MOVE, DEAL, RESUME = range(3)
+
+
+class Step(NamedTuple):
+    """What a batch reports after a move, one row for each game that was asked to move."""
+
+    observation: Array
+    """(games, D) uint8, for the seat to move."""
+    action_mask: Array
+    """(games, A) bool."""
+    player: Array
+    """(games,) int64: the seat to move."""
+    game_id: Array
+    """(games,) int64: the game that this seat is in."""
+    reward: Array
+    """(games, players) float32: what was earned since the last report."""
+    terminated: Array
+    """(games,) bool."""
+    truncated: Array
+    """(games,) bool."""
+    winners: Array
+    """(games, players) bool, of the games that ended."""
+    scores: Array
+    """(games, players) int32, of the games that ended."""
+
+
+@kernel
+def open_game(game: GameState, playing: int) -> None:
+    """Forget the last game in this record. `playing` tells repeats of one deal apart."""
+    game.status = RUNNING
+    game.winners = game.asked_seats = game.move_count = 0
+    game.game_id = chance.mix(chance.deal_key(game, chance.GAME_ID), playing)
+    clear(game.decisions)
+    clear(game.reward)
+
+
+@kernel
+def count_decision(game: GameState) -> None:
+    game.asked_seats |= 1 << game.turn
+    game.move_count += 1
+    # Forced moves are not counted, so that agents play alike whether or not those are skipped.
+    game.decisions[game.turn] += legal_count(game) > 1
+
+
+@kernel
+def write_outcome(game: GameState, rules: Rules, step: Step, i: int) -> None:
+    step.terminated[i] = game.status == TERMINATED
+    step.truncated[i] = game.status == TRUNCATED
+    for seat in range(rules.players):
+        step.reward[i, seat] = game.reward[seat]
+        step.winners[i, seat] = bits.has(game.winners, seat)
+        step.scores[i, seat] = 0 if game.status == RUNNING else game.score[seat]
+
+
+@kernel
+def write_mask(game: GameState, seat: int, mask: Array) -> None:
+    clear(mask)
+    if seat == game.turn:
+        for word in range(2):
+            actions = game.legal[word]
+            while actions:
+                action = bits.lowest(actions)
+                mask[64 * word + action] = True
+                actions ^= 1 << action
+
+
+@driver
+def skip_forced_moves(game: GameState, rules: Rules, play: Kernel) -> None:
+    while legal_count(game) == 1:
+        game.move_count += 1
+        play(game, rules, legal_action(game, 0))
+
+
+@driver
+def step_games(
+    games: Array,
+    rules: Rules,
+    rows: Array,
+    task: int,
+    values: Array,
+    skip_forced: bool,
+    autoreset: bool,
+    step: Step,
+    deal: Kernel,
+    resume: Kernel,
+    play: Kernel,
+    observe: Kernel,
+) -> None:
+    """Move, deal or resume each game, and report on it. `values` are actions, or else playings."""
+    for i in range(len(rows)):
+        game = games[rows[i]]
+        if task == DEAL:
+            open_game(game, values[i])
+            deal(game, rules)
+        elif task == RESUME:
+            open_game(game, values[i])
+            resume(game, rules)
+        elif game.status == RUNNING:
+            count_decision(game)
+            if rules.on_illegal == FORFEIT and not is_legal(game, values[i]):
+                forfeit(game, rules)
+            else:
+                play(game, rules, values[i])
+        if skip_forced:
+            skip_forced_moves(game, rules, play)
+        write_outcome(game, rules, step, i)
+        clear(game.reward)
+
+        if autoreset and game.status != RUNNING:
+            game.deal = game.next_deal
+            game.next_deal += len(games)
+            open_game(game, 0)
+            deal(game, rules)
+            if skip_forced:
+                skip_forced_moves(game, rules, play)
+            if game.status != RUNNING:
+                # Every move of the new game is forced. A row reports one end a step, so ask for its first.
+                open_game(game, 0)
+                deal(game, rules)
+
+        step.player[i] = game.turn
+        step.game_id[i] = game.game_id
+        if step.observation.shape[1]:
+            observe(game, rules, game.turn, step.observation[i])
+            write_mask(game, game.turn, step.action_mask[i])
+
+
+@driver
+def observe_games(games: Array, rules: Rules, rows: Array, seats: Array, out: Array, observe: Kernel) -> None:
+    for i in range(len(rows)):
+        observe(games[rows[i]], rules, seats[i], out[i])
+
+
+@entry_point
+def report_standing(games: Array, rules: Array, step: Step) -> None:
+    """The outcomes of all games as they stand. What they have earned waits for their next move."""
+    for i in range(len(games)):
+        write_outcome(games[i], rules[0], step, i)
+        clear(step.reward[i])
+
+
+@entry_point
+def write_masks(games: Array, rows: Array, seats: Array, out: Array) -> None:
+    for i in range(len(rows)):
+        write_mask(games[rows[i]], seats[i], out[i])
+
+
+@entry_point
+def find_refused_action(games: Array, rules: Array, rows: Array, actions: Array) -> int:
+    """The place of the first action that must raise, or -1. Finished games ignore theirs."""
+    for i in range(len(rows)):
+        game, action = games[rows[i]], actions[i]
+        if game.status == RUNNING:
+            if not 0 <= action < rules[0].action_count:
+                return i
+            if rules[0].on_illegal == RAISE and not is_legal(game, action):
+                return i
+    return -1
+
+
+@entry_point
+def choose_randomly(games: Array, rules: Array, rows: Array, actions: Array) -> None:
+    """The `random` bot: any legal `play ...` move if there is one, else any legal move."""
+    for i in range(len(rows)):
+        game = games[rows[i]]
+        key = chance.decision_key(game, game.turn, chance.RANDOM_MOVES)
+        plays = game.legal[0] & rules[0].plays
+        if plays:
+            actions[i] = bits.nth(plays, chance.below(key, bits.size(plays)))
+        elif game.status == RUNNING:
+            actions[i] = legal_action(game, chance.below(key, legal_count(game)))
+        else:
+            actions[i] = 0
+
+
+@entry_point
+def write_decision_keys(games: Array, rows: Array, seats: Array, seed: int, keys: Array) -> None:
+    for i in range(len(rows)):
+        keys[i] = chance.decision_key(games[rows[i]], seats[i], seed)

@@ -1,0 +1,76 @@
+"""Records: plain annotated classes that give mypy their fields and numpy their dtype.
+
+`GameState` and `Rules` are the fields that every game has. The shared loop reads no others.
+"""
+
+import functools
+from typing import Annotated, Any, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Counts are signed: in numba, subtracting unsigned fields wraps round.
+Bool = Annotated[bool, np.bool_]
+Int8 = Annotated[int, np.int8]
+Int16 = Annotated[int, np.int16]
+Int32 = Annotated[int, np.int32]
+Int64 = Annotated[int, np.int64]
+
+MAX_SEATS = 10
+NOBODY = -1
+HISTORY = 64
+EVENT_COLUMNS = ("seat", "kind", "value", "detail")
+NO_SEAT = 255
+"""In an event's `seat` column: nobody did it."""
+
+RUNNING, TERMINATED, TRUNCATED = range(3)
+RAISE, FORFEIT, PENALTY = range(3)
+ON_ILLEGAL = {"raise": RAISE, "forfeit": FORFEIT, "penalty": PENALTY}
+
+
+class GameState:
+    status: Int8
+    turn: Int8
+    winners: Int16  # a set of seats
+    asked_seats: Int16  # the seats that have been asked for a move
+    history_count: Int32
+    move_count: Int32  # of the whole game, private moves included
+    game_id: Int64
+    seed: Int64
+    deal: Int64
+    next_deal: Int64  # what this row of the batch deals when it restarts
+    stream: Int64
+    legal: Annotated[Array, np.int64, 2]  # a set of actions
+    decisions: Annotated[Array, np.int32, MAX_SEATS]  # each seat's moves that were not forced
+    score: Annotated[Array, np.int32, MAX_SEATS]
+    reward: Annotated[Array, np.float32, MAX_SEATS]  # earned, and not yet reported
+    history: Annotated[Array, np.uint8, (HISTORY, len(EVENT_COLUMNS))]  # a ring
+
+
+class Rules:
+    players: Int8
+    teams: Bool
+    on_illegal: Int8
+    points_reward: Bool
+    action_count: Int16
+    plays: Int64  # the set of `play ...` actions, which all lie below 64
+
+
+@functools.cache
+def dtype_of(record: type) -> np.dtype[np.void]:
+    """The structured dtype of an annotated class. Small fields come first, to share cache lines."""
+    fields = []
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        if hasattr(hint, "__metadata__"):
+            kind, *shape = hint.__metadata__
+            fields.append((name, np.dtype((kind, *shape)) if shape else np.dtype(kind)))
+        else:
+            fields.append((name, dtype_of(hint)))
+    return np.dtype(sorted(fields, key=lambda field: field[1].itemsize), align=True)
+
+
+def fields_of(records: Array, row: int = 0) -> Any:
+    """One record with its fields as attributes, for Python. Writing to it writes to `records`."""
+    return records.view(np.recarray)[row]

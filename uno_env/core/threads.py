@@ -1,0 +1,30 @@
+"""A thread pool for kernels. Numba's `prange` would change torch's thread count, and kill forked children."""
+
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+SMALLEST_SHARE = 64
+
+
+@functools.cache
+def _pool(workers: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(workers, thread_name_prefix="uno_env")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def share_out(work: Callable[[slice], None], count: int, threads: int) -> None:
+    """Call `work` on slices that cover `range(count)`, on up to `threads` threads, this one included."""
+    shares = max(1, min(threads, count // SMALLEST_SHARE))
+    own, *others = (slice(*ends) for ends in pairwise(count * i // shares for i in range(shares + 1)))
+    pending = [_pool(threads - 1).submit(work, share) for share in others]
+    try:
+        work(own)
+    finally:
+        for future in pending:
+            future.result()

@@ -1,0 +1,175 @@
+"""One game as a PettingZoo AEC environment."""
+
+import secrets
+from typing import Any
+
+import numpy as np
+from gymnasium import logger, spaces
+from pettingzoo import AECEnv
+
+from uno_env.batching import Batch
+from uno_env.checking import brief, suggestion
+from uno_env.core.loop import Step
+from uno_env.core.records import Array
+from uno_env.game import Game
+from uno_env.spaces import MaskedDiscrete, box
+from uno_env.view import View
+
+RENDER_MODES = ["ansi", "human"]
+
+
+def check_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in RENDER_MODES:
+        raise ValueError(f"unknown render_mode {brief(mode)}; {suggestion(mode, RENDER_MODES)}")
+    return mode
+
+
+def check_action(action: Any) -> int:
+    scalar_array = getattr(action, "shape", None) == () and np.asarray(action).dtype.kind in "iu"
+    if isinstance(action, bool) or not (scalar_array or isinstance(action, int)):
+        raise ValueError(f"an action is a whole number, not {brief(action)}; see legal_moves()")
+    if abs(int(action)) >= 2**63:
+        raise ValueError(f"action {action} is outside the action space")
+    return int(action)
+
+
+class Env(AECEnv):
+    """Make one with `uno_env.env`. It makes the checks of PettingZoo's wrappers itself, for speed."""
+
+    def __init__(self, game: Game, render_mode: str | None = None, skip_forced: bool = False) -> None:
+        super().__init__()
+        self.game = game
+        self.layout, self.state_layout = game.layout, game.state_layout
+        self.render_mode = check_render_mode(render_mode)
+        self.metadata = {
+            "name": f"{game.name}_v{game.version}",
+            "render_modes": RENDER_MODES,
+            "is_parallelizable": False,
+            "render_fps": 2,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self.action_spaces = {agent: MaskedDiscrete(game.action_count) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=box(game.layout), action_mask=spaces.Box(0, 1, (game.action_count,), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        self.state_space = box(game.state_layout)
+        self._batch = Batch(game, 1, seed=secrets.randbits(63), autoreset=False, skip_forced=skip_forced)
+        self._batch.keep_moves()
+        self._last: Step | None = None
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal game 0 of `batch(seed=seed)`, or without a seed the next game.
+
+        `options` may give a `position` to start from, or the number of a `deal`.
+        """
+        position, deal = (options or {}).get("position"), (options or {}).get("deal")
+        step = self._batch.reset(
+            seed, None if deal is None else [deal], None if position is None else [position]
+        )
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._take(step)
+
+    def step(self, action: Any) -> None:
+        self._require_game()
+        if not self.agents:
+            raise ValueError("the game is over and every agent has left: call reset()")
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            if action is not None:
+                raise ValueError(f"the game is over, so {agent} must step None, not {brief(action)}")
+            self._was_dead_step(None)
+            return
+        step = self._batch.step(np.array([check_action(action)], np.int64))
+        self._cumulative_rewards[agent] = 0.0
+        self._take(step)
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        last = self._require_game()
+        if agent == self._mover:
+            return {
+                "observation": last.observation[0].copy(),
+                "action_mask": last.action_mask[0].astype(np.int8),
+            }
+        view = self.view(agent)
+        return {"observation": view.observation[0], "action_mask": view.action_mask[0].view(np.int8)}
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._require_game()
+        return super().last(observe)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._require_game()
+        return self._turns(max_iter)
+
+    def state(self) -> Array:
+        """The full-information vector, laid out as in `state_layout`."""
+        return self._batch.full_state()[0]
+
+    def legal_moves(self) -> dict[str, int]:
+        """Move name -> action, for the seat to move."""
+        return self._batch.legal_moves(0)
+
+    def position(self) -> dict[str, Any]:
+        """The whole game as plain, JSON-ready data, for `reset(options={"position": ...})`."""
+        return self._batch.position(0)
+
+    def view(self, agent: str | None = None) -> View:
+        """What the seat to move may know, or the seat of `agent`."""
+        if agent is not None and agent not in self.possible_agents:
+            raise ValueError(f"unknown agent {brief(agent)}; {suggestion(agent, self.possible_agents)}")
+        return self._batch.view(seats=None if agent is None else self.possible_agents.index(agent))
+
+    def render(self) -> str | None:
+        if self.render_mode is None:
+            logger.warn("render() does nothing without a render_mode, such as render_mode='ansi'")
+        elif self.render_mode == "ansi":
+            return self._batch.render(0)
+        else:
+            print(self._batch.render(0), end="\n\n")
+        return None
+
+    def close(self) -> None:
+        pass
+
+    def _turns(self, limit: int) -> Any:
+        for _ in range(limit):
+            if not self.agents:
+                return
+            before = self._last, len(self.agents)
+            yield self.agent_selection
+            if self._last is before[0] and len(self.agents) == before[1]:
+                raise ValueError("call step() or reset() in each round of agent_iter()")
+
+    def _require_game(self) -> Step:
+        if self._last is None:
+            raise ValueError("no game has been dealt yet: call reset() first")
+        return self._last
+
+    def _take(self, step: Step) -> None:
+        self._last = step
+        self._mover = self.agent_selection = self.possible_agents[step.player[0]]
+        for agent, reward in zip(self.agents, step.reward[0].tolist(), strict=True):
+            self.rewards[agent] = reward
+            self._cumulative_rewards[agent] += reward
+        if step.terminated[0] or step.truncated[0]:
+            self.terminations = dict.fromkeys(self.agents, bool(step.terminated[0]))
+            self.truncations = dict.fromkeys(self.agents, bool(step.truncated[0]))
+            for agent, won, score in zip(self.agents, step.winners[0], step.scores[0], strict=True):
+                self.infos[agent] = {"won": bool(won), "score": int(score)}
+        if self.render_mode == "human":
+            self.render()

@@ -1,0 +1,93 @@
+"""The UNO family: `classic`, `casual` and `flip`, on one engine."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from uno_env.core import loop
+from uno_env.core.kernels import entry_point
+from uno_env.core.records import Array, dtype_of
+from uno_env.game import Game
+from uno_env.layout import write_starts
+from uno_env.uno import facts, layout, moves, position, render
+from uno_env.uno.cards import CLASSIC_DECK, FLIP_DECK, Deck
+from uno_env.uno.observe import observe, reveal
+from uno_env.uno.play import play_move
+from uno_env.uno.rounds import deal_game, resume_game
+from uno_env.uno.rules import CasualOptions, Options, rules_record
+from uno_env.uno.state import UnoState
+
+
+@entry_point
+def step_games(
+    games: Array,
+    rules: Array,
+    rows: Array,
+    task: int,
+    values: Array,
+    skip: bool,
+    reset: bool,
+    step: loop.Step,
+) -> None:
+    loop.step_games(
+        games, rules[0], rows, task, values, skip, reset, step, deal_game, resume_game, play_move, observe
+    )
+
+
+@entry_point
+def observe_games(games: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
+    loop.observe_games(games, rules[0], rows, seats, out, observe)
+
+
+@entry_point
+def reveal_games(games: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
+    loop.observe_games(games, rules[0], rows, seats, out, reveal)
+
+
+class Classic(Game):
+    name = "classic"
+    family = "uno"
+    deck: ClassVar[Deck] = CLASSIC_DECK
+    options_model = Options
+    dtype = dtype_of(UnoState)
+    event_kinds = tuple(moves.EVENTS)
+    color_actions = moves.COLOR_ACTIONS
+    step_games, observe_games, reveal_games = step_games, observe_games, reveal_games
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.rules = rules_record(options, self.deck)
+        self.layout = layout.observation_layout(self.players, self.deck)
+        self.state_layout = layout.state_layout(self.players, self.deck)
+        self.action_names = moves.action_names(self.deck)
+        write_starts(self.state_layout, self.rules["at"])
+
+    def move_name(self, record: Any, action: int) -> str:
+        return moves.move_name(self.deck, self.players, record, action)
+
+    def read_position(self, data: Mapping[str, Any]) -> Array:
+        return position.read_position(self, self.deck, self._options, data)
+
+    def write_position(self, record: Any) -> dict[str, Any]:
+        return position.write_position(self.deck, self.players, record)
+
+    def facts(self, record: Any, seat: int) -> dict[str, Any]:
+        return facts.facts(self.deck, self._options, record, seat)
+
+    def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
+        return moves.name_event(self.deck, seat, kind, value, detail)
+
+    def describe(self, facts: Mapping[str, Any]) -> str:
+        return render.describe(facts)
+
+    def render_text(self, record: Any) -> str:
+        return render.render_text(self.write_position(record))
+
+
+class Casual(Classic):
+    name = "casual"
+    options_model = CasualOptions
+
+
+class Flip(Classic):
+    name = "flip"
+    deck = FLIP_DECK

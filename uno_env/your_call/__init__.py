@@ -1,0 +1,90 @@
+"""Your Call."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from uno_env.core import loop
+from uno_env.core.kernels import entry_point
+from uno_env.core.records import Array, dtype_of
+from uno_env.game import Game
+from uno_env.layout import write_starts
+from uno_env.your_call import facts, layout, moves, position, render
+from uno_env.your_call.observe import observe, reveal
+from uno_env.your_call.play import deal_game, list_legal_moves, play_move
+from uno_env.your_call.rules import Options, rules_record
+from uno_env.your_call.state import YourCallState
+
+
+@entry_point
+def step_games(
+    games: Array,
+    rules: Array,
+    rows: Array,
+    task: int,
+    values: Array,
+    skip: bool,
+    reset: bool,
+    step: loop.Step,
+) -> None:
+    loop.step_games(
+        games,
+        rules[0],
+        rows,
+        task,
+        values,
+        skip,
+        reset,
+        step,
+        deal_game,
+        list_legal_moves,
+        play_move,
+        observe,
+    )
+
+
+@entry_point
+def observe_games(games: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
+    loop.observe_games(games, rules[0], rows, seats, out, observe)
+
+
+@entry_point
+def reveal_games(games: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
+    loop.observe_games(games, rules[0], rows, seats, out, reveal)
+
+
+class YourCall(Game):
+    name = family = "your_call"
+    options_model = Options
+    dtype = dtype_of(YourCallState)
+    event_kinds = tuple(moves.EVENTS)
+    step_games, observe_games, reveal_games = step_games, observe_games, reveal_games
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.rules = rules_record(options)
+        sizes = (options.players, len(options.cards), options.hand_size)
+        self.layout = layout.observation_layout(*sizes)
+        self.state_layout = layout.state_layout(*sizes)
+        self.action_names = moves.action_names(options.cards, options.hand_size)
+        write_starts(self.state_layout, self.rules["at"])
+
+    def move_name(self, record: Any, action: int) -> str:
+        return self.action_names[action]
+
+    def read_position(self, data: Mapping[str, Any]) -> Array:
+        return position.read_position(self, self._options, data)
+
+    def write_position(self, record: Any) -> dict[str, Any]:
+        return position.write_position(self._options, record)
+
+    def facts(self, record: Any, seat: int) -> dict[str, Any]:
+        return facts.facts(self._options, record, seat)
+
+    def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
+        return moves.name_event(self._options.cards, seat, kind, value, detail)
+
+    def describe(self, facts: Mapping[str, Any]) -> str:
+        return render.describe(self._options, facts)
+
+    def render_text(self, record: Any) -> str:
+        return render.render_text(self._options, self.write_position(record))
