@@ -1,6 +1,7 @@
 """Many games in one array."""
 
 import weakref
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -181,6 +182,26 @@ class Batch:
         if self._transcripts is None:
             raise ValueError("this batch keeps no moves: call keep_moves() before reset()")
         return self._transcripts[row].moves(record)
+
+    def state_dict(self) -> dict[str, Any]:
+        """Every game as it stands, in arrays and plain data, for a checkpoint. Kept moves are left out."""
+        self._require_start()
+        games = self._records.view(np.uint8).copy()
+        return {"games": games, "playings": self._dealer.playings(), "digest": self._digest(games)}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Go on from a `state_dict` of a batch with the same rules and size."""
+        games = np.ascontiguousarray(state["games"])
+        if games.nbytes != self._records.nbytes or state["digest"] != self._digest(games):
+            raise ValueError("this state is damaged, or of other rules, another size or another release")
+        self._release_views()
+        self._records.view(np.uint8)[:] = games
+        self._dealer.restore(state["playings"])
+        self._started = True
+        self._open_transcripts(self._all, None)
+
+    def _digest(self, games: Array) -> int:
+        return zlib.crc32(games.data, zlib.crc32(f"{self.game!r} {self.game.dtype.descr}".encode()))
 
     def _run(self, rows: Array, task: int, values: Array, step: Step) -> Step:
         kernel, records, rules = type(self.game).step_games, self._records, self.game.rules

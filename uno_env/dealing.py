@@ -47,6 +47,12 @@ class Dealer:
             games["next_deal"] += -(-behind // len(games)) * len(games)
         return playings
 
+    def playings(self) -> list[list[int]]:
+        return [[deal, count] for deal, count in self._playings.items()]
+
+    def restore(self, playings: list[list[int]]) -> None:
+        self._playings = {pair[0]: pair[1] for pair in playings}
+
     def _count_playings(self, deals: Array) -> Array:
         passed = deals < self._games["next_deal"][deals % len(self._games)]
         playings = []

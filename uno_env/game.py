@@ -64,6 +64,11 @@ class Game(ABC):
         return self._options.model_dump(mode="json")
 
     @property
+    def changed_options(self) -> dict[str, Any]:
+        defaults = self.options_model().model_dump(mode="json")
+        return {key: value for key, value in self.options.items() if value != defaults[key]}
+
+    @property
     def teams(self) -> bool:
         return bool(self.rules["teams"][0])
 
@@ -86,9 +91,7 @@ class Game(ABC):
         return functools.partial(load_game, self.id, **self.options), ()
 
     def __repr__(self) -> str:
-        """The name, and the options that differ from its defaults."""
-        defaults = self.options_model().model_dump(mode="json")
-        changed = [f"{key}={value}" for key, value in self.options.items() if value != defaults[key]]
+        changed = [f"{key}={value}" for key, value in self.changed_options.items()]
         return f"{self.id}({', '.join(changed)})" if changed else self.id
 
     @abstractmethod

@@ -110,6 +110,20 @@ class Seating:
         outcome, self._outcome = self._outcome, self._no_outcome()
         return outcome
 
+    def state_dict(self) -> dict[str, Any]:
+        """The games and who sits where, for a checkpoint. The agents' own memories are left out."""
+        arrays = {name: array.copy() for name, array in self._arrays().items()}
+        return {"batch": self.batch.state_dict(), **arrays}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.batch.load_state_dict(state["batch"])
+        for name, array in self._arrays().items():
+            array[:] = state[name]
+
+    def _arrays(self) -> dict[str, Array]:
+        own = {"plan": self.plan, "player": self.player, "running": self.running, "returns": self.returns}
+        return own | self._outcome._asdict()
+
     def _no_outcome(self) -> Outcome:
         games, seats = len(self.plan), self.plan.shape
         flags = np.zeros(games, np.bool_), np.zeros(games, np.bool_), np.zeros(seats, np.bool_)

@@ -1,0 +1,7 @@
+"""Who plays: scripted bots, trained networks, and users' own. Torch is imported only for a network."""
+
+from agents.base import Agent, Assessment
+from agents.loading import load
+from agents.user_bots import BotError
+
+__all__ = ["Agent", "Assessment", "BotError", "load"]

@@ -1,0 +1,42 @@
+"""What all agents that `load` returns have in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from uno_env import View
+from uno_env.checking import whole_number
+from uno_env.core.records import Array
+
+
+class Assessment(NamedTuple):
+    probabilities: Array
+    """(games, A) float32: 0 for illegal moves."""
+    value: Array
+    """(games,) float32: the reward that the seat expects from here on."""
+
+
+class Agent(ABC):
+    """An optional base for users' agents. `uno_env.Agent` lists the further methods that one may have."""
+
+    name = ""
+    """The label, or the name as it was given to `load`."""
+    version: str | None = None
+    """A built-in agent's versioned name, such as `heuristic-v0`."""
+    seed = 0
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = whole_number("seed", seed, 0)
+
+    @abstractmethod
+    def act(self, view: View) -> Array:
+        """One action for each game in the view."""
+
+    def choose(self, env: Any) -> int:
+        """The action for the seat to move in one PettingZoo env."""
+        view = getattr(env, "unwrapped", env).view()
+        if not view.action_mask.any():
+            raise ValueError("the game is over, so there is no move to choose: step None")
+        return int(self.act(view)[0])
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"

@@ -1,0 +1,166 @@
+"""Scripted Your Call. Picks, plays and calls are all mixed, since a fixed habit can be punished."""
+
+import math
+
+from uno_env.core import chance
+from uno_env.core.kernels import entry_point, kernel
+from uno_env.core.records import Array
+from uno_env.your_call import layout, moves
+from uno_env.your_call.cards import DOUBLE, MAX_NUMBER, SIDE, STRIKE, SWITCH_COMMANDER, SWITCH_OWN, UP
+from uno_env.your_call.observe import PLACE_WIDTH
+from uno_env.your_call.rules import YourCallRules
+
+# What outcomes are usually worth, as shares of the deck's highest number.
+SWITCH_WORTH, DOUBLE_WORTH, STRIKE_COST, OUT_COST = 0.8, 0.4, 0.3, 3.0
+PICK_NOISE, PLAY_NOISE, CALL_NOISE = 0.05, 0.15, 0.15
+LEAST_CALL_SHARE = 0.25
+
+
+@entry_point
+def choose_all(rules: Array, observations: Array, masks: Array, keys: Array, actions: Array) -> None:
+    unit = 1
+    for card in range(rules[0].cards):
+        for way in (UP, SIDE):
+            if rules[0].outcome[card, way] <= MAX_NUMBER:
+                unit = max(unit, rules[0].outcome[card, way])
+    for i in range(len(actions)):
+        actions[i] = choose(rules[0], observations[i], masks[i], keys[i], unit)
+
+
+@kernel
+def choose(rules: YourCallRules, seen: Array, mask: Array, key: int, unit: int) -> int:
+    asked = rules.at.asked
+    if seen[asked + moves.ASK_CALL]:
+        return rules.first_call + (UP if chance.fraction(key) < chance_of_up(rules, seen, unit) else SIDE)
+    choice, best = 0, -1e9
+    for action in range(rules.action_count):
+        if mask[action]:
+            noise = chance.fraction(chance.mix(key, action))
+            if action < rules.first_play:
+                worth = worth_of_pick(rules, seen, action, unit) + 4 * PICK_NOISE * noise
+            elif action < rules.first_call:
+                worth = urge_to_play(rules, seen, action - rules.first_play, unit) + 4 * PLAY_NOISE * noise
+            elif seen[asked + moves.ASK_SWITCH_OWN]:
+                worth = gain_from_turning(rules, seen, 0, action - rules.first_switch, unit)
+            else:
+                row = marked_seat(rules, seen, rules.at.commander)
+                worth = -gain_from_turning(rules, seen, row, action - rules.first_switch, unit)
+            if worth > best:
+                choice, best = action, worth
+    return choice
+
+
+@kernel
+def marked_seat(rules: YourCallRules, seen: Array, start: int) -> int:
+    for row in range(rules.players):
+        if seen[start + row]:
+            return row
+    return 0
+
+
+@kernel
+def has_outcome(rules: YourCallRules, card: int, outcome: int) -> bool:
+    return rules.outcome[card, UP] == outcome or rules.outcome[card, SIDE] == outcome
+
+
+@kernel
+def strikes_to_spare(rules: YourCallRules, seen: Array, row: int) -> int:
+    return rules.strikes - 1 - seen[rules.at.strikes + row]
+
+
+@kernel
+def worth_of_outcome(rules: YourCallRules, seen: Array, row: int, outcome: int, unit: int) -> float:
+    if outcome == STRIKE:
+        return -STRIKE_COST if strikes_to_spare(rules, seen, row) > 0 else -OUT_COST
+    if outcome == DOUBLE:
+        return DOUBLE_WORTH
+    return SWITCH_WORTH if outcome >= SWITCH_OWN else outcome / unit
+
+
+@kernel
+def worth_of_pick(rules: YourCallRules, seen: Array, card: int, unit: int) -> float:
+    """It takes as many cards with a strike as it could survive if every one showed."""
+    risky = 0
+    for held in range(rules.cards):
+        risky += seen[rules.at.hand + held] * has_outcome(rules, held, STRIKE)
+    worth = 0.0
+    for way in (UP, SIDE):
+        if rules.outcome[card, way] != STRIKE:
+            worth += worth_of_outcome(rules, seen, 0, rules.outcome[card, way], unit) / 2
+        elif risky >= strikes_to_spare(rules, seen, 0):
+            worth -= OUT_COST / 2
+    return worth
+
+
+@kernel
+def place_start(rules: YourCallRules, row: int, place: int) -> int:
+    return rules.at.lines + (row * rules.hand_size + place) * PLACE_WIDTH
+
+
+@kernel
+def line_size(rules: YourCallRules, seen: Array, row: int) -> int:
+    size = 0
+    while size < rules.hand_size and seen[rules.at.line_cards + row * rules.hand_size + size]:
+        size += 1
+    return size
+
+
+@kernel
+def gain_from_turning(rules: YourCallRules, seen: Array, row: int, place: int, unit: int) -> float:
+    """For the owner of the line."""
+    now = place_start(rules, row, place)
+    then = now + layout.OTHER
+    points = float(seen[then + layout.NUMBER]) - float(seen[now + layout.NUMBER])
+    if place + 1 < rules.hand_size and seen[now + PLACE_WIDTH + layout.IS_DOUBLE]:
+        points *= 2
+    if place:
+        doubles = float(seen[then + layout.IS_DOUBLE]) - float(seen[now + layout.IS_DOUBLE])
+        points += doubles * seen[now - PLACE_WIDTH + layout.NUMBER]
+    gain = points / unit
+    if seen[then + layout.IS_STRIKE] > seen[now + layout.IS_STRIKE]:
+        gain += worth_of_outcome(rules, seen, row, STRIKE, unit)
+    elif seen[then + layout.IS_STRIKE] < seen[now + layout.IS_STRIKE]:
+        gain += STRIKE_COST
+    return gain
+
+
+@kernel
+def best_switch(rules: YourCallRules, seen: Array, row: int, unit: int) -> float:
+    """What the observer would gain from a switch in this line now."""
+    best = 0.0
+    for place in range(line_size(rules, seen, row)):
+        if seen[place_start(rules, row, place) + layout.CAN_TURN]:
+            gain = gain_from_turning(rules, seen, row, place, unit)
+            best = max(best, -gain if row else gain)
+    return best
+
+
+@kernel
+def urge_to_play(rules: YourCallRules, seen: Array, card: int, unit: int) -> float:
+    """Abilities wait until they have something to work on. Strikes go early, to be turned away later."""
+    if has_outcome(rules, card, SWITCH_OWN):
+        return best_switch(rules, seen, 0, unit) - 1.5 * SWITCH_WORTH
+    if has_outcome(rules, card, SWITCH_COMMANDER):
+        return (
+            best_switch(rules, seen, marked_seat(rules, seen, rules.at.commander), unit) - 1.5 * SWITCH_WORTH
+        )
+    if has_outcome(rules, card, DOUBLE):
+        size = line_size(rules, seen, 0)
+        before = seen[place_start(rules, 0, size - 1) + layout.NUMBER] / unit if size else 0.0
+        return 2 * (before - DOUBLE_WORTH)
+    return 0.2 if has_outcome(rules, card, STRIKE) else 0.0
+
+
+@kernel
+def chance_of_up(rules: YourCallRules, seen: Array, unit: int) -> float:
+    """Lean to the call that is worse for the cards that the player may still hold."""
+    row = marked_seat(rules, seen, rules.at.player)
+    lean, cards = 0.0, 0
+    for card in range(rules.cards):
+        left = rules.copies[card] - seen[rules.at.played + row * rules.cards + card]
+        if strikes_to_spare(rules, seen, row) > 0 or not has_outcome(rules, card, STRIKE):
+            up = worth_of_outcome(rules, seen, row, rules.outcome[card, UP], unit)
+            lean += left * (worth_of_outcome(rules, seen, row, rules.outcome[card, SIDE], unit) - up)
+            cards += left
+    share = 1 / (1 + math.exp(-lean / max(cards, 1) / CALL_NOISE))
+    return min(max(share, LEAST_CALL_SHARE), 1 - LEAST_CALL_SHARE)

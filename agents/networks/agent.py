@@ -1,0 +1,145 @@
+"""The agent that plays a network."""
+
+import math
+import os
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from agents.base import Agent, Assessment
+from agents.files import write_atomically
+from agents.networks import weights
+from agents.networks.building import ARCHITECTURES, Encoder, build_network, input_shape, load_encoder
+from agents.networks.sampling import sample
+from uno_env import Game, View, load_game
+from uno_env.checking import brief
+from uno_env.core.records import Array
+
+ROW_BLOCK = 64
+
+# These change what a game pays or when it is stopped, but not how it is played.
+NOT_RULES = ("reward", "max_moves", "on_illegal")
+
+
+def same_rules(one: Game, other: Game) -> bool:
+    ours, theirs = one.options, other.options
+    return one.id == other.id and all(ours[key] == theirs[key] for key in ours if key not in NOT_RULES)
+
+
+class NetworkAgent(Agent):
+    def __init__(
+        self,
+        network: nn.Module,
+        game: Game,
+        architecture: dict[str, Any],
+        temperature: float = 0,
+        seed: int = 0,
+        encoder: Encoder | None = None,
+    ) -> None:
+        super().__init__(seed)
+        if isinstance(temperature, bool | str) or not 0 <= temperature < math.inf:
+            raise ValueError(f"temperature must be a number of at least 0, not {brief(temperature)}")
+        self.network, self.game, self.architecture = network, game, architecture
+        self.temperature = float(temperature)
+        """0 takes the likeliest move, and 1 samples the policy as it was trained."""
+        self.name = "network"
+        self.encoder = encoder
+        self.reads_events = getattr(encoder and encoder.function, "reads_events", False)
+        self._accepted = game
+
+    def playing(self, network: nn.Module, temperature: float, seed: int) -> "NetworkAgent":
+        """An agent like this one, with a network of the same kind."""
+        return NetworkAgent(network, self.game, self.architecture, temperature, seed, self.encoder)
+
+    def inputs(self, view: View) -> Array:
+        return view.observation if self.encoder is None else self.encoder(view)
+
+    def check(self, game: Game) -> None:
+        if game is not self._accepted:
+            if not same_rules(game, self.game):
+                players = f" ({self.game.players} players, not {game.players})" * (
+                    self.game.players != game.players
+                )
+                raise ValueError(
+                    f"{self.name} was trained for {self.game!r}, and cannot play {game!r}{players}"
+                )
+            self._accepted = game
+
+    def evaluate(self, observation: Array, action_mask: Array) -> tuple[Array, Array]:
+        """The network's logits and values, for numpy arrays."""
+        device, count = next(self.network.parameters()).device, len(observation)
+        inputs = [torch.from_numpy(array).to(device) for array in (observation, action_mask)]
+        if torch.is_autocast_enabled("cpu") and (spare := -count % ROW_BLOCK):
+            # In bfloat16 each new shape compiles its own matrix kernels, which takes longer than running them.
+            inputs = [torch.cat([tensor, tensor[:1].expand(spare, *tensor.shape[1:])]) for tensor in inputs]
+        with torch.no_grad():
+            logits, value = self.network(*inputs)
+        return logits[:count].float().cpu().numpy(), value.reshape(-1)[:count].float().cpu().numpy()
+
+    def act(self, view: View) -> Array:
+        self.check(view.game)
+        logits, _ = self.evaluate(self.inputs(view), view.action_mask)
+        return sample(logits, view.action_mask, view.random_keys(self.seed), self.temperature)[0]
+
+    def assess(self, view: View) -> Assessment:
+        """The policy as it was trained, whatever the temperature, and its value."""
+        self.check(view.game)
+        logits, value = self.evaluate(self.inputs(view), view.action_mask)
+        mask = torch.from_numpy(view.action_mask)
+        probabilities = torch.from_numpy(logits).masked_fill(~mask, -math.inf).softmax(1).nan_to_num()
+        return Assessment(probabilities.numpy(), value)
+
+    def to_bytes(self) -> bytes:
+        """The contents of a `policy.safetensors`."""
+        description = weights.Description(
+            format=1,
+            game=self.game.id,
+            options=self.game.options,
+            observation_version=self.game.version,
+            architecture=self.architecture,
+            encoder=self.encoder.name if self.encoder else None,
+            temperature=self.temperature,
+        )
+        return weights.to_bytes(self.network.state_dict(), description)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file that `agents.load` reads."""
+        write_atomically(Path(path), self.to_bytes())
+
+
+def load_network(
+    path: Path, seed: int = 0, temperature: float | None = None, network: Any = None, encoder: Any = None
+) -> NetworkAgent:
+    """A file that names a user's class or encoder never gets it imported: the caller must name it too."""
+    tensors, description = weights.read(path)
+    architecture, kind = description.architecture, str(description.architecture.get("kind"))
+    needed = {"network": None if kind in ARCHITECTURES else kind, "encoder": description.encoder}
+    given = {"network": network, "encoder": encoder}
+    for key in needed:
+        if needed[key] and given[key] is None:
+            wanted = ", ".join(f"{key}={name}" for key, name in needed.items() if name)
+            raise ValueError(f'{path} needs code of its own. If you trust it, name it: "{path}({wanted})"')
+        if given[key] is not None and not needed[key]:
+            raise ValueError(f"{path} was trained with the built-in {key}, so it takes no `{key}`")
+    try:
+        game, encoder = load_game(description.game, **description.options), load_encoder(encoder)
+        if network is None:
+            _check_size(architecture, tensors)
+        module = build_network(game, network or ARCHITECTURES[kind], architecture, input_shape(game, encoder))
+        weights.fill(module, tensors)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path}: {error}") from error
+    temperature = description.temperature if temperature is None else temperature
+    return NetworkAgent(module.eval(), game, architecture, temperature, seed, encoder)
+
+
+def _check_size(architecture: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:
+    """A small file must not make us build a huge network."""
+    width, depth = architecture.get("width", 0), architecture.get("depth", 0)
+    stacks = [architecture.get("pi", []), architecture.get("vf", []), [width] * min(depth, len(tensors) + 1)]
+    needed = sum(sum(map(math.prod, pairwise([1, *stack]))) for stack in stacks)
+    if needed > sum(tensor.numel() for tensor in tensors.values()) or max(map(len, stacks)) > len(tensors):
+        raise ValueError(f"its tensors are too few for {brief(architecture)}")

@@ -1,0 +1,131 @@
+"""The built-in networks: `(observation, action_mask)` -> `(logits, value)`.
+
+Shapes are (B, D) uint8 and (B, A) bool, to (B, A) and (B,) float32. Illegal moves get `MASKED` as logit.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from uno_env import Game
+from uno_env.core.records import Array
+
+MASKED = -1e9
+LARGEST_INPUT = 8.0
+"""Scaled inputs stop here, so that a rare count cannot swamp the rest."""
+
+
+def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias=bias)
+    nn.init.normal_(layer.weight, std=gain / inputs**0.5)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+def _stack(sizes: list[int]) -> nn.Sequential:
+    layers = [(_linear(inputs, outputs), nn.ReLU(inplace=True)) for inputs, outputs in pairwise(sizes)]
+    return nn.Sequential(*(module for layer in layers for module in layer))
+
+
+class _Input(nn.Module):
+    """A first layer on raw bytes. The scales go into the small weight matrix, not over the large batch."""
+
+    scale: Tensor
+
+    def __init__(self, scale: Array, outputs: int) -> None:
+        super().__init__()
+        self.linear = _linear(len(scale), outputs)
+        self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32), persistent=False)
+
+    def forward(self, raw: Tensor) -> Tensor:
+        kind = raw.device.type
+        dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
+        return nn.functional.linear(raw.to(dtype), self.linear.weight * self.scale, self.linear.bias)
+
+
+def _limits(game: Game) -> Tensor:
+    return torch.tensor(np.minimum(np.ceil(LARGEST_INPUT / game.layout.scale), 255).astype(np.uint8))
+
+
+class MLP(nn.Module):
+    """`depth` hidden layers of `width`, shared by the policy and the value."""
+
+    limits: Tensor
+
+    def __init__(
+        self, game: Game, width: int = 128, depth: int = 2, input_shape: tuple[int, ...] | None = None
+    ) -> None:
+        """`input_shape` is that of an encoder's output, which is taken as it comes."""
+        super().__init__()
+        self.encoded = input_shape is not None
+        self.register_buffer("limits", _limits(game), persistent=False)
+        self.first = _Input(game.layout.scale if input_shape is None else np.ones(input_shape).ravel(), width)
+        self.body = _stack([width] * depth)
+        self.head = _linear(width, game.action_count + 1, gain=0.01)
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        raw = observation.flatten(1) if self.encoded else torch.minimum(observation, self.limits)
+        out = self.head(self.body(self.first(raw).relu_())).float()
+        return torch.where(action_mask, out[:, :-1], MASKED), out[:, -1]
+
+
+class Symmetric(nn.Module):
+    """Treats all colours alike, so that what it learns about one holds for the others.
+
+    One encoder of `width / 2` reads each colour's slice of the observation and mask. Their sum and the
+    colourless fields make a context, through `depth` layers of `width`. One head reads each colour's code
+    beside the context, and gives that colour's logits.
+    """
+
+    limits: Tensor
+    order: Tensor
+    action_order: Tensor
+
+    def __init__(self, game: Game, width: int = 128, depth: int = 2) -> None:
+        super().__init__()
+        if game.color_actions is None:
+            raise ValueError(f"{game.name} has no colours, so it needs `kind: mlp`")
+        layout, color_actions = game.layout, game.color_actions
+        self.colors, per_color = color_actions.shape
+        slices = [
+            np.moveaxis(field.read(np.arange(layout.size)), field.color_axis, 0).reshape(self.colors, -1)
+            for field in layout.values()
+            if field.color_axis is not None
+        ]
+        colored = np.concatenate([*slices, layout.size + color_actions], axis=1)
+        plain = np.setdiff1d(np.arange(layout.size + game.action_count), colored)
+        plain_actions = np.setdiff1d(np.arange(game.action_count), color_actions)
+        scale = np.concatenate([layout.scale, np.ones(game.action_count)])
+        action_order = np.argsort(np.concatenate([color_actions.ravel(), plain_actions]))
+        self.colored_size = colored.size
+        self.register_buffer("limits", _limits(game), persistent=False)
+        self.register_buffer(
+            "order", torch.tensor(np.concatenate([colored.ravel(), plain])), persistent=False
+        )
+        self.register_buffer("action_order", torch.tensor(action_order), persistent=False)
+
+        narrow = max(width // 2, 1)
+        self.color_input = _Input(scale[colored[0]], narrow)
+        self.plain_input = _Input(scale[plain], width)
+        self.pooled = _linear(narrow, width, gain=0.5, bias=False)
+        self.context = _stack([width] * depth)
+        self.color_own = _linear(narrow, narrow, gain=1)
+        self.color_context = _linear(width, narrow, gain=1, bias=False)
+        self.color_head = _linear(narrow, per_color, gain=0.01)
+        self.plain_head = _linear(width, len(plain_actions) + 1, gain=0.01)
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        count = len(observation)
+        raw = torch.cat([torch.minimum(observation, self.limits), action_mask], dim=1)
+        raw = raw.gather(1, self.order.expand(count, -1))
+        codes = self.color_input(raw[:, : self.colored_size].unflatten(1, (self.colors, -1))).relu_()
+        context = self.plain_input(raw[:, self.colored_size :]) + self.pooled(codes.sum(1))
+        context = self.context(context.relu_())
+        colored = self.color_head((self.color_own(codes) + self.color_context(context)[:, None]).relu_())
+        plain = self.plain_head(context)
+        logits = torch.cat([colored.flatten(1), plain[:, :-1]], dim=1)
+        logits = logits.gather(1, self.action_order.expand(count, -1)).float()
+        return torch.where(action_mask, logits, MASKED), plain[:, -1].float()

@@ -1,0 +1,52 @@
+"""The network of Stable-Baselines3's `MlpPolicy`, so that its weights play without that library."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from agents.networks.architectures import MASKED
+from uno_env import Game
+
+ACTIVATIONS = ("Tanh", "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Sigmoid", "Mish")
+
+
+class SB3MLP(nn.Module):
+    """Separate layers for the policy (`pi`) and the value (`vf`). The tensors have SB3's own names.
+
+    With `scaled`, the observation is first multiplied by the layout's scales.
+    """
+
+    scale: Tensor
+
+    def __init__(
+        self,
+        game: Game,
+        pi: Sequence[int],
+        vf: Sequence[int],
+        activation: str = "ReLU",
+        scaled: bool = True,
+        input_shape: tuple[int, ...] | None = None,
+    ) -> None:
+        super().__init__()
+        if activation not in ACTIVATIONS:
+            raise ValueError(f"the activation must be one of {', '.join(ACTIVATIONS)}, not {activation}")
+        size = game.layout.size if input_shape is None else math.prod(input_shape)
+        scale = torch.tensor(game.layout.scale) if scaled and input_shape is None else torch.ones(size)
+        self.register_buffer("scale", scale, persistent=False)
+
+        def stack(widths: Sequence[int]) -> nn.Sequential:
+            layers = [(nn.Linear(*pair), getattr(nn, activation)()) for pair in pairwise([size, *widths])]
+            return nn.Sequential(*(module for layer in layers for module in layer))
+
+        self.mlp_extractor = nn.ModuleDict({"policy_net": stack(pi), "value_net": stack(vf)})
+        self.action_net = nn.Linear([size, *pi][-1], game.action_count)
+        self.value_net = nn.Linear([size, *vf][-1], 1)
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        features = observation.flatten(1).float() * self.scale
+        logits = self.action_net(self.mlp_extractor["policy_net"](features))
+        value = self.value_net(self.mlp_extractor["value_net"](features))
+        return torch.where(action_mask, logits.float(), MASKED), value[:, 0].float()

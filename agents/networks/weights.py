@@ -1,0 +1,70 @@
+"""`policy.safetensors`: a network's tensors, with all that it takes to play them in the metadata."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+from pydantic import Field
+
+from uno_env.checking import Format, Model, Real, checked
+
+POLICY_FILE = "policy.safetensors"
+
+
+class Description(Model):
+    """The metadata. The file holds each of these as JSON text."""
+
+    format: Format
+    game: str
+    """The versioned name, such as `flip-v0`, which fixes the observation's layout."""
+    options: dict[str, Any]
+    observation_version: int
+    architecture: dict[str, Any]
+    """`kind`, and the arguments of its class."""
+    encoder: str | None = None
+    temperature: Real = Field(ge=0)
+
+
+def to_bytes(tensors: dict[str, torch.Tensor], description: Description) -> bytes:
+    metadata = {key: json.dumps(value) for key, value in description.model_dump(mode="json").items()}
+    return safetensors.torch.save(
+        {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata
+    )
+
+
+def read(path: Path) -> tuple[dict[str, torch.Tensor], Description]:
+    """Read a weights file, or a run folder's."""
+    file = path / POLICY_FILE if path.is_dir() else path
+    if not file.is_file():
+        raise ValueError(f"{path} holds no {POLICY_FILE}" if path.is_dir() else f"no such file: {path}")
+    try:
+        with safetensors.safe_open(file, "pt") as opened:
+            metadata = opened.metadata() or {}
+            tensors = {name: opened.get_tensor(name).clone() for name in opened.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, OSError) as error:
+        raise ValueError(f"{file} is cut off, damaged or no safetensors file: {error}") from None
+    if "architecture" not in metadata:
+        raise ValueError(f"{file} is no uno-lab policy: its metadata names no architecture")
+    try:
+        description = checked(Description, {key: json.loads(value) for key, value in metadata.items()})
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{file} has unreadable metadata: {error}") from None
+    return tensors, description
+
+
+def fill(network: torch.nn.Module, tensors: dict[str, torch.Tensor]) -> None:
+    wanted = network.state_dict()
+    for name in sorted(wanted.keys() | tensors.keys()):
+        ours, theirs = (
+            tuple(found[name].shape) if name in found else "missing" for found in (wanted, tensors)
+        )
+        if ours != theirs:
+            raise ValueError(
+                f"the weights do not fit the network: {name} is {theirs} in the file, not {ours}"
+            )
+        if not tensors[name].isfinite().all():
+            raise ValueError(f"the weights of {name} are not finite")
+    network.load_state_dict(tensors)

@@ -1,0 +1,143 @@
+"""Users' functions and classes, as agents."""
+
+import functools
+import inspect
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from agents.base import Agent
+from agents.importing import one_line
+from uno_env import Table, View
+from uno_env.checking import brief, plain_word, whole_numbers
+from uno_env.core.records import Array
+
+MEMORIES_KEPT = 2**18
+
+
+class BotError(ValueError):
+    """A user's bot raised, or chose no legal move.
+
+    `games` are the places in the view that it failed on, and `details` is its traceback, if there is one.
+    `actions` has its moves in the other games, with -1 where it has not been asked yet.
+    """
+
+    def __init__(self, bot: str, problem: str, games: list[int], actions: Array, details: str = "") -> None:
+        super().__init__(bot, problem, games, actions, details)
+        self.bot, self.problem, self.games, self.actions, self.details = bot, problem, games, actions, details
+
+    def __str__(self) -> str:
+        return f"bot {self.bot} {self.problem}"
+
+
+def raised(bot: str, error: BaseException, games: list[int], actions: Array) -> BotError:
+    frames = error.__traceback__.tb_next if error.__traceback__ else None
+    details = "".join(traceback.format_exception(type(error), error, frames))
+    return BotError(bot, f"raised {type(error).__name__}: {error}", games, actions, details)
+
+
+class FunctionBot(Agent):
+    """A function from one seat's table to a move's name."""
+
+    def __init__(self, function: Callable[[Table], Any], seed: int = 0) -> None:
+        super().__init__(seed)
+        self.function = function
+        self._memories: dict[tuple[int, int], dict[Any, Any]] = {}
+
+    def act(self, view: View) -> Array:
+        actions = np.full(len(view), -1, np.int64)
+        for i, key in enumerate(zip(view.game_id.tolist(), view.seat.tolist(), strict=True)):
+            if view.first[i] or key not in self._memories:
+                self._memories[key] = {}
+                if len(self._memories) > MEMORIES_KEPT:  # nobody calls `finish`: forget the oldest game
+                    del self._memories[next(iter(self._memories))]
+            table, legal = view.table(i, self.seed, self._memories[key]), view.legal_moves(i)
+            if not legal:
+                actions[i] = 0
+                continue
+            try:
+                move = self.function(table)
+            except (Exception, SystemExit) as error:
+                raise raised(self.name, error, [i], actions) from error
+            if not (isinstance(move, str) and move in legal):
+                spelt = {plain_word(name): name for name in legal}
+                if not isinstance(move, str) or plain_word(move) not in spelt:
+                    problem = f"returned {brief(move)}, which is no legal move; legal: {', '.join(legal)}"
+                    raise BotError(self.name, problem, [i], actions)
+                move = spelt[plain_word(move)]
+            actions[i] = legal[move]
+        return actions
+
+    def finish(self, view: View, rewards: Array) -> None:
+        for key in zip(view.game_id.tolist(), view.seat.tolist(), strict=True):
+            self._memories.pop(key, None)
+
+
+class ObjectBot(Agent):
+    """A user's object with `act(view)`. Its actions are checked, and its other attributes show through."""
+
+    def __init__(self, inner: Any, seed: int = 0) -> None:
+        super().__init__(seed)
+        self.inner = inner
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "inner" or name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self.inner, name)
+
+    def act(self, view: View) -> Array:
+        legal, unanswered = view.action_mask.copy(), np.full(len(view), -1, np.int64)
+        everywhere = list(range(len(view)))
+        try:
+            answer = self.inner.act(view)
+        except (Exception, SystemExit) as error:
+            raise raised(self.name, error, everywhere, unanswered) from error
+        try:
+            actions = whole_numbers("its actions", answer, len(view)).copy()
+        except (ValueError, RuntimeError) as error:
+            raise BotError(self.name, f"answered badly: {error}", everywhere, unanswered) from None
+        in_space = (actions >= 0) & (actions < legal.shape[1])
+        allowed = in_space & legal[np.arange(len(view)), np.where(in_space, actions, 0)]
+        if wrong := np.flatnonzero(~allowed & legal.any(axis=1)).tolist():
+            moves = ", ".join(f"{name} ({action})" for name, action in view.legal_moves(wrong[0]).items())
+            problem = f"returned action {actions[wrong[0]]}, which is no legal move; legal: {moves}"
+            raise BotError(self.name, problem, wrong, actions)
+        return actions
+
+
+def adopt(bot: Any, seed: int, parameters: dict[str, Any], name: str | None = None) -> Agent:
+    """A function, a class or an object as an Agent. One that `load` made passes through."""
+    name = name or getattr(bot, "name", None) or getattr(bot, "__name__", type(bot).__name__)
+    if inspect.isclass(bot) and hasattr(bot, "act"):
+        bot, parameters = _construct(bot, seed, parameters, name), {}
+    if hasattr(bot, "act"):
+        if parameters:
+            raise ValueError(f"agent {name} is already made, so it takes no {', '.join(parameters)}")
+        if isinstance(bot, Agent) and type(bot).__module__.startswith("agents."):
+            return bot
+        agent: Agent = ObjectBot(bot, seed)
+    elif callable(bot) and not inspect.isclass(bot):
+        agent = FunctionBot(_bind(bot, parameters, name), seed)
+    else:
+        raise ValueError(f"{name} is no agent: that is a name, a function of a table, or has act(view)")
+    agent.name = str(name)
+    return agent
+
+
+def _bind(function: Any, parameters: dict[str, Any], name: str) -> Callable[[Table], Any]:
+    try:
+        inspect.signature(function).bind(None, **parameters)
+    except TypeError as error:
+        raise ValueError(f"bot {name} cannot be called with a table: {error}") from None
+    return functools.partial(function, **parameters) if parameters else function
+
+
+def _construct(kind: type, seed: int, parameters: dict[str, Any], name: str) -> Any:
+    if "seed" in inspect.signature(kind).parameters:
+        parameters = {"seed": seed, **parameters}
+    try:
+        return kind(**parameters)
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"cannot make bot {name}: {one_line(error)}") from error

@@ -1,0 +1,59 @@
+"""The one definition of a win rate."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import agents
+import uno_env
+from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, play_deals, rotations
+from training.evaluation.intervals import Tally
+from uno_env.checking import whole_number
+
+
+@dataclass(frozen=True)
+class WinRate:
+    win_rate: float
+    low: float
+    high: float
+    """`low` and `high` bound it at 95%, over deals."""
+    games: int
+    truncated: int
+    even_share: float
+    """What an agent scores against copies of itself."""
+
+    @classmethod
+    def of(cls, tally: Tally, games: int, truncated: int, game: uno_env.Game) -> "WinRate":
+        return cls(tally.mean, *tally.interval(), games, truncated, 1 / rotations(game))
+
+    def __float__(self) -> float:
+        return self.win_rate
+
+    def __str__(self) -> str:
+        notes = [f"{self.low:.1%} to {self.high:.1%}", f"{self.games:,} games"]
+        notes += [f"{self.truncated:,} truncated"] if self.truncated else []
+        notes += [f"even share {self.even_share:.1%}"] if self.even_share != 0.5 else []
+        return f"{self.win_rate:.1%} ({', '.join(notes)})"
+
+
+def win_rate(
+    agent: Any,
+    opponent: Any = "random",
+    game: str | uno_env.Game = "classic",
+    games: int = 20_000,
+    seed: int = 0,
+    **options: Any,
+) -> WinRate:
+    """How often `agent`, in one seat or team, beats copies of `opponent`. Both are names or objects.
+
+    The deals are fixed beforehand, and each is played out once for each rotation of the seats, so `games`
+    is rounded up to whole deals. `options` are the game's.
+    """
+    rules = uno_env.load_game(game, **options)
+    deals = deals_for(rules, whole_number("games", games, 1))
+    pair = [agents.load(agent, seed=seed), agents.load(opponent, seed=seed)]
+    tally, truncated, at_once = Tally(), 0, deals_for(rules, GAMES_AT_ONCE)
+    for first in range(0, deals, at_once):
+        results = play_deals(rules, pair, seed, range(first, min(first + at_once, deals)))
+        tally.add(results.share.reshape(-1, rotations(rules)).mean(axis=1))
+        truncated += int(results.truncated.sum())
+    return WinRate.of(tally, deals * rotations(rules), truncated, rules)

@@ -1,0 +1,1 @@
+"""Command lines, files and configs."""

@@ -1,0 +1,100 @@
+"""What all commands share: `--set`, and how a user's mistake ends the program."""
+
+import argparse
+import copy
+import os
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
+
+from uno_env.checking import brief, whole_number
+from uno_env.documents import Document, parse_document, plain_value
+
+INTERRUPTED = 130
+
+
+class Stopped(KeyboardInterrupt):
+    """Work was stopped by a signal, and what was done is saved. The message says how to go on."""
+
+    status = INTERRUPTED
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, description: str | None) -> None:
+        super().__init__(
+            f"python -m training.{command}",
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see --help)")
+
+    def add_set(self, example: str) -> None:
+        self.add_argument(
+            "--set", action="append", default=[], metavar="KEY=VALUE", help=f"such as {example}"
+        )
+
+
+def count(text: str) -> int:
+    """An argument type that also takes `2e4` and `20_000`."""
+    try:
+        return whole_number("it", plain_value(text), 0)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return "".join(
+        letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text
+    )
+
+
+def run(main: Callable[[], None]) -> None:
+    """Run a command. A user's mistake is a line or two and status 2, with no traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        main()
+    except BrokenPipeError:
+        os._exit(1)
+    except (ValueError, OSError) as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt as stop:
+        print(printable(str(stop)) or "Interrupted.", file=sys.stderr)
+        sys.exit(getattr(stop, "status", INTERRUPTED))
+
+
+def parse_settings(pairs: Iterable[str]) -> dict[str, Any]:
+    """`["game.players=4"]` -> `{"game.players": 4}`."""
+    settings = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not equals or not key.strip():
+            raise ValueError(f"--set takes KEY=VALUE, not {brief(pair)}")
+        settings[key.strip()] = parse_document(text, f"--set {key}").data
+    return settings
+
+
+def apply_settings(document: Document, settings: dict[str, Any]) -> None:
+    """Write dotted keys into a document. Below `opponents`, the rest of the key is one agent's name."""
+    if not isinstance(document.data, dict):
+        raise ValueError(f"{document.source}: expected keys and values, not {brief(document.data)}")
+    data = document.data = copy.deepcopy(document.data)
+    if isinstance(data.get("game"), str):
+        data["game"] = {"name": data["game"]}
+    for dotted, value in settings.items():
+        *parents, key = place = dotted.split(".", 1 if dotted.startswith("opponents.") else -1)
+        section = data
+        for depth, parent in enumerate(parents, 1):
+            if section.get(parent) is None:
+                section[parent] = {}
+                document.overridden[tuple(place[:depth])] = f"--set {dotted}"
+            section = section[parent]
+            if not isinstance(section, dict):
+                raise ValueError(f"--set {dotted}: {parent} is a single setting, with none below it")
+        section[key] = value
+        document.overridden[tuple(place)] = f"--set {dotted}"

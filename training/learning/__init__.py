@@ -1,0 +1,1 @@
+"""PPO, its roll-outs and its opponents."""

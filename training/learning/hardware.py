@@ -1,0 +1,45 @@
+"""The device, precision, threads and memory that a run can have."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from uno_env.checking import InputError, brief
+
+MOST_USEFUL_THREADS = 8
+
+
+def find_device(name: str) -> torch.device:
+    kind, _, number = name.partition(":")
+    if kind not in ("cpu", "cuda", "mps") or not (number.isdecimal() or name == kind):
+        raise InputError(f"must be cpu, cuda, cuda:N or mps, not {brief(name)}", ("device",))
+    found = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}[kind]
+    if int(number or 0) >= found:
+        problem = f"{name} is not available: torch {torch.__version__} finds {found} {kind} devices here"
+        raise InputError(f"{problem}; use `device: cpu`", ("device",))
+    return torch.device(name)
+
+
+def uses_bfloat16(precision: str, device: torch.device) -> bool:
+    """On a CPU without its instructions, bfloat16 is several times slower than float32."""
+    if precision != "auto":
+        return precision == "bfloat16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported()
+    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def torch_threads(threads: int, workers: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads or max(1, min(cores() // workers, MOST_USEFUL_THREADS)))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

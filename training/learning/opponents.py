@@ -1,0 +1,71 @@
+"""Who the learner meets: itself, its past snapshots, and named agents, mixed by weight."""
+
+import copy
+
+import numpy as np
+import torch
+
+import agents
+import uno_env
+from agents.networks import NetworkAgent
+from training.evaluation.duplicate import own_seats, rotations
+from training.inputs.config import SELF, SNAPSHOTS, Config
+from uno_env.core.records import Array
+
+
+class Opponents:
+    """One opponent is drawn for each game, and takes all the seats that are not the learner's."""
+
+    def __init__(self, config: Config, policy: NetworkAgent, seed: int, self_as_agent: bool = False) -> None:
+        """Against `self`, the learner plays every seat, unless it can learn from only one of them."""
+        self.game, self.policy, self.every = policy.game, policy, config.snapshots.every
+        self.rng = np.random.default_rng(seed)
+        self.snapshots: list[NetworkAgent] = []
+        self.taken = 0
+        self.agents: list[uno_env.Agent] = []
+        entries: list[tuple[int, float]] = []
+        for name, weight in config.opponents.items():
+            if not weight:
+                continue
+            if name == SELF and not self_as_agent:
+                entries.append((uno_env.CALLER, weight))
+                continue
+            if name == SNAPSHOTS:
+                self.snapshots = [
+                    policy.playing(copy.deepcopy(policy.network), 1, seed)
+                    for _ in range(config.snapshots.keep)
+                ]
+                joining: list[agents.Agent] = list(self.snapshots)
+            else:
+                joining = [
+                    policy.playing(policy.network, 1, seed) if name == SELF else agents.load(name, seed)
+                ]
+            entries += [(len(self.agents) + i, weight / len(joining)) for i in range(len(joining))]
+            self.agents += joining
+        self._places = np.array([place for place, _ in entries])
+        self._bounds = np.cumsum([weight for _, weight in entries])
+
+    def draw(self, count: int) -> Array:
+        """Each new game's opponent: its place in `agents`, or CALLER."""
+        return self._places[np.searchsorted(self._bounds, self.rng.random(count) * self._bounds[-1])]
+
+    def plan(self, count: int) -> Array:
+        """A seating plan for new games, with the learner in a random seat or team."""
+        own = own_seats(self.game, self.rng.integers(rotations(self.game), size=count))
+        return np.where(own, uno_env.CALLER, self.draw(count)[:, None])
+
+    def refresh(self, steps: int) -> None:
+        """When it is time, the oldest snapshot becomes a copy of the policy."""
+        if self.snapshots and steps // self.every > self.taken:
+            self.taken += 1
+            oldest = self.snapshots[self.taken % len(self.snapshots)]
+            oldest.network.load_state_dict(self.policy.network.state_dict())
+
+    def state_dict(self) -> dict[str, object]:
+        weights: list[dict[str, torch.Tensor]] = [agent.network.state_dict() for agent in self.snapshots]
+        return {"rng": self.rng.bit_generator.state, "taken": self.taken, "snapshots": weights}
+
+    def load_state_dict(self, state: dict) -> None:
+        self.rng.bit_generator.state, self.taken = state["rng"], state["taken"]
+        for agent, weights in zip(self.snapshots, state["snapshots"], strict=True):
+            agent.network.load_state_dict(weights)

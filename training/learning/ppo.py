@@ -1,0 +1,150 @@
+"""Masked PPO, with one policy for all seats."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from agents.importing import find
+from training.inputs.config import PPO, Config
+from training.learning import hardware
+from training.learning.advantages import OPEN, advantages
+from training.learning.opponents import Opponents
+from training.learning.policies import new_policy, training_seed
+from training.learning.rollouts import Rollouts
+from training.learning.team import Team
+
+LOSS_METRICS = ("loss/policy", "loss/value", "policy/entropy", "policy/kl", "policy/clipped")
+
+
+def annealed(settings: PPO, progress: float) -> tuple[float, float]:
+    """The learning rate and the entropy's weight, this far through the run."""
+    rate = settings.learning_rate + progress * (settings.final_learning_rate - settings.learning_rate)
+    return rate, settings.entropy + progress * (settings.final_entropy - settings.entropy)
+
+
+def losses(logits: Tensor, value: Tensor, data: dict[str, Tensor], clip: float) -> Tensor:
+    """The LOSS_METRICS, each summed over the decisions."""
+    log_policy = torch.where(data["mask"], logits, -1e9).log_softmax(1)
+    log_ratio = log_policy.gather(1, data["action"][:, None])[:, 0] - data["log_probability"]
+    ratio, advantage = log_ratio.exp(), data["advantage"]
+    policy_loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage).sum()
+    value_loss = (value.reshape(-1) - data["target"]).square().sum()
+    entropy = -(log_policy.softmax(1) * log_policy).sum()
+    with torch.no_grad():
+        kl, clipped = (ratio - 1 - log_ratio).sum(), ((ratio - 1).abs() > clip).sum()
+    return torch.stack([policy_loss, value_loss, entropy, kl, clipped])
+
+
+class Trainer:
+    """All of a worker's state. `state_dict` is enough to go on exactly."""
+
+    def __init__(self, config: Config, team: Team | None = None, fresh: bool = True) -> None:
+        self.config, self.team = config, team or Team()
+        self.device = hardware.find_device(config.device)
+        self.bfloat16 = hardware.uses_bfloat16(config.precision, self.device)
+        self.policy = new_policy(config, fresh)
+        self.parameters = [p for p in self.policy.network.to(self.device).parameters() if p.requires_grad]
+        self.optimizer = torch.optim.Adam(self.parameters, eps=1e-5, fused=True)
+        self.steps = 0
+
+        seed = training_seed(config, self.team.rank)
+        self.rng = np.random.default_rng(seed + 1)
+        self.opponents = Opponents(config, self.policy, seed)
+        minibatches = config.ppo.rollout // config.ppo.minibatch
+        games, size = self.team.share(config.ppo.games), minibatches * self.team.share(config.ppo.minibatch)
+        shaping = find(config.shaping) if config.shaping else None
+        self.rollouts = Rollouts(self.policy, self.opponents, games, size, seed, shaping)
+
+    def update(self) -> dict[str, float]:
+        """Collect one roll-out, and learn from it."""
+        settings = self.config.ppo
+        rate, entropy_weight = annealed(settings, min(self.steps / self.config.steps, 1))
+        self.optimizer.param_groups[0]["lr"] = rate
+
+        with self._precision():
+            buffer, new = self.rollouts.collect()
+        usable = np.flatnonzero(buffer["successor"] != OPEN)
+        advantage = advantages(
+            buffer["reward"], buffer["value"], buffer["successor"], settings.discount, settings.gae_lambda
+        )
+        target = advantage + buffer["value"]
+        own = [len(usable), new, self.rollouts.games_ended, self.rollouts.games_truncated]
+        for values in (advantage[usable], target[usable]):
+            own += [values.sum(dtype=np.float64), np.square(values).sum(dtype=np.float64)]
+        count, new, ended, truncated, *sums = self.team.sum(torch.tensor(own, dtype=torch.float64)).tolist()
+        mean, square, target_mean, target_square = (total / count for total in sums)
+        variance, target_variance = max(square - mean**2, 0), target_square - target_mean**2
+
+        arrays = {name: buffer[name] for name in ("inputs", "mask", "action", "log_probability")}
+        arrays |= {"advantage": (advantage - mean) / (variance**0.5 + 1e-8), "target": target}
+        data = {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+        minibatches = settings.rollout // settings.minibatch
+        totals = torch.zeros(len(LOSS_METRICS), device=self.device)
+        self.policy.network.train()
+        with torch.random.fork_rng(devices=[]):  # for a user's dropout
+            torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
+            for _ in range(settings.epochs):
+                # Minibatches keep one size, so the few decisions beyond the last are left out.
+                order = self.rng.permutation(usable)[: minibatches * self.team.share(settings.minibatch)]
+                for rows in torch.from_numpy(order).to(self.device).tensor_split(minibatches):
+                    minibatch = {name: tensor.index_select(0, rows) for name, tensor in data.items()}
+                    totals += self.backpropagate(minibatch, settings.minibatch, entropy_weight)
+                    torch.nn.utils.clip_grad_norm_(self.parameters, settings.max_grad_norm, foreach=True)
+                    self.optimizer.step()
+        self.policy.network.eval()
+
+        self.steps += int(new)
+        self.opponents.refresh(self.steps)
+        means = (self.team.sum(totals) / (minibatches * settings.minibatch * settings.epochs)).tolist()
+        return {
+            **dict(zip(LOSS_METRICS, means, strict=True)),
+            "value/explained": 1 - variance / max(target_variance, 1e-12),
+            "games/ended": ended,
+            "games/truncated": truncated,
+            "learning_rate": rate,
+        }
+
+    def backpropagate(self, minibatch: dict[str, Tensor], count: float, entropy_weight: float) -> Tensor:
+        """Leave the gradient of the mean loss over `count` decisions, of which this worker has some."""
+        with self._precision():
+            logits, value = self.policy.network(minibatch["inputs"], minibatch["mask"])
+        sums = losses(logits.float(), value.float(), minibatch, self.config.ppo.clip)
+        self.optimizer.zero_grad()
+        ((sums[0] + self.config.ppo.value_weight * sums[1] - entropy_weight * sums[2]) / count).backward()
+        self.team.sum_gradients(self.parameters)
+        return sums.detach()
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "steps": self.steps,
+            "network": self.policy.network.state_dict(),
+            "optimizer": optimizer_state(self.optimizer),
+            "rng": self.rng.bit_generator.state,
+            "opponents": self.opponents.state_dict(),
+            "rollouts": self.rollouts.state_dict(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.steps, self.rng.bit_generator.state = state["steps"], state["rng"]
+        self.policy.network.load_state_dict(state["network"])
+        restore_optimizer(self.optimizer, state["optimizer"])
+        self.opponents.load_state_dict(state["opponents"])
+        self.rollouts.load_state_dict(state["rollouts"])
+
+    def close(self) -> None:
+        pass
+
+
+def optimizer_state(optimizer: torch.optim.Optimizer) -> dict[str, Any]:
+    """Its moments alone. Its settings come from the config, and their form differs between torch releases."""
+    return {str(place): state for place, state in optimizer.state_dict()["state"].items()}
+
+
+def restore_optimizer(optimizer: torch.optim.Optimizer, state: dict[str, Any]) -> None:
+    moments = {int(place): values for place, values in state.items()}
+    optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})

@@ -1,0 +1,176 @@
+"""Drives a learner from its first update to `summary.json`: evaluations, metrics and checkpoints."""
+
+import dataclasses
+import math
+import shlex
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+import agents
+from agents.files import write_atomically
+from agents.networks import NetworkAgent
+from agents.networks.weights import POLICY_FILE
+from training.evaluation.win_rates import WinRate, win_rate
+from training.inputs.config import Config
+from training.progress import Progress
+from training.runs.checkpoints import Checkpoints
+from training.runs.curves import plot_win_rates
+from training.runs.folder import BEST_FILE, SUMMARY_FILE, write_json
+from training.runs.metrics import Metrics, Row
+from training.signals import StopRequests
+from training.versions import versions
+
+LOGGED_ROWS = 500
+"""About this many rows are logged at most, besides the evaluations."""
+
+Callback = Callable[[Row, NetworkAgent], bool | None]
+
+
+class Learner(Protocol):
+    steps: int
+    policy: NetworkAgent
+
+    def update(self) -> Row: ...
+    def state_dict(self) -> dict[str, Any]: ...
+    def load_state_dict(self, state: dict[str, Any]) -> None: ...
+    def close(self) -> None: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Result:
+    agent: agents.Agent
+    """The saved policy, as `agents.load` plays it."""
+    metrics: list[Row] = dataclasses.field(repr=False)
+    """The rows of `metrics.csv`."""
+    summary: dict[str, Any]
+    """What `summary.json` holds."""
+    folder: Path
+    config: Config = dataclasses.field(repr=False)
+
+
+def resume_command(folder: Path) -> str:
+    return f"python -m training.train --resume {shlex.quote(str(folder))}"
+
+
+def own_code(config: Config) -> dict[str, str]:
+    """What `agents.load` must be told, to load this config's policy."""
+    named = {"network": config.network.kind, "encoder": config.network.encoder}
+    return {key: name for key, name in named.items() if name and ":" in name}
+
+
+class Session:
+    def __init__(self, config: Config, folder: Path, learner: Learner, saved: dict[str, Any] | None) -> None:
+        self.config, self.folder, self.learner = config, folder, learner
+        self.checkpoints = Checkpoints(folder, config.checkpoints.keep)
+        self.opponents = {name: agents.load(name) for name in config.evaluation.opponents}
+        self.best: float = -1
+        self._seconds_before = 0.0
+        if saved:
+            learner.load_state_dict(saved["learner"])
+            self.best, self._seconds_before = saved["best"], saved["seconds"]
+        self.metrics = Metrics(folder, list(self.opponents), saved["metrics"] if saved else None)
+        self._started = self._saved_at = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return self._seconds_before + time.monotonic() - self._started
+
+    def run(self, callback: Callback | None, show: bool) -> Result:
+        config, learner = self.config, self.learner
+        title = f"Training {config.rules!r} with {config.algorithm} in {self.folder}"
+        with (
+            StopRequests() as requests,
+            Progress(title, config.steps, "decisions", learner.steps, show) as progress,
+        ):
+            if not self.metrics.rows:
+                self._log({"steps": 0}, progress, evaluate=True)
+                self._save()
+            going_on = learner.steps < config.steps
+            while going_on:
+                row = self._update(progress)
+                going_on = learner.steps < config.steps
+                if callback is not None and callback(dict(row), learner.policy) is False:
+                    going_on = False
+                overdue = time.monotonic() - self._saved_at >= config.checkpoints.seconds
+                if overdue or requests.signal or not going_on:
+                    self._save()
+                if requests.signal:
+                    command = resume_command(self.folder)
+                    raise requests.stopped(f"Stopped and saved at {learner.steps:,} steps. To go on: {command}")
+        return self._finish()
+
+    def _update(self, progress: Progress) -> Row:
+        config, before, started = self.config, self.learner.steps, time.monotonic()
+        row = self.learner.update()
+        steps = self.learner.steps
+        finite = all(math.isfinite(row[name]) for name in ("loss/policy", "loss/value", "policy/entropy"))
+        if not (
+            finite and all(tensor.isfinite().all() for tensor in self.learner.policy.network.parameters())
+        ):
+            raise ValueError(
+                f"the loss is not finite after {steps:,} steps, so the run has stopped. Its last good "
+                f"checkpoint is kept: {resume_command(self.folder)} --set ppo.learning_rate=..."
+            )
+        row |= {"steps": steps, "steps_per_second": (steps - before) / (time.monotonic() - started)}
+
+        def passed(every: int) -> bool:
+            return steps // every > before // every or steps >= config.steps
+
+        evaluate = passed(config.evaluation.every)
+        if evaluate or passed(max(config.steps // LOGGED_ROWS, 1)):
+            self._log(row, progress, evaluate)
+        progress.update(steps)
+        return row
+
+    def _log(self, row: Row, progress: Progress, evaluate: bool) -> None:
+        if evaluate:
+            settings = self.config.evaluation
+            rates = self._measure(self.learner.policy, settings.games, settings.seed)
+            for name, rate in rates.items():
+                row |= {f"win_rate/{name}": rate.win_rate, f"win_rate_low/{name}": rate.low}
+                row[f"win_rate_high/{name}"] = rate.high
+            progress.update(self.learner.steps, [f"against {name}: {rate}" for name, rate in rates.items()])
+            score = sum(rate.win_rate for rate in rates.values())
+            if score >= self.best:
+                self.best = score
+                write_atomically(self.folder / BEST_FILE, self.learner.policy.to_bytes())
+        row["seconds"] = self.seconds
+        self.metrics.add(dict(row))
+
+    def _measure(self, policy: agents.Agent, games: int, seed: int) -> dict[str, WinRate]:
+        game = self.config.rules
+        for agent in (policy, *self.opponents.values()):
+            agent.seed = seed
+        return {
+            name: win_rate(policy, opponent, game, games, seed) for name, opponent in self.opponents.items()
+        }
+
+    def _save(self) -> None:
+        self._saved_at = time.monotonic()
+        state = {"best": self.best, "seconds": self.seconds, "metrics": self.metrics.table()}
+        state |= {"config": self.config.model_dump(mode="json"), "learner": self.learner.state_dict()}
+        self.checkpoints.write(self.learner.steps, state)
+        write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
+
+    def _finish(self) -> Result:
+        config, settings = self.config, self.config.evaluation
+        write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
+        agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
+        rates = self._measure(agent, settings.final_games, settings.final_seed)
+        plot_win_rates(self.metrics.rows, list(self.opponents), config.rules, self.folder / "win_rate.png")
+        summary = {
+            "format": 1,
+            "steps": self.learner.steps,
+            "seconds": round(self.seconds, 2),
+            "win_rates": {
+                name: {**dataclasses.asdict(rate), "version": self.opponents[name].version}
+                for name, rate in rates.items()
+            },
+            "game": config.game,
+            "seed": settings.final_seed,
+            "versions": versions(),
+        }
+        write_json(self.folder / SUMMARY_FILE, summary)
+        return Result(agent, self.metrics.rows, summary, self.folder, config)

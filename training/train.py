@@ -1,0 +1,104 @@
+"""Train an agent from a config, or resume a run.
+
+python -m training.train configs/flip_ppo.yaml
+python -m training.train flip_ppo --set game.players=4 --set steps=1e6
+python -m training.train --resume results/runs/flip_ppo-20270101-120000
+"""
+
+import json
+import os
+import shlex
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from training.evaluation.win_rates import WinRate
+from training.inputs import commands
+from training.inputs.shipped import Source, shipped
+from training.progress import clock, say
+
+if TYPE_CHECKING:
+    from training.runs.session import Callback, Result
+
+__all__ = ["resume", "train"]
+
+
+def train(
+    config: Source,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    callback: "Callback | None" = None,
+    progress: bool = True,
+) -> "Result":
+    """Train from a config's path, a shipped config's name, or a dict. Returns `agent`, `metrics`, and more.
+
+    `settings` override the config, as in `{"game.players": 4}`. `callback(metrics, agent)` is called after
+    each update, and ends the run early by returning False.
+    """
+    from training.runs import starting
+
+    return starting.start(config, out, settings, callback, progress)
+
+
+def resume(
+    run: str | os.PathLike[str],
+    *,
+    settings: Mapping[str, Any] | None = None,
+    callback: "Callback | None" = None,
+    progress: bool = True,
+) -> "Result":
+    """Go on with a run from its last checkpoint. A larger `steps` in `settings` extends a finished one."""
+    from training.runs import starting
+
+    return starting.resume(run, settings, callback, progress)
+
+
+def _tournament_command(result: "Result") -> str:
+    from training.runs.session import own_code
+
+    game, code = result.config.rules, own_code(result.config)
+    flags = [
+        word
+        for key, value in game.changed_options.items()
+        for word in ("--set", f"{key}={json.dumps(value)}")
+    ]
+    policy = f"{result.folder}({', '.join(f'{key}={name}' for key, name in code.items())})".removesuffix("()")
+    words = ["--game", game.name, *flags, f"trained={policy}", "heuristic", "random"]
+    return f"python -m training.tournament {shlex.join(words)}"
+
+
+def _report(result: "Result") -> None:
+    summary, folder = result.summary, shlex.quote(str(result.folder))
+    say(f"\nTrained for {summary['steps']:,} decisions in {clock(summary['seconds'])}. On fresh deals:")
+    for name, rate in summary["win_rates"].items():
+        say(f"  against {name}: {WinRate(**{key: rate[key] for key in rate if key != 'version'})}")
+    say(f"The run is in {result.folder}. To try next:")
+    say(f"  tensorboard --logdir {folder}")
+    say(f"  {_tournament_command(result)}")
+    say(f"  python -m training.train --resume {folder} --set steps={2 * summary['steps']}")
+
+
+def main() -> None:
+    parser = commands.Parser("train", __doc__)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("config", nargs="?", help=f"a YAML file, or one of {', '.join(shipped())}")
+    source.add_argument("--resume", metavar="DIR", help="go on with the run in this folder")
+    parser.add_argument("--out", metavar="DIR", help="a new folder (default: results/runs/<config>-<time>)")
+    parser.add_set("game.players=4; may be repeated")
+    arguments = parser.parse_args()
+    settings = commands.parse_settings(arguments.set)
+    if arguments.resume and arguments.out:
+        parser.error("a resumed run stays in its folder, so --out cannot go with --resume")
+
+    from training.learning import workers
+
+    if workers.is_follower():
+        workers.follow()
+    elif arguments.resume:
+        _report(resume(arguments.resume, settings=settings))
+    else:
+        _report(train(arguments.config, arguments.out, settings=settings))
+
+
+if __name__ == "__main__":
+    commands.run(main)
