@@ -7,7 +7,7 @@ from uno_env.core.kernels import entry_point, kernel
 from uno_env.core.records import Array
 from uno_env.your_call import layout, moves
 from uno_env.your_call.cards import DOUBLE, MAX_NUMBER, SIDE, STRIKE, SWITCH_COMMANDER, SWITCH_OWN, UP
-from uno_env.your_call.observe import PLACE_WIDTH
+from uno_env.your_call.layout import PLACE_WIDTH
 from uno_env.your_call.rules import YourCallRules
 
 # What outcomes are usually worth, as shares of the deck's highest number.

@@ -73,7 +73,7 @@ class NetworkAgent(Agent):
         device, count = next(self.network.parameters()).device, len(observation)
         inputs = [torch.from_numpy(array).to(device) for array in (observation, action_mask)]
         if torch.is_autocast_enabled("cpu") and (spare := -count % ROW_BLOCK):
-            # In bfloat16 each new shape compiles its own matrix kernels, which takes longer than running them.
+            # In bfloat16 each new shape compiles its own matrix kernels, which takes longer than they run.
             inputs = [torch.cat([tensor, tensor[:1].expand(spare, *tensor.shape[1:])]) for tensor in inputs]
         with torch.no_grad():
             logits, value = self.network(*inputs)

@@ -72,7 +72,9 @@ def _check_memory(config: Config, local_workers: int) -> None:
     }
     needed, available = sum(needs.values()), memory_limit()
     if needed > available:
-        problem = f"the run needs about {needed / 1e9:,.1f} GB of memory; the limit is {available / 1e9:.1f} GB"
+        problem = (
+            f"the run needs about {needed / 1e9:,.1f} GB of memory; the limit is {available / 1e9:.1f} GB"
+        )
         raise InputError(problem, max(needs, key=lambda place: needs[place]))
 
 

@@ -98,7 +98,9 @@ class Session:
                     self._save()
                 if requests.signal:
                     command = resume_command(self.folder)
-                    raise requests.stopped(f"Stopped and saved at {learner.steps:,} steps. To go on: {command}")
+                    raise requests.stopped(
+                        f"Stopped and saved at {learner.steps:,} steps. To go on: {command}"
+                    )
         return self._finish()
 
     def _update(self, progress: Progress) -> Row:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -29,6 +30,18 @@ def size(bits: int) -> int:
 @kernel
 def lowest(bits: int) -> int:
     return _trailing_zeros(bits)
+
+
+@kernel
+def lowest_alone(bits: int) -> int:
+    """The set of the lowest member, if there is one."""
+    return bits & np.int64(np.uint64(0) - np.uint64(bits))  # type: ignore[return-value]
+
+
+@kernel
+def shifted_down(bits: int, count: int) -> int:
+    """Shift right without copying the sign."""
+    return np.int64(np.uint64(bits) >> np.uint64(count))  # type: ignore[return-value]
 
 
 @kernel

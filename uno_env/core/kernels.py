@@ -29,7 +29,16 @@ _SETTINGS: dict[str, Any] = {
 
 def kernel(function: F) -> F:
     """Compile a function that only other compiled functions call."""
-    compiled = numba.njit(no_cpython_wrapper=True, **_SETTINGS)(function)
+    return _kernel(function, inline=False)
+
+
+def inlined(function: F) -> F:
+    """A kernel that is copied into its callers: faster to run, and slower to compile."""
+    return _kernel(function, inline=True)
+
+
+def _kernel(function: F, inline: bool) -> F:
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=inline, **_SETTINGS)(function)
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)
     return cast(F, compiled)

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from uno_env.core import bits, chance
-from uno_env.core.blocks import clear
-from uno_env.core.kernels import driver, entry_point, kernel
+from uno_env.core.blocks import clear, prefetch, spread_8, spread_64
+from uno_env.core.kernels import driver, entry_point, inlined, kernel
 from uno_env.core.records import (
     FORFEIT,
     RAISE,
@@ -25,6 +25,8 @@ Kernel = Callable[..., Any]
 
 # What `step_games` does with each game, before it skips forced moves and reports.
 MOVE, DEAL, RESUME = range(3)
+
+LOOK_AHEAD = 2
 
 
 class Step(NamedTuple):
@@ -68,7 +70,7 @@ def count_decision(game: GameState) -> None:
     game.decisions[game.turn] += legal_count(game) > 1
 
 
-@kernel
+@inlined
 def write_outcome(game: GameState, rules: Rules, step: Step, i: int) -> None:
     step.terminated[i] = game.status == TERMINATED
     step.truncated[i] = game.status == TRUNCATED
@@ -78,16 +80,30 @@ def write_outcome(game: GameState, rules: Rules, step: Step, i: int) -> None:
         step.scores[i, seat] = 0 if game.status == RUNNING else game.score[seat]
 
 
-@kernel
+@inlined
 def write_mask(game: GameState, seat: int, mask: Array) -> None:
-    clear(mask)
-    if seat == game.turn:
-        for word in range(2):
-            actions = game.legal[word]
-            while actions:
-                action = bits.lowest(actions)
-                mask[64 * word + action] = True
-                actions ^= 1 << action
+    to_move = seat == game.turn
+    low, high = game.legal[0] * to_move, game.legal[1] * to_move
+    if len(mask) < 8:
+        for action in range(len(mask)):
+            mask[action] = bits.has(low, action)
+        return
+    done = 0
+    if len(mask) >= 64:
+        spread_64(mask, 0, low, 0)
+        done = 64
+    for start in range(done, len(mask), 8):
+        first = min(start, len(mask) - 8)  # the last eight may overlap those before
+        byte = high >> first - 64 if first >= 64 else bits.shifted_down(low, first) | high << 1 << 63 - first
+        spread_8(mask, first, byte, 0)
+
+
+@inlined
+def load_ahead(games: Array, rules: Rules, rows: Array, i: int) -> None:
+    """Records lie too far apart for the processor to guess the next one."""
+    if i + LOOK_AHEAD < len(rows):
+        for line in range(rules.hot_line_count):
+            prefetch(games, rows[i + LOOK_AHEAD], rules.hot_lines[line])
 
 
 @driver
@@ -114,6 +130,7 @@ def step_games(
 ) -> None:
     """Move, deal or resume each game, and report on it. `values` are actions, or else playings."""
     for i in range(len(rows)):
+        load_ahead(games, rules, rows, i)
         game = games[rows[i]]
         if task == DEAL:
             open_game(game, values[i])
@@ -154,6 +171,7 @@ def step_games(
 @driver
 def observe_games(games: Array, rules: Rules, rows: Array, seats: Array, out: Array, observe: Kernel) -> None:
     for i in range(len(rows)):
+        load_ahead(games, rules, rows, i)
         observe(games[rows[i]], rules, seats[i], out[i])
 
 

@@ -56,6 +56,8 @@ class Rules:
     points_reward: Bool
     action_count: Int16
     plays: Int64  # the set of `play ...` actions, which all lie below 64
+    hot_line_count: Int8
+    hot_lines: Annotated[Array, np.int16, 64]  # offsets of the parts of a game's record that most moves touch
 
 
 @functools.cache
@@ -74,3 +76,14 @@ def dtype_of(record: type) -> np.dtype[np.void]:
 def fields_of(records: Array, row: int = 0) -> Any:
     """One record with its fields as attributes, for Python. Writing to it writes to `records`."""
     return records.view(np.recarray)[row]
+
+
+def mark_hot_lines(rules: Any, dtype: np.dtype[np.void], by_seat: dict[str, int]) -> None:
+    """Most moves touch the whole record, but of the fields in `by_seat` only that many bytes of each seat."""
+    hot = np.ones(dtype.itemsize, np.bool_)
+    for name, used in by_seat.items():
+        kind, start = (dtype.fields or {})[name][:2]
+        rows = hot[start : start + kind.itemsize].reshape(kind.shape[0], -1)
+        rows[:, used:] = rows[rules.players :] = False
+    lines = np.unique(np.flatnonzero(hot) // 64) * 64
+    rules.hot_line_count, rules.hot_lines[: len(lines)] = len(lines), lines

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from uno_env.core import loop
 from uno_env.core.kernels import entry_point
-from uno_env.core.records import Array, dtype_of
+from uno_env.core.records import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.game import Game
 from uno_env.layout import write_starts
 from uno_env.uno import facts, layout, moves, position, render
@@ -59,6 +59,7 @@ class Classic(Game):
         self.layout = layout.observation_layout(self.players, self.deck)
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
+        mark_hot_lines(fields_of(self.rules), self.dtype, {"hand": 16, "held": 16, "discards_seen": 16})
         write_starts(self.state_layout, self.rules["at"])
 
     def move_name(self, record: Any, action: int) -> str:

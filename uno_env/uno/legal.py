@@ -1,58 +1,31 @@
 """Which moves are legal."""
 
-import numpy as np
-
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import inlined, kernel
 from uno_env.core.records import RUNNING
 from uno_env.core.referee import allow, allow_nothing
-from uno_env.uno import moves
+from uno_env.uno import counts, moves
 from uno_env.uno.cards import (
-    COLORED_FACES,
     COLORS,
     DARK,
     DRAW_CARD,
     RANK_OF,
-    RANKS,
     WILD,
     WILD_DRAW,
 )
+from uno_env.uno.counts import PLAYS_OF_COLOR, PLAYS_OF_FACE, PLAYS_OF_RANK, WILD_DRAWS, WILDS
 from uno_env.uno.rules import CHALLENGEABLE, RESTRICTED, UnoRules
 from uno_env.uno.state import UnoState, can_draw, face_of, top_face
 
 
-def _actions(numbers: range) -> int:
-    return int(np.uint64(sum(1 << number for number in numbers)).view(np.int64))
-
-
-# Sets of `play` actions: of each face, each colour (and no colour), and each rank (and the wilds').
-WILDS = _actions(range(moves.PLAY_WILD, moves.PLAY_WILD_DRAW))
-WILD_DRAWS = _actions(range(moves.PLAY_WILD_DRAW, moves.NAME_COLOR))
-PLAYS_OF_FACE = np.array([*(1 << face for face in range(COLORED_FACES)), WILDS, WILD_DRAWS], np.int64)
-PLAYS_OF_COLOR = np.array(
-    [*(_actions(range(c * RANKS, (c + 1) * RANKS)) for c in range(COLORS)), 0], np.int64
-)
-PLAYS_OF_RANK = np.array(
-    [*(_actions(range(rank, COLORED_FACES, RANKS)) for rank in range(RANKS)), WILDS, WILD_DRAWS], np.int64
-)
-
-
 @kernel
-def plays_held(game: UnoState, rules: UnoRules, seat: int) -> int:
-    plays = 0
-    for place in range(game.hand_size[seat]):
-        plays |= PLAYS_OF_FACE[face_of(game, rules, game.hand[seat, place])]
-    return plays
+def holds_color(game: UnoState, seat: int) -> bool:
+    return counts.plays(game.held[seat]) & PLAYS_OF_COLOR[game.color] != 0
 
 
-@kernel
-def holds_color(game: UnoState, rules: UnoRules, seat: int) -> bool:
-    return plays_held(game, rules, seat) & PLAYS_OF_COLOR[game.color] != 0
-
-
-@kernel
+@inlined
 def playable(game: UnoState, rules: UnoRules, seat: int) -> int:
     """The seat's plays that have the colour in force, the top card's number or symbol, or are wild."""
-    held = plays_held(game, rules, seat)
+    held = counts.plays(game.held[seat])
     in_force = PLAYS_OF_COLOR[game.color]
     plays = held & (in_force | PLAYS_OF_RANK[RANK_OF[top_face(game, rules)]] | WILDS | WILD_DRAWS)
     if rules.wild_draw == RESTRICTED and held & in_force:

@@ -2,9 +2,10 @@
 
 from uno_env.core import bits
 from uno_env.core.blocks import clear, copy_into
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import inlined, kernel
 from uno_env.core.records import RUNNING, Array
 from uno_env.core.referee import write_score
+from uno_env.uno import counts
 from uno_env.uno.cards import (
     COLOR_OF,
     COLORED_FACES,
@@ -22,28 +23,24 @@ from uno_env.uno.state import UnoState, face_of, next_seat, top_face
 @kernel
 def slot(start: int, rows: int, row: int, face: int) -> int:
     """Where a face is counted in one row of a field of faces, or of the wilds that follow that field."""
-    if face < WILD:
-        return start + row * COLORED_FACES + face
-    return start + rows * COLORED_FACES + row * 2 + face - WILD
+    return start + face + row * COLORED_FACES + (face >= WILD) * ((rows - 1 - row) * COLORED_FACES + row * 2)
 
 
 @kernel
 def mark_color(out: Array, start: int, color: int) -> None:
-    if color != NO_COLOR:
-        out[start + color] = 1
+    out[start + color % COLORS] = color != NO_COLOR
 
 
 @kernel
 def observe(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
     at = rules.at
     clear(out)
-    for place in range(game.hand_size[seat]):
-        out[at.hand + face_of(game, rules, game.hand[seat, place])] += 1
-    copy_into(out, at.discards, game.discards_seen[seat])
+    counts.write(game.held[seat], out, at.hand)
+    counts.write(game.discards_seen[seat], out, at.discards)
     mark_color(out, at.color, game.color)
     mark_color(out, at.color_before, game.color_before)
     out[at.top_rank + RANK_OF[top_face(game, rules)]] = 1
-    out[at.asked + game.asked] = seat == game.turn and game.status == RUNNING
+    out[at.asked + game.asked] = (seat == game.turn) & (game.status == RUNNING)
     out[at.reversed] = game.direction < 0
     out[at.penalty] = game.penalty
     out[at.pile_sizes], out[at.pile_sizes + 1] = game.draw_size, game.discard_size
@@ -51,14 +48,14 @@ def observe(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
     other = seat
     for row in range(rules.players):
         observe_seat(game, rules, other, row, out)
-        if row:
+        if row and bits.has(game.informed, seat):
             observe_hand(game, rules, seat, other, row - 1, out)
         other = next_seat(game, rules, other)
     if rules.two_sided:
         observe_other_side(game, rules, seat, out)
 
 
-@kernel
+@inlined
 def observe_seat(game: UnoState, rules: UnoRules, seat: int, row: int, out: Array) -> None:
     """What is public about a seat."""
     at = rules.at
@@ -72,7 +69,7 @@ def observe_seat(game: UnoState, rules: UnoRules, seat: int, row: int, out: Arra
     copy_into(out, at.drawn_since + row * COLORS, game.drawn_since[seat])
 
 
-@kernel
+@inlined
 def observe_hand(game: UnoState, rules: UnoRules, seat: int, holder: int, row: int, out: Array) -> None:
     """What `seat` knows of another seat's hand."""
     at, rows = rules.at, rules.players - 1
@@ -91,7 +88,7 @@ def knows_both_faces(game: UnoState, seat: int, card: int) -> bool:
     return bits.has(game.seen[0, card] & game.seen[1, card], seat)
 
 
-@kernel
+@inlined
 def add_hint(
     game: UnoState, rules: UnoRules, seat: int, card: int, start: int, rows: int, row: int, out: Array
 ) -> None:
@@ -121,7 +118,7 @@ def add_hint(
             out[slot(start, rows, row, face_of(game, rules, alike[copy]))] += share
 
 
-@kernel
+@inlined
 def observe_other_side(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
     at, back = rules.at, 1 - game.side
     out[at.dark] = game.side
@@ -134,9 +131,9 @@ def observe_other_side(game: UnoState, rules: UnoRules, seat: int, out: Array) -
         out[at.draw_back_rank + RANK_OF[rules.face[back, card]]] = 1
         add_hint(game, rules, seat, card, at.draw_hint, 1, 0, out)
     card = game.discard_pile[0]
-    if bits.has(game.seen[back, card], seat):
-        mark_color(out, at.flip_color, COLOR_OF[rules.face[back, card]])
-        out[at.flip_rank + RANK_OF[rules.face[back, card]]] = 1
+    known = bits.has(game.seen[back, card], seat)
+    mark_color(out, at.flip_color, COLOR_OF[rules.face[back, card]] if known else NO_COLOR)
+    out[at.flip_rank + RANK_OF[rules.face[back, card]]] = known
 
 
 @kernel

@@ -1,14 +1,15 @@
 """How cards move between the piles and the hands."""
 
-from uno_env.core import chance
-from uno_env.core.kernels import kernel
+from uno_env.core import bits, chance
+from uno_env.core.blocks import close_gap, places_of
+from uno_env.core.kernels import inlined, kernel
 from uno_env.core.records import NOBODY, Array
 from uno_env.core.referee import announce
-from uno_env.uno import memory
-from uno_env.uno.cards import COLOR_OF, COLORS, FACES
+from uno_env.uno import counts, memory
+from uno_env.uno.cards import COLOR_OF, COLORS, FACES, MAX_CARDS
 from uno_env.uno.moves import PENALISED, SHOWN, SHUFFLED
 from uno_env.uno.rules import UnoRules
-from uno_env.uno.state import UnoState, can_draw, next_seat, top_face
+from uno_env.uno.state import UnoState, can_draw, face_of, next_seat, top_face
 
 
 @kernel
@@ -23,14 +24,24 @@ def add_to_hand(game: UnoState, seat: int, card: int) -> None:
     game.hand_size[seat] += 1
 
 
-@kernel
-def remove_from_hand(game: UnoState, seat: int, place: int) -> None:
+@inlined
+def place_in_hand(game: UnoState, seat: int, one: int, other: int) -> int:
+    """Where the longer held of two cards lies, or beyond the hand's size if it has neither."""
+    for start in range(0, game.hand_size[seat], 16):
+        places = places_of(game.hand[seat], start, one) | places_of(game.hand[seat], start, other)
+        if places:
+            return start + bits.lowest(places)
+    return MAX_CARDS
+
+
+@inlined
+def remove_from_hand(game: UnoState, rules: UnoRules, seat: int, place: int) -> None:
+    counts.remove(game.held[seat], face_of(game, rules, game.hand[seat, place]))
+    close_gap(game.hand[seat], place, game.hand_size[seat])
     game.hand_size[seat] -= 1
-    for later in range(place, game.hand_size[seat]):
-        game.hand[seat, later] = game.hand[seat, later + 1]
 
 
-@kernel
+@inlined
 def discard(game: UnoState, rules: UnoRules, card: int) -> None:
     game.discard_pile[game.discard_size] = card
     game.discard_size += 1

@@ -1,10 +1,10 @@
 """A move, and all that follows from it."""
 
 from uno_env.core import bits
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import inlined, kernel
 from uno_env.core.records import NOBODY, RUNNING, TRUNCATED
 from uno_env.core.referee import announce, is_legal, team_of
-from uno_env.uno import legal, memory, moves, piles
+from uno_env.uno import counts, legal, memory, moves, piles
 from uno_env.uno.cards import (
     COLOR_OF,
     COLORS,
@@ -67,7 +67,7 @@ def pass_turn(game: UnoState, rules: UnoRules, seat: int) -> None:
     ask(game, next_seat(game, rules, seat), moves.ASK_TURN)
 
 
-@kernel
+@inlined
 def draw(game: UnoState, rules: UnoRules) -> None:
     seat, count = game.turn, 0
     memory.note_draw(game, seat)
@@ -102,20 +102,17 @@ def decline(game: UnoState, rules: UnoRules) -> None:
             offer_catch(game, rules)
 
 
-@kernel
+@inlined
 def place_to_play(game: UnoState, rules: UnoRules, face: int) -> int:
     """Where in the hand the card is: the very copy that was drawn, or else the one held longest."""
-    hand, place = game.hand[game.turn], 0
     if game.drawn != NO_CARD:
-        while hand[place] != game.drawn:
-            place += 1
-    else:
-        while face_of(game, rules, hand[place]) != face:
-            place += 1
-    return place
+        return piles.place_in_hand(game, game.turn, game.drawn, game.drawn)
+    copies = rules.copies[game.side, face]
+    place = piles.place_in_hand(game, game.turn, copies[0], copies[1])
+    return place if face < WILD else min(place, piles.place_in_hand(game, game.turn, copies[2], copies[3]))
 
 
-@kernel
+@inlined
 def play_card(game: UnoState, rules: UnoRules, action: int) -> None:
     seat = game.turn
     if action < moves.PLAY_WILD:
@@ -125,11 +122,11 @@ def play_card(game: UnoState, rules: UnoRules, action: int) -> None:
         game.named[seat] = color
     if face == WILD_DRAW:
         game.color_before = game.color
-        game.bluffed = legal.holds_color(game, rules, seat)
+        game.bluffed = legal.holds_color(game, seat)
 
     place = place_to_play(game, rules, face)
     piles.discard(game, rules, game.hand[seat, place])
-    piles.remove_from_hand(game, seat, place)
+    piles.remove_from_hand(game, rules, seat, place)
     game.color, game.last_player = color, seat
     announce(game, seat, moves.PLAYED, game.side * FACES + face, game.side * COLORS + color)
     if game.drawn == NO_CARD:
@@ -169,12 +166,12 @@ def offer_catch(game: UnoState, rules: UnoRules) -> None:
         ask(game, seat, moves.ASK_CATCH)
 
 
-@kernel
+@inlined
 def offer_jump_in(game: UnoState, rules: UnoRules) -> None:
     face = top_face(game, rules)
     if legal.can_jump_on(rules, face):
         for seat in range(rules.players):
-            if legal.plays_held(game, rules, seat) & legal.PLAYS_OF_FACE[face]:
+            if counts.plays(game.held[seat]) & counts.PLAYS_OF_FACE[face]:
                 ask(game, seat, moves.ASK_JUMP_IN)
                 return
     take_effect(game, rules)

@@ -6,7 +6,7 @@ import numpy as np
 
 from uno_env.core.kernels import kernel
 from uno_env.core.records import MAX_SEATS, Array, Bool, GameState, Int8, Int16, Int32
-from uno_env.uno.cards import COLORS, FACES, MAX_CARDS
+from uno_env.uno.cards import COLORS, MAX_CARDS
 from uno_env.uno.rules import UnoRules
 
 
@@ -34,10 +34,14 @@ class UnoState(GameState):
     hand: Annotated[Array, np.uint8, (MAX_SEATS, MAX_CARDS)]
 
     seen: Annotated[Array, np.int16, (2, MAX_CARDS)]  # by side and card: the seats that know that face
-    discards_seen: Annotated[Array, np.uint8, (MAX_SEATS, FACES)]  # derived: see memory.count_discards
     named: Annotated[Array, np.int8, MAX_SEATS]
     drew_ago: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]  # these two go with the hand in a swap
     drawn_since: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]
+
+    # Derived, for speed: `memory.see_table` works them out, and moves keep them up to date.
+    held: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # the `counts` of each hand's faces in play
+    discards_seen: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # of the discards that each seat knows
+    informed: Int16  # the seats that may know a face in play of another hand
 
 
 @kernel

@@ -5,10 +5,11 @@ from typing import Any
 
 from uno_env.core import loop
 from uno_env.core.kernels import entry_point
-from uno_env.core.records import Array, dtype_of
+from uno_env.core.records import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.game import Game
 from uno_env.layout import write_starts
 from uno_env.your_call import facts, layout, moves, position, render
+from uno_env.your_call.cards import MAX_CARDS
 from uno_env.your_call.observe import observe, reveal
 from uno_env.your_call.play import deal_game, list_legal_moves, play_move
 from uno_env.your_call.rules import Options, rules_record
@@ -66,6 +67,7 @@ class YourCall(Game):
         self.layout = layout.observation_layout(*sizes)
         self.state_layout = layout.state_layout(*sizes)
         self.action_names = moves.action_names(options.cards, options.hand_size)
+        mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
         write_starts(self.state_layout, self.rules["at"])
 
     def move_name(self, record: Any, action: int) -> str:

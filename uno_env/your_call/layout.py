@@ -6,7 +6,7 @@ repeats.
 
 from uno_env.core.records import Int16
 from uno_env.layout import Field, Layout
-from uno_env.your_call.cards import MAX_CARDS, MAX_NUMBER
+from uno_env.your_call.cards import DOUBLE, MAX_CARDS, MAX_NUMBER, STRIKE, SWITCH_OWN
 from uno_env.your_call.moves import QUESTIONS
 
 # What a place in a line tells of its card.
@@ -20,7 +20,16 @@ PLACE_COLUMNS = (
     "can_turn",
     "side",
 )
-NUMBER, IS_STRIKE, IS_DOUBLE, OTHER, _, _, CAN_TURN, SHOWS_SIDE = range(len(PLACE_COLUMNS))
+PLACE_WIDTH = len(PLACE_COLUMNS)
+NUMBER, IS_STRIKE, IS_DOUBLE, OTHER, _, _, CAN_TURN, _ = range(PLACE_WIDTH)
+
+
+def place_row(outcomes: list[int], way: int) -> list[int]:
+    """The PLACE_COLUMNS of a card with these outcomes, up and side, which shows this way."""
+    shown, other = (
+        [o if o <= MAX_NUMBER else 0, o == STRIKE, o == DOUBLE] for o in (outcomes[way], outcomes[1 - way])
+    )
+    return [*shown, *other, max(outcomes) < SWITCH_OWN, way]
 
 
 class Starts:

@@ -1,15 +1,13 @@
 """A seat's observation, and the full-information vector. `layout.py` describes the fields."""
 
 from uno_env.core.blocks import clear, copy_into
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import inlined, kernel
 from uno_env.core.records import RUNNING, Array
 from uno_env.core.referee import write_score
-from uno_env.your_call import layout
-from uno_env.your_call.cards import DOUBLE, NO_CARD, STRIKE
+from uno_env.your_call.cards import NO_CARD
+from uno_env.your_call.layout import PLACE_WIDTH
 from uno_env.your_call.rules import YourCallRules
-from uno_env.your_call.state import YourCallState, commander_of, is_active, left_of, line_points, number_in
-
-PLACE_WIDTH = len(layout.PLACE_COLUMNS)
+from uno_env.your_call.state import YourCallState, commander_of, is_active, left_of, line_points
 
 
 @kernel
@@ -35,25 +33,14 @@ def observe(game: YourCallState, rules: YourCallRules, seat: int, out: Array) ->
         seat = left_of(rules, seat)
 
 
-@kernel
+@inlined
 def observe_line(game: YourCallState, rules: YourCallRules, seat: int, row: int, out: Array) -> None:
     at = rules.at
     for place in range(game.line_size[seat]):
         card, way = game.line[seat, place], game.way[seat, place]
         out[at.played + row * rules.cards + card] += 1
         out[at.line_cards + row * rules.hand_size + place] = card + 1
-        start = at.lines + (row * rules.hand_size + place) * PLACE_WIDTH
-        write_outcome(out, start, rules.outcome[card, way])
-        write_outcome(out, start + layout.OTHER, rules.outcome[card, 1 - way])
-        out[start + layout.CAN_TURN] = not rules.fixed[card]
-        out[start + layout.SHOWS_SIDE] = way
-
-
-@kernel
-def write_outcome(out: Array, start: int, outcome: int) -> None:
-    out[start + layout.NUMBER] = number_in(outcome)
-    out[start + layout.IS_STRIKE] = outcome == STRIKE
-    out[start + layout.IS_DOUBLE] = outcome == DOUBLE
+        copy_into(out, at.lines + (row * rules.hand_size + place) * PLACE_WIDTH, rules.place[card, way])
 
 
 @kernel

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from uno_env.checking import InputError, Model, Whole, Word, brief
 from uno_env.core.records import ON_ILLEGAL, Array, Int8, Int16, Rules, dtype_of, fields_of
 from uno_env.your_call.cards import DEFAULT_DECK, MAX_CARDS, SWITCH_OWN, card_name, outcomes
-from uno_env.your_call.layout import Starts
+from uno_env.your_call.layout import PLACE_WIDTH, Starts, place_row
 
 MAX_PLAYERS = 6
 
@@ -53,6 +53,9 @@ class YourCallRules(Rules):
     copies: Annotated[Array, np.int8, MAX_CARDS]
     fixed: Annotated[Array, np.int8, MAX_CARDS]  # 1 with a switch on either side: it cannot be turned
     outcome: Annotated[Array, np.int8, (MAX_CARDS, 2)]
+    place: Annotated[
+        Array, np.uint8, (MAX_CARDS, 2, PLACE_WIDTH)
+    ]  # what an observation tells of it in a line
 
     # The first action of each kind. Picks start at 0.
     first_play: Int8
@@ -76,6 +79,7 @@ def rules_record(options: Options) -> Array:
     for card, name in enumerate(options.cards):
         rules.copies[card] = options.deck.count(name)
         rules.outcome[card] = outcomes(name)
+        rules.place[card] = [place_row(outcomes(name), way) for way in range(2)]
         rules.fixed[card] = max(outcomes(name)) >= SWITCH_OWN
     rules.first_play, rules.first_call, rules.first_switch = count, 2 * count, 2 * count + 2
     rules.action_count = 2 * count + 2 + options.hand_size
