@@ -1,4 +1,44 @@
-game: {name: flip}
-steps: 6e6
-opponents: {self: 2, heuristic: 1}
-evaluation: {every: 2e6, final_seed: 5, final_games: 10000}
+# Two-seat UNO Flip with our own PPO. Copy this file to start your own experiment.
+# docs/training.md lists every setting, and `--set key=value` overrides any of them.
+format: 1
+
+game:
+  name: flip              # classic, casual, flip or your_call
+  players: 2              # any of the game's options can go here
+
+algorithm: ppo
+steps: 18e6               # the learner's unforced decisions
+seed: 0
+workers: 2                # processes, one for each core
+device: cpu               # or cuda, mps
+
+opponents:                # one is drawn for each game, by weight
+  self: 5                 # the policy plays every seat, and learns from all of them
+  snapshots: 1            # its recent past selves
+  heuristic: 3            # any agent's name will do, your own bot's too
+  random: 1
+
+snapshots:
+  every: 1e6              # steps between copies
+  keep: 1
+
+network:
+  kind: symmetric         # treats all colours alike; or mlp
+  width: 128
+  depth: 2
+
+ppo:
+  games: 2048             # played at once
+  rollout: 32768          # decisions for each update
+  minibatch: 4096
+  epochs: 1               # fresh games are cheaper than a second pass
+  learning_rate: 3e-3     # falls in a straight line to 0
+  entropy: 0.02           # falls to final_entropy
+  final_entropy: 0.004
+  gae_lambda: 0.8
+
+evaluation:
+  opponents: [random, heuristic]
+  every: 2e6              # steps between evaluations, always on the same deals
+  games: 2000
+  final_games: 20000      # for summary.json, on other deals

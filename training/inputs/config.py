@@ -129,8 +129,8 @@ class Config(Model):
     """Fixes the first weights, the deals and every choice."""
     workers: Positive = Field(1, le=1024)
     """Processes that train one policy together, each with its own games."""
-    threads: Whole = Field(0, ge=0, le=1024)
-    """Torch's threads in each worker. 0 shares this machine's cores out, up to 8 each."""
+    threads: Positive = Field(1, le=1024)
+    """Torch's threads in each worker. With small networks, more workers gain more than more threads."""
     device: Annotated[str, Word] = "cpu"
     """`cpu`, `cuda`, `cuda:1` or `mps`. The games always run on the CPU."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = "auto"

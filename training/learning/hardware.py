@@ -1,14 +1,11 @@
 """The device, precision, threads and memory that a run can have."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
 from uno_env.checking import InputError, brief
-
-MOST_USEFUL_THREADS = 8
 
 
 def find_device(name: str) -> torch.device:
@@ -31,14 +28,10 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
     return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
-def torch_threads(threads: int, workers: int) -> Iterator[None]:
+def torch_threads(threads: int) -> Iterator[None]:
     before = torch.get_num_threads()
-    torch.set_num_threads(threads or max(1, min(cores() // workers, MOST_USEFUL_THREADS)))
+    torch.set_num_threads(threads)
     try:
         yield
     finally:

@@ -190,7 +190,7 @@ def follow(rank: int | None = None, size: int | None = None, meeting_file: str |
     try:
         start = group.receive(0)
         config = _on_own_device(checked(Config, start["config"]), group.rank)
-        with torch_threads(config.threads, local_count(config)):
+        with torch_threads(config.threads):
             trainer = Trainer(config, group, fresh=False)
             for agent in (trainer.policy, *trainer.opponents.snapshots):
                 agent.network.load_state_dict(start["network"])

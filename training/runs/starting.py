@@ -89,7 +89,7 @@ def _require_same(before: Config, after: Config) -> None:
 def _run(config: Config, folder: Path, saved: Any, callback: Callback | None, show: bool) -> Result:
     try:
         with (
-            torch_threads(config.threads, workers.local_count(config)),
+            torch_threads(config.threads),
             closing(_learner(config, fresh=saved is None)) as learner,
         ):
             session = Session(config, folder, learner, saved)

@@ -1,0 +1,15 @@
+# UNO as most families play it: no challenges, and whoever can play must.
+# flip_ppo.yaml shows more settings, and docs/training.md lists them all.
+format: 1
+
+game:
+  name: casual
+
+steps: 12e6               # the learner's unforced decisions
+
+opponents:                # one is drawn for each game, by weight
+  self: 1
+  heuristic: 1
+
+evaluation:
+  every: 2e6

@@ -1,0 +1,16 @@
+# Two-seat classic UNO.
+# flip_ppo.yaml shows more settings, and docs/training.md lists them all.
+format: 1
+
+game:
+  name: classic
+
+steps: 16e6               # the learner's unforced decisions
+
+opponents:                # one is drawn for each game, by weight
+  self: 2
+  heuristic: 2            # self-play alone learns little about seats that never bluff or challenge
+  random: 1
+
+evaluation:
+  every: 2e6

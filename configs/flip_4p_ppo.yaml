@@ -1,0 +1,16 @@
+# UNO Flip at a table of four. The even share is 25%.
+# flip_ppo.yaml shows more settings, and docs/training.md lists them all.
+format: 1
+
+game:
+  name: flip
+  players: 4
+
+steps: 7e6               # the learner's unforced decisions
+
+opponents:                # one is drawn for each game, by weight
+  self: 3                 # all four seats learn, so these games give the most data
+  heuristic: 1
+
+evaluation:
+  every: 1e6

@@ -1,0 +1,22 @@
+# A classic match to 500 points.
+# flip_ppo.yaml shows more settings, and docs/training.md lists them all.
+format: 1
+
+game:
+  name: classic
+  target_score: 500
+  reward: points          # paid after each round; a match's win comes too late to learn from
+
+steps: 12e6               # the learner's unforced decisions
+
+opponents:                # one is drawn for each game, by weight
+  self: 1
+  heuristic: 1
+
+evaluation:
+  every: 3e6
+  games: 400              # a match is some twenty rounds
+  final_games: 4000
+
+ppo:
+  discount: 0.99          # later rounds hardly depend on this move

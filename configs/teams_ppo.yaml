@@ -1,0 +1,21 @@
+# Two pairs, with all three house rules and the spoken call.
+# flip_ppo.yaml shows more settings, and docs/training.md lists them all.
+format: 1
+
+game:
+  name: classic
+  players: 4
+  teams: true             # partners sit opposite
+  stacking: true
+  seven_zero: true
+  jump_in: true
+  uno_call: manual
+
+steps: 10e6               # the learner's unforced decisions
+
+opponents:                # one is drawn for each game, by weight
+  self: 2
+  heuristic: 1
+
+evaluation:
+  every: 2e6
