@@ -1,0 +1,126 @@
+import json
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+
+import agents
+import training
+import uno_env
+from agents.networks import MLP, NetworkAgent, Symmetric
+from agents.networks.sampling import sample
+
+FLIP = uno_env.load_game("flip", players=3)
+
+
+def view_of(game, moves=30):
+    batch = uno_env.batch(game, games=64)
+    batch.reset()
+    for _ in range(moves):
+        batch.step(batch.random_actions())
+    return batch.view()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    agent = NetworkAgent(MLP(FLIP, 16, 1), FLIP, {"kind": "mlp", "width": 16, "depth": 1})
+    agent.save(tmp_path / "policy.safetensors")
+    return agent, tmp_path / "policy.safetensors"
+
+
+def rewrite(path, **changes):
+    with safetensors.safe_open(path, "pt") as file:
+        metadata = file.metadata() | {key: json.dumps(value) for key, value in changes.items()}
+    path.write_bytes(safetensors.torch.save(safetensors.torch.load(path.read_bytes()), metadata))
+
+
+def test_the_symmetric_network_treats_colours_alike():
+    view, order = view_of(FLIP), [2, 0, 3, 1]
+    observation, actions = view.observation.copy(), np.arange(FLIP.action_count)
+    for field in FLIP.layout.values():
+        if field.color_axis is not None:
+            observation[:, field.slice] = (
+                field.read(view.observation).take(order, field.color_axis + 1).reshape(64, -1)
+            )
+    actions[FLIP.color_actions] = FLIP.color_actions[order]
+    agent = NetworkAgent(Symmetric(FLIP), FLIP, {})
+    logits, value = agent.evaluate(view.observation, view.action_mask)
+    turned_logits, turned_value = agent.evaluate(observation, view.action_mask[:, actions])
+    assert turned_logits == pytest.approx(logits[:, actions], abs=1e-5)
+    assert turned_value == pytest.approx(value, abs=1e-5) and value.std() > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("temperature", "shares"), [(1, [0.2, 0, 0.8]), (0.5, [1 / 17, 0, 16 / 17]), (0, [0, 0, 1])]
+)
+def test_sampling_follows_the_policy_and_the_mask(temperature, shares):
+    logits, masks = np.tile(np.log([1.0, 99, 4]), (20_000, 1)), np.tile([True, False, True], (20_000, 1))
+    actions, logs = sample(logits, masks, np.random.default_rng(0).integers(2**63, size=20_000), temperature)
+    assert np.bincount(actions) / 20_000 == pytest.approx(shares, abs=0.01)
+    assert np.exp(logs) == pytest.approx(np.take(shares, actions), abs=1e-5)
+
+
+def test_a_saved_network_plays_as_it_did_from_its_file_or_folder(saved):
+    agent, path = saved
+    view = view_of(FLIP)
+    assert (
+        agents.load(path).act(view).tolist()
+        == agents.load(path.parent).act(view).tolist()
+        == agent.act(view).tolist()
+    )
+    probabilities, value = agents.load(path).assess(view)
+    assert probabilities.sum(axis=1) == pytest.approx(1) and not probabilities[~view.action_mask].any()
+    assert probabilities.argmax(axis=1).tolist() == agent.act(view).tolist() and value.shape == (64,)
+
+
+def test_the_caller_can_override_the_temperature(saved):
+    assert (
+        agents.load(saved[1], temperature=1).temperature
+        == agents.load(f"{saved[1]}(temperature=1)").temperature
+        == 1
+    )
+
+
+def test_other_rules_are_refused_with_both_named(saved):
+    with pytest.raises(
+        ValueError, match=r"trained for flip-v0\(players=3\).*flip-v0\(players=3, stacking=True\)"
+    ):
+        training.win_rate(saved[1], game=FLIP, stacking=True)
+    assert training.win_rate(saved[1], game=FLIP, games=3, reward="points", max_moves=50).games == 3
+
+
+def test_loading_never_imports_what_the_file_names(saved, tmp_path):
+    (tmp_path / "net.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    rewrite(saved[1], architecture={"kind": f"{tmp_path}/net.py:Net"})
+    with pytest.raises(ValueError, match="If you trust it, name it"):
+        agents.load(saved[1])
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format": 2}, "reads format 1"),
+        ({"game": "flip-v1"}, "unknown game"),
+        ({"architecture": {"kind": "mlp", "width": 8, "depth": 1}}, "do not fit"),
+        ({"architecture": {"kind": "mlp", "width": 10**6, "depth": 10**9}}, "too few"),
+    ],
+)
+def test_wrong_metadata_is_refused(saved, changes, message):
+    rewrite(saved[1], **changes)
+    with pytest.raises(ValueError, match=message):
+        agents.load(saved[1])
+
+
+@pytest.mark.parametrize("kept", [0, 5, 200, -10])
+def test_cut_off_weights_are_named(saved, kept):
+    saved[1].write_bytes(saved[1].read_bytes()[:kept])
+    with pytest.raises(ValueError, match="policy.safetensors is cut off"):
+        agents.load(saved[1])
+
+
+def test_loading_leaves_torchs_generator_alone(saved):
+    before = torch.get_rng_state()
+    agents.load(saved[1])
+    assert torch.equal(before, torch.get_rng_state())
