@@ -48,6 +48,12 @@ def is_network(target: str) -> bool:
     return path is not None and (not built_in(target) or (path / "policy.safetensors").exists())
 
 
+def is_user_code(name: str) -> bool:
+    """Whether this name is `path/bot.py:name` or `package.module:name`."""
+    target = names.parse(name).target
+    return ":" in target and not (is_network(target) or target.endswith(".safetensors"))
+
+
 def _build(target: str, seed: int, parameters: dict[str, Any]) -> Agent:
     if is_network(target):
         if target.endswith(".py"):
@@ -62,7 +68,7 @@ def _build(target: str, seed: int, parameters: dict[str, Any]) -> Agent:
         )
         agent.version = version
         return agent
-    if ":" in target and not target.endswith(".safetensors"):
+    if is_user_code(target):
         return user_bots.adopt(importing.find(target), seed, parameters, target)
     if "/" in target or "\\" in target or "." in target:
         raise ValueError(f"no such file or folder for an agent: {target}")

@@ -20,8 +20,8 @@ MEMORIES_KEPT = 2**18
 class BotError(ValueError):
     """A user's bot raised, or chose no legal move.
 
-    `games` are the places in the view that it failed on, and `details` is its traceback, if there is one.
-    `actions` has its moves in the other games, with -1 where it has not been asked yet.
+    `games` are the places in the view that it failed on, or empty if it failed on the view as a whole.
+    `actions` has its moves in the other games, with -1 where there is none yet. `details` is its traceback.
     """
 
     def __init__(self, bot: str, problem: str, games: list[int], actions: Array, details: str = "") -> None:
@@ -32,10 +32,21 @@ class BotError(ValueError):
         return f"bot {self.bot} {self.problem}"
 
 
-def raised(bot: str, error: BaseException, games: list[int], actions: Array) -> BotError:
+class RelayedError(Exception):
+    """A fault that happened in another process: its `args` are the problem and the traceback."""
+
+
+def describe_fault(error: BaseException) -> tuple[str, str]:
+    if isinstance(error, RelayedError):
+        return error.args[0], error.args[1]
     frames = error.__traceback__.tb_next if error.__traceback__ else None
     details = "".join(traceback.format_exception(type(error), error, frames))
-    return BotError(bot, f"raised {type(error).__name__}: {error}", games, actions, details)
+    return f"raised {type(error).__name__}: {error}", details
+
+
+def raised(bot: str, error: BaseException, games: list[int], actions: Array) -> BotError:
+    problem, details = describe_fault(error)
+    return BotError(bot, problem, games, actions, details)
 
 
 class FunctionBot(Agent):
@@ -89,15 +100,14 @@ class ObjectBot(Agent):
 
     def act(self, view: View) -> Array:
         legal, unanswered = view.action_mask.copy(), np.full(len(view), -1, np.int64)
-        everywhere = list(range(len(view)))
         try:
             answer = self.inner.act(view)
         except (Exception, SystemExit) as error:
-            raise raised(self.name, error, everywhere, unanswered) from error
+            raise raised(self.name, error, [], unanswered) from error
         try:
             actions = whole_numbers("its actions", answer, len(view)).copy()
         except (ValueError, RuntimeError) as error:
-            raise BotError(self.name, f"answered badly: {error}", everywhere, unanswered) from None
+            raise BotError(self.name, f"answered badly: {error}", [], unanswered) from None
         in_space = (actions >= 0) & (actions < legal.shape[1])
         allowed = in_space & legal[np.arange(len(view)), np.where(in_space, actions, 0)]
         if wrong := np.flatnonzero(~allowed & legal.any(axis=1)).tolist():

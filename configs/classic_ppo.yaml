@@ -7,7 +7,7 @@ game:
 
 steps: 16e6               # the learner's unforced decisions
 
-opponents:                # one is drawn for each game, by weight
+opponents:                # each gets its weight's share of the tables
   self: 2
   heuristic: 2            # self-play alone learns little about seats that never bluff or challenge
   random: 1

@@ -8,7 +8,7 @@ game:
 
 steps: 7e6               # the learner's unforced decisions
 
-opponents:                # one is drawn for each game, by weight
+opponents:                # each gets its weight's share of the tables
   self: 3                 # all four seats learn, so these games give the most data
   heuristic: 1
 

@@ -12,7 +12,7 @@ seed: 0
 workers: 2                # processes, one for each core
 device: cpu               # or cuda, mps
 
-opponents:                # one is drawn for each game, by weight
+opponents:                # each gets its weight's share of the tables
   self: 5                 # the policy plays every seat, and learns from all of them
   snapshots: 1            # its recent past selves
   heuristic: 3            # any agent's name will do, your own bot's too

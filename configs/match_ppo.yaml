@@ -9,7 +9,7 @@ game:
 
 steps: 12e6               # the learner's unforced decisions
 
-opponents:                # one is drawn for each game, by weight
+opponents:                # each gets its weight's share of the tables
   self: 1
   heuristic: 1
 

@@ -13,7 +13,7 @@ game:
 
 steps: 10e6               # the learner's unforced decisions
 
-opponents:                # one is drawn for each game, by weight
+opponents:                # each gets its weight's share of the tables
   self: 2
   heuristic: 1
 

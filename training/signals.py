@@ -2,7 +2,9 @@
 
 import signal
 import threading
-from typing import Any, Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from training.inputs.commands import Stopped
 
@@ -12,18 +14,11 @@ class StopRequests:
 
     def __init__(self) -> None:
         self.signal: int | None = None
-        self._handlers: dict[int, Any] = {}
 
-    def __enter__(self) -> Self:
-        if threading.current_thread() is threading.main_thread():
-            self._handlers = {
-                number: signal.signal(number, self._note) for number in (signal.SIGINT, signal.SIGTERM)
-            }
-        return self
-
-    def __exit__(self, *raised: object) -> None:
-        for number, handler in self._handlers.items():
-            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        with _handled(self._note, signal.SIGINT, signal.SIGTERM):
+            yield
 
     def _note(self, number: int, frame: object) -> None:
         if self.signal is not None:
@@ -31,6 +26,26 @@ class StopRequests:
         self.signal = number
 
     def stopped(self, message: str) -> Stopped:
-        stop = Stopped(message)
-        stop.status = 128 + (self.signal or signal.SIGINT)
-        return stop
+        return Stopped(message, 128 + (self.signal or signal.SIGINT))
+
+
+@contextmanager
+def interrupt_on_sigterm() -> Iterator[None]:
+    """For work that is saved as it goes: SIGTERM acts like Ctrl-C."""
+
+    def interrupt(number: int, frame: object) -> None:
+        raise Stopped(status=128 + number)
+
+    with _handled(interrupt, signal.SIGTERM):
+        yield
+
+
+@contextmanager
+def _handled(handler: Any, *numbers: int) -> Iterator[None]:
+    in_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, handler) for number in numbers if in_main}
+    try:
+        yield
+    finally:
+        for number, earlier in before.items():
+            signal.signal(number, signal.SIG_DFL if earlier is None else earlier)

@@ -81,7 +81,11 @@ def _report(result: "Result") -> None:
 def main() -> None:
     parser = commands.Parser("train", __doc__)
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("config", nargs="?", help=f"a YAML file, or one of {', '.join(shipped())}")
+    source.add_argument(
+        "config",
+        nargs="?",
+        help=f"a YAML file, or one of {', '.join(sorted(shipped().keys() - {'tournament'}))}",
+    )
     source.add_argument("--resume", metavar="DIR", help="go on with the run in this folder")
     parser.add_argument("--out", metavar="DIR", help="a new folder (default: results/runs/<config>-<time>)")
     parser.add_set("game.players=4; may be repeated")

@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+import gymnasium
 import pettingzoo
 
 from uno_env.batching import Batch
@@ -10,6 +11,7 @@ from uno_env.core.loop import Step
 from uno_env.game import GAMES, Game, load_game
 from uno_env.layout import Field, Layout
 from uno_env.pettingzoo_env import Env
+from uno_env.record import load_arrays, read_records, replay
 from uno_env.seating import CALLER, Outcome, Seating
 from uno_env.table import Table
 from uno_env.view import Agent, View
@@ -30,7 +32,10 @@ __all__ = [
     "View",
     "batch",
     "env",
+    "load_arrays",
     "load_game",
+    "read_records",
+    "replay",
 ]
 
 
@@ -58,3 +63,9 @@ def batch(
 
 for _name in GAMES:
     pettingzoo.register("aec", f"uno/{_name}-v0", functools.partial(env, f"{_name}-v0"))
+    gymnasium.register(
+        f"uno/{_name}-v0",
+        entry_point="uno_env.gymnasium_env:SeatEnv",
+        vector_entry_point="uno_env.gymnasium_env:SeatVectorEnv",
+        kwargs={"game": f"{_name}-v0"},
+    )

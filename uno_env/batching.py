@@ -1,8 +1,9 @@
 """Many games in one array."""
 
+import os
 import weakref
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from uno_env.core.loop import Step
 from uno_env.core.records import RUNNING, Array
 from uno_env.core.threads import share_out
 from uno_env.dealing import Dealer
+from uno_env.documents import read_document
 from uno_env.game import Game
 from uno_env.transcript import Transcript
 from uno_env.view import View
@@ -76,7 +78,7 @@ class Batch:
         self,
         seed: int | None = None,
         deals: Any = None,
-        positions: Sequence[Mapping[str, Any]] | Mapping[str, Any] | None = None,
+        positions: Any = None,
         mask: Any = None,
         *,
         playings: Any = None,
@@ -85,7 +87,7 @@ class Batch:
         """Start new games, in all rows or in those of the bool `mask`, and report on all rows.
 
         `seed` starts the deals again from the first. `deals` chooses them instead, and `positions` sets
-        the tables (one position serves all). Give either for every row, or just for the masked ones.
+        the tables (as data or files; one serves all). Give either for every row, or just for the masked ones.
         A `game_id` comes from the seed, the deal and its playing. The batch counts a deal's playings
         itself, unless `playings` gives them, as work that is split over several batches must.
         """
@@ -169,6 +171,11 @@ class Batch:
     def render(self, row: int) -> str:
         """One game as text, with all hands open."""
         return self.game.render_text(self._record(row))
+
+    def statistics(self, rows: Any = None) -> tuple[Array, Array]:
+        """Each game's count of moves, and (rows, players, 2, 2): each habit's chances, and times taken."""
+        rows = self._rows(rows)
+        return self._records["move_count"][rows], self._records["habits"][rows, : self.players]
 
     def keep_moves(self) -> None:
         """Keep every game's moves from now on, for `moves` and for whole histories. It slows each step."""
@@ -282,17 +289,24 @@ class Batch:
         return np.asarray(values)[rows] if for_all else values
 
     def _read_positions(self, positions: Any, rows: Array) -> Array:
-        if isinstance(positions, Mapping):
-            return self.game.read_position(positions).repeat(len(rows))
+        if isinstance(positions, Mapping | str | os.PathLike):
+            return self._read_position(positions).repeat(len(rows))
         if not isinstance(positions, list | tuple) or len(positions) not in (len(rows), self.games):
             raise ValueError(f"positions must be one position or a list of {len(rows)}: {brief(positions)}")
         tables = np.zeros(len(rows), self.game.dtype)
         for i, place in enumerate(rows.tolist() if len(positions) == self.games else range(len(rows))):
             try:
-                tables[i] = self.game.read_position(positions[place])[0]
+                tables[i] = self._read_position(positions[place])[0]
             except InputError as error:
                 raise (error.within("positions", place) if self.games > 1 else error) from None
         return tables
+
+    def _read_position(self, position: Any) -> Array:
+        if not isinstance(position, str | os.PathLike):
+            return self.game.read_position(position)
+        document = read_document(position)
+        with document.blamed():
+            return self.game.read_position(document.data)
 
     def _buffers(self, out: Any, rows: Array) -> Step:
         if not isinstance(out, Step):

@@ -33,6 +33,8 @@ class Game(ABC):
     version: ClassVar[int] = 0
     options_model: ClassVar[type[Model]]
     dtype: ClassVar[np.dtype[np.void]]
+    habits: ClassVar[dict[str, str]]
+    """The two things that reports count of how a seat plays, and what they mean."""
     event_kinds: ClassVar[tuple[str, ...]]
     """The names of the numbers in a history's `kind` column."""
 

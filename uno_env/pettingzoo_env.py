@@ -69,12 +69,13 @@ class Env(AECEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal game 0 of `batch(seed=seed)`, or without a seed the next game.
 
-        `options` may give a `position` to start from, or the number of a `deal`.
+        `options` may give a `position` to start from (as data or a file), or a `deal` and its `playing`.
         """
-        position, deal = (options or {}).get("position"), (options or {}).get("deal")
-        step = self._batch.reset(
-            seed, None if deal is None else [deal], None if position is None else [position]
+        position, deal, playing = (
+            None if (value := (options or {}).get(key)) is None else [value]
+            for key in ("position", "deal", "playing")
         )
+        step = self._batch.reset(seed, deal, position, playings=playing)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

@@ -83,18 +83,19 @@ class Seating:
         `actions` are the caller's, for the `waiting()` games or those of them in `rows`. Its other games
         stand still.
         """
-        movers = np.where(self.running, self.plan[self._all, self.player], len(self.agents))
-        moving = self.running & (movers != CALLER)
-        chosen = np.zeros(len(movers), np.int64)
+        live = np.flatnonzero(self.running)
+        movers = self.plan[live, self.player[live]]
+        chosen, moving = np.zeros(len(self.plan), np.int64), np.zeros(len(self.plan), np.bool_)
         if actions is not None:
-            rows = np.flatnonzero(movers == CALLER) if rows is None else rows
-            chosen[rows] = whole_numbers("actions", actions, len(rows))
-            moving[rows] = True
+            rows = live[movers == CALLER] if rows is None else rows
+            chosen[rows], moving[rows] = whole_numbers("actions", actions, len(rows)), True
         for place, agent in enumerate(self.agents):
-            own = np.flatnonzero(movers == place)
-            if len(own):
+            if len(own := live[movers == place]):
                 name = f"the actions of {type(agent).__name__}"
-                chosen[own] = whole_numbers(name, agent.act(self.batch.view(own)), len(own))
+                chosen[own], moving[own] = (
+                    whole_numbers(name, agent.act(self.batch.view(own)), len(own)),
+                    True,
+                )
         rows = np.flatnonzero(moving)
         if len(rows):
             self._note(rows, self.batch.step(chosen[rows], rows, observe=False))
@@ -132,9 +133,11 @@ class Seating:
     def _note(self, rows: Array, step: Step) -> None:
         outcome = self._outcome
         self.player[rows] = step.player
-        earned = np.unique(np.flatnonzero(step.reward) // self.batch.players)
-        outcome.reward[rows[earned]] += step.reward[earned]
-        self.returns[rows[earned]] += step.reward[earned]
+        games, seats = np.divmod(np.flatnonzero(step.reward != 0), self.batch.players)
+        if len(games):
+            places, earned = (rows[games], seats), step.reward[games, seats]
+            outcome.reward[places] += earned
+            self.returns[places] += earned
         over = np.flatnonzero(step.terminated | step.truncated)
         if len(over):
             ended = rows[over]

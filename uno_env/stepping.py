@@ -45,8 +45,11 @@ def masks(game: Game, games: Array, rows: Array, seats: Array) -> Array:
 
 def legal_actions(record: Any) -> list[int]:
     low, high = record["legal"].tolist()
-    legal = low % 2**64 | high << 64
-    return [action for action in range(legal.bit_length()) if legal >> action & 1]
+    legal, actions = low % 2**64 | high << 64, []
+    while legal:
+        actions.append((legal & -legal).bit_length() - 1)
+        legal &= legal - 1
+    return actions
 
 
 def legal_moves(game: Game, record: Any) -> dict[str, int]:

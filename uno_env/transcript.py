@@ -13,6 +13,9 @@ from uno_env.game import Game
 from uno_env.history import events_since, name_events
 from uno_env.stepping import FIRST_ROW, legal_actions, new_step
 
+ILLEGAL = "illegal"
+"""The name of any illegal move that `on_illegal` let through."""
+
 
 class Transcript:
     def __init__(self, game: Game, start: Array, task: int | None) -> None:
@@ -44,8 +47,10 @@ class Transcript:
             self._task = None
         self._note_events()
         while (count := int(replay["move_count"])) < record["move_count"]:
-            action = self.asked[count] if count in self.asked else legal_actions(replay)[0]
-            self._moves.append((int(replay["turn"]), action, self.game.move_name(replay, action)))
+            legal = legal_actions(replay)
+            action = self.asked.get(count, legal[0])
+            name = self.game.move_name(replay, action) if action in legal else ILLEGAL
+            self._moves.append((int(replay["turn"]), action, name))
             self._run(loop.MOVE, action)
             self._note_events()
 

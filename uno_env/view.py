@@ -7,7 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from uno_env import stepping
-from uno_env.checking import seed_key, whole_number
+from uno_env.checking import numbers_below, seed_key, whole_number
 from uno_env.core import loop
 from uno_env.core.records import Array
 from uno_env.game import Game
@@ -30,12 +30,12 @@ class View:
         records: Array,
         rows: Array,
         seats: Array,
-        transcript: Callable[[int, bool], Transcript | None],
+        transcript: Callable[[int, bool], Transcript | None] | None,
     ) -> None:
         self.game = game
         """The rules: `name`, `options`, `players`, `layout`, `action_count`, ..."""
         self._records, self._rows, self._seats = records, rows, seats
-        self._transcript: Callable[[int, bool], Transcript | None] | None = transcript
+        self._transcript = transcript
         self._transcripts: list[Transcript | None] = []
 
     def __len__(self) -> int:
@@ -85,6 +85,14 @@ class View:
     def history_count(self) -> Array:
         """(games,) int32: how many public events there have been."""
         return self._records["history_count"][self._rows]
+
+    def select(self, places: Any) -> "View":
+        """A view of some of these games."""
+        self._detach()
+        places = numbers_below("places", places, len(self))
+        part = View(self.game, self._records.take(places), np.arange(len(places)), self._seats[places], None)
+        part._transcripts = [self._transcripts[place] for place in places.tolist()]
+        return part
 
     def random_keys(self, seed: int) -> Array:
         """(games,) int64: 63 random bits for each decision, however the games are batched.

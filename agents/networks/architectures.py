@@ -13,6 +13,8 @@ from uno_env import Game
 from uno_env.core.records import Array
 
 MASKED = -1e9
+PLAY_BIAS = 2.0
+"""A new network prefers to play a card, much as `random` does, so that its first games come to an end."""
 LARGEST_INPUT = 8.0
 """Scaled inputs stop here, so that a rare count cannot swamp the rest."""
 
@@ -65,6 +67,7 @@ class MLP(nn.Module):
         self.first = _Input(game.layout.scale if input_shape is None else np.ones(input_shape).ravel(), width)
         self.body = _stack([width] * depth)
         self.head = _linear(width, game.action_count + 1, gain=0.01)
+        self.head.bias.data[:-1] = PLAY_BIAS * torch.tensor(game.play_actions)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         raw = observation.flatten(1) if self.encoded else torch.minimum(observation, self.limits)
@@ -115,6 +118,7 @@ class Symmetric(nn.Module):
         self.color_own = _linear(narrow, narrow, gain=1)
         self.color_context = _linear(width, narrow, gain=1, bias=False)
         self.color_head = _linear(narrow, per_color, gain=0.01)
+        self.color_head.bias.data[:] = PLAY_BIAS * torch.tensor(game.play_actions[color_actions[0]])
         self.plain_head = _linear(width, len(plain_actions) + 1, gain=0.01)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,7 +1,6 @@
 """Duplicate deals: one side against copies of another, with every deal played from every seat."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,19 +8,6 @@ import uno_env
 from uno_env.core.records import Array
 
 GAMES_AT_ONCE = 4096
-
-
-class Results(NamedTuple):
-    """A row a game. The games of one deal stand together."""
-
-    deal: Array
-    rotation: Array
-    """Also the first agent's seat (its lower one, in teams)."""
-    share: Array
-    """The first agent's share of the win."""
-    truncated: Array
-    winners: Array
-    scores: Array
 
 
 def rotations(game: uno_env.Game) -> int:
@@ -38,27 +24,30 @@ def own_seats(game: uno_env.Game, rotation: Array) -> Array:
     return np.arange(game.players) % rotations(game) == rotation[:, None]
 
 
-def shares(winners: Array, truncated: Array, own: Array) -> Array:
-    """A win counts 1, a tie shares it, and a truncated game is shared by all."""
+def shares(game: uno_env.Game, numbers: Array, winners: Array, truncated: Array) -> Array:
+    """The first agent's share. A win counts 1, a tie shares it, and a truncated game is shared by all."""
     sharing = winners | truncated[:, None]
-    return (sharing & own).sum(axis=1) / sharing.sum(axis=1)
+    return (sharing & own_seats(game, numbers % rotations(game))).sum(axis=1) / sharing.sum(axis=1)
 
 
-def play_deals(
+def seat_games(
     game: uno_env.Game,
     agents: Sequence[uno_env.Agent],
     seed: int,
-    deals: range,
-    play: Callable[[uno_env.Seating], None] = uno_env.Seating.play,
-) -> Results:
-    """Play these deals out, `agents[0]` against copies of `agents[1]`."""
-    deal, rotation = np.divmod(
-        np.arange(deals.start * rotations(game), deals.stop * rotations(game)), rotations(game)
-    )
-    batch = uno_env.batch(game, games=len(deal), seed=seed, autoreset=False, skip_forced=True)
-    seating, own = uno_env.Seating(batch, agents), own_seats(game, rotation)
-    seating.reset(np.where(own, 0, 1), deals=deal, playings=rotation)
-    play(seating)
-    outcome = seating.outcome()
-    share = shares(outcome.winners, outcome.truncated, own)
-    return Results(deal, rotation, share, outcome.truncated, outcome.winners, outcome.scores)
+    numbers: Array,
+    pairing: int = 0,
+    keep_moves: bool = False,
+) -> uno_env.Seating:
+    """Set up the games of these numbers, `agents[0]` against copies of `agents[1]`.
+
+    Game `n` is deal `n // rotations`, with the first agent at seat `n % rotations`. Each pairing of a
+    tournament plays the same deals, under game ids of its own.
+    """
+    deal, rotation = np.divmod(numbers, rotations(game))
+    batch = uno_env.batch(game, games=len(numbers), seed=seed, autoreset=False, skip_forced=True)
+    if keep_moves:
+        batch.keep_moves()
+    seating = uno_env.Seating(batch, agents)
+    playings = pairing * rotations(game) + rotation
+    seating.reset(np.where(own_seats(game, rotation), 0, 1), deals=deal, playings=playings)
+    return seating

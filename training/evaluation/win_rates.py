@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 import agents
 import uno_env
-from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, play_deals, rotations
+from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, rotations, seat_games, shares
 from training.evaluation.intervals import Tally
 from uno_env.checking import whole_number
 
@@ -51,9 +53,15 @@ def win_rate(
     rules = uno_env.load_game(game, **options)
     deals = deals_for(rules, whole_number("games", games, 1))
     pair = [agents.load(agent, seed=seed), agents.load(opponent, seed=seed)]
-    tally, truncated, at_once = Tally(), 0, deals_for(rules, GAMES_AT_ONCE)
+    tally, truncated, seatings = Tally(), 0, rotations(rules)
+    at_once = deals_for(rules, GAMES_AT_ONCE)
     for first in range(0, deals, at_once):
-        results = play_deals(rules, pair, seed, range(first, min(first + at_once, deals)))
-        tally.add(results.share.reshape(-1, rotations(rules)).mean(axis=1))
-        truncated += int(results.truncated.sum())
-    return WinRate.of(tally, deals * rotations(rules), truncated, rules)
+        numbers = np.arange(first * seatings, min(first + at_once, deals) * seatings)
+        seating = seat_games(rules, pair, seed, numbers)
+        seating.play()
+        outcome = seating.outcome()
+        tally.add(
+            shares(rules, numbers, outcome.winners, outcome.truncated).reshape(-1, seatings).mean(axis=1)
+        )
+        truncated += int(outcome.truncated.sum())
+    return WinRate.of(tally, deals * seatings, truncated, rules)

@@ -16,7 +16,9 @@ INTERRUPTED = 130
 class Stopped(KeyboardInterrupt):
     """Work was stopped by a signal, and what was done is saved. The message says how to go on."""
 
-    status = INTERRUPTED
+    def __init__(self, message: str = "", status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status or INTERRUPTED
 
 
 class Parser(argparse.ArgumentParser):
@@ -92,9 +94,9 @@ def apply_settings(document: Document, settings: dict[str, Any]) -> None:
         for depth, parent in enumerate(parents, 1):
             if section.get(parent) is None:
                 section[parent] = {}
-                document.overridden[tuple(place[:depth])] = f"--set {dotted}"
+                document.overridden[tuple(place[:depth])] = "the arguments"
             section = section[parent]
             if not isinstance(section, dict):
                 raise ValueError(f"--set {dotted}: {parent} is a single setting, with none below it")
         section[key] = value
-        document.overridden[tuple(place)] = f"--set {dotted}"
+        document.overridden[tuple(place)] = "the arguments"

@@ -90,6 +90,8 @@ class PPO(Section):
     """How far a move's probability ratio may leave 1."""
     value_weight: Weight = 0.5
     """The weight of the value's squared error."""
+    stall_moves: Whole = Field(250, ge=0, le=10**8)
+    """In training, a round stops after this many moves a seat, as a loss for the learner. 0 never does."""
     max_grad_norm: Real = Field(0.5, gt=0)
     """Gradients are scaled down to this length."""
 
@@ -136,7 +138,7 @@ class Config(Model):
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = "auto"
     """`auto` takes `bfloat16` where the hardware has it. Weights and evaluation are always float32."""
     opponents: dict[str, Weight] = Field(default_factory=lambda: {SELF: 1.0})
-    """Who the learner meets, by weight: `self`, `snapshots`, or any agent's name."""
+    """`self`, `snapshots`, or any agent's name, each with a weight for its share of the tables."""
     shaping: str | None = None
     """Your own function from transitions to rewards, as `file.py:name`. Win rates ignore it."""
     snapshots: Snapshots = Snapshots()

@@ -22,12 +22,14 @@ def shipped() -> dict[str, Path]:
     return {file.stem: file for file in sorted(folder.glob("*.yaml"))}
 
 
-def open_settings(source: Source, settings: Mapping[str, Any] | None = None) -> tuple[Document, str]:
+def open_settings(
+    source: Source, settings: Mapping[str, Any] | None = None, kind: str = "config"
+) -> tuple[Document, str]:
     """The document with `settings` written into it, and a short name for it."""
     if isinstance(source, pydantic.BaseModel):
         source = source.model_dump(mode="json")
     if isinstance(source, Mapping):
-        document, name = Document("config", dict(source)), "run"
+        document, name = Document(kind, dict(source)), "run"
     else:
         path = os.fspath(source)
         if not exists(path) or Path(path).is_dir():

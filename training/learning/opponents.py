@@ -14,9 +14,15 @@ from uno_env.core.records import Array
 
 
 class Opponents:
-    """One opponent is drawn for each game, and takes all the seats that are not the learner's."""
+    """Each opponent keeps its share of the tables, and there takes all seats that are not the learner's.
 
-    def __init__(self, config: Config, policy: NetworkAgent, seed: int, self_as_agent: bool = False) -> None:
+    If one were drawn for each game, long games would crowd the others out: two copies of a policy that
+    learn to wait for each other end up at every table, and training collapses.
+    """
+
+    def __init__(
+        self, config: Config, policy: NetworkAgent, tables: int, seed: int, self_as_agent: bool = False
+    ) -> None:
         """Against `self`, the learner plays every seat, unless it can learn from only one of them."""
         self.game, self.policy, self.every = policy.game, policy, config.snapshots.every
         self.rng = np.random.default_rng(seed)
@@ -42,17 +48,17 @@ class Opponents:
                 ]
             entries += [(len(self.agents) + i, weight / len(joining)) for i in range(len(joining))]
             self.agents += joining
-        self._places = np.array([place for place, _ in entries])
-        self._bounds = np.cumsum([weight for _, weight in entries])
+        places, bounds = (
+            np.array([place for place, _ in entries]),
+            np.cumsum([weight for _, weight in entries]),
+        )
+        self.at_table = places[np.searchsorted(bounds, (np.arange(tables) + 0.5) / tables * bounds[-1])]
+        """Each table's opponent: its place in `agents`, or CALLER."""
 
-    def draw(self, count: int) -> Array:
-        """Each new game's opponent: its place in `agents`, or CALLER."""
-        return self._places[np.searchsorted(self._bounds, self.rng.random(count) * self._bounds[-1])]
-
-    def plan(self, count: int) -> Array:
-        """A seating plan for new games, with the learner in a random seat or team."""
-        own = own_seats(self.game, self.rng.integers(rotations(self.game), size=count))
-        return np.where(own, uno_env.CALLER, self.draw(count)[:, None])
+    def plan(self, rows: Array) -> Array:
+        """A seating plan for new games at these tables, with the learner in a random seat or team."""
+        own = own_seats(self.game, self.rng.integers(rotations(self.game), size=len(rows)))
+        return np.where(own, uno_env.CALLER, self.at_table[rows, None])
 
     def refresh(self, steps: int) -> None:
         """When it is time, the oldest snapshot becomes a copy of the policy."""

@@ -51,11 +51,13 @@ class Trainer:
 
         seed = training_seed(config, self.team.rank)
         self.rng = np.random.default_rng(seed + 1)
-        self.opponents = Opponents(config, self.policy, seed)
         minibatches = config.ppo.rollout // config.ppo.minibatch
         games, size = self.team.share(config.ppo.games), minibatches * self.team.share(config.ppo.minibatch)
+        self.opponents = Opponents(config, self.policy, games, seed)
         shaping = find(config.shaping) if config.shaping else None
-        self.rollouts = Rollouts(self.policy, self.opponents, games, size, seed, shaping)
+        self.rollouts = Rollouts(
+            self.policy, self.opponents, games, size, seed, shaping, config.ppo.stall_moves
+        )
 
     def update(self) -> dict[str, float]:
         """Collect one roll-out, and learn from it."""

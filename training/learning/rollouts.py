@@ -9,7 +9,7 @@ from agents.networks import NetworkAgent
 from agents.networks.sampling import sample
 from training.learning.advantages import LAST, OPEN
 from training.learning.opponents import Opponents
-from training.learning.shaping import Shaping, Transitions, shaped
+from training.learning.shaping import Shaping, Transitions, shaped, training_rules
 from uno_env.core.records import Array
 
 NONE = -1
@@ -26,6 +26,7 @@ class Rollouts:
         size: int,
         seed: int,
         shaping: Shaping | None,
+        stall_moves: int,
     ) -> None:
         self.policy, self.opponents, self.size, self.seed, self.shaping = (
             policy,
@@ -34,9 +35,10 @@ class Rollouts:
             seed,
             shaping,
         )
-        self.batch = uno_env.batch(policy.game, games, seed=seed, autoreset=False, skip_forced=True)
+        game, self.stall_reward = training_rules(policy.game, stall_moves)
+        self.batch = uno_env.batch(game, games, seed=seed, autoreset=False, skip_forced=True)
         self.seating = uno_env.Seating(self.batch, opponents.agents)
-        self.seating.reset(opponents.plan(games))
+        self.seating.reset(opponents.plan(np.arange(games)))
         self.latest = np.full((games, self.batch.players), NONE)
         """Each seat's OPEN decision."""
         self.filled = 0
@@ -94,6 +96,7 @@ class Rollouts:
 
     def _settle(self, outcome: uno_env.Outcome) -> None:
         """A reward goes to the seat's last decision, whoever's move earned it. Then ended games restart."""
+        outcome.reward[outcome.truncated] += self.stall_reward
         paid = (outcome.reward != 0) & (self.latest != NONE)
         self.buffer["reward"][self.latest[paid]] += outcome.reward[paid]
         if ended := np.count_nonzero(outcome.ended):
@@ -104,7 +107,7 @@ class Rollouts:
             self.latest[rows, seats] = NONE
             self.games_ended += int(ended)
             self.games_truncated += int(np.count_nonzero(outcome.truncated))
-            self.seating.reset(self.opponents.plan(int(ended)), outcome.ended)
+            self.seating.reset(self.opponents.plan(np.flatnonzero(outcome.ended)), outcome.ended)
 
     def _shape(self, places: Array, after: Array, ended: bool) -> None:
         if self.shaping and len(places):

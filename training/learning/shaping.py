@@ -1,4 +1,4 @@
-"""A user's reward shaping."""
+"""What training pays besides the game's own rewards: a user's shaping, and the price of stalling."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -31,3 +31,14 @@ def shaped(shaping: Shaping, transitions: Transitions) -> Array:
             f"shaping must return rewards of shape {transitions.reward.shape}, not {rewards.shape}"
         )
     return rewards
+
+
+def training_rules(game: uno_env.Game, stall_moves: int) -> tuple[uno_env.Game, float]:
+    """The rules to train under, and the learner's reward when they truncate a game.
+
+    A seat that only draws can put off losing almost for ever. If that paid, a weak policy would learn it,
+    finish no more games, and have nothing left to learn from.
+    """
+    if not stall_moves or "max_moves" not in game.options:
+        return game, 0
+    return uno_env.load_game(game, max_moves=min(game.options["max_moves"], stall_moves * game.players)), -1

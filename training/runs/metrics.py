@@ -24,7 +24,7 @@ METRICS = {
     "policy/clipped": "The share of decisions whose ratio left the clip range.",
     "value/explained": "The share of the returns' variance that the value explains.",
     "games/ended": "Games that ended in the last roll-out.",
-    "games/truncated": "Those of them that reached `max_moves`.",
+    "games/truncated": "Those of them that were stopped for their length.",
     "learning_rate": "Adam's rate in the last update.",
 }
 OPPONENT_METRICS = {

@@ -78,10 +78,10 @@ class Session:
         return self._seconds_before + time.monotonic() - self._started
 
     def run(self, callback: Callback | None, show: bool) -> Result:
-        config, learner = self.config, self.learner
+        config, learner, requests = self.config, self.learner, StopRequests()
         title = f"Training {config.rules!r} with {config.algorithm} in {self.folder}"
         with (
-            StopRequests() as requests,
+            requests.noted(),
             Progress(title, config.steps, "decisions", learner.steps, show) as progress,
         ):
             if not self.metrics.rows:

@@ -59,6 +59,7 @@ def open_game(game: GameState, playing: int) -> None:
     game.winners = game.asked_seats = game.move_count = 0
     game.game_id = chance.mix(chance.deal_key(game, chance.GAME_ID), playing)
     clear(game.decisions)
+    clear(game.habits)
     clear(game.reward)
 
 

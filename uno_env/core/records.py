@@ -20,6 +20,7 @@ Int64 = Annotated[int, np.int64]
 
 MAX_SEATS = 10
 NOBODY = -1
+HABITS = 2
 HISTORY = 64
 EVENT_COLUMNS = ("seat", "kind", "value", "detail")
 NO_SEAT = 255
@@ -46,6 +47,7 @@ class GameState:
     decisions: Annotated[Array, np.int32, MAX_SEATS]  # each seat's moves that were not forced
     score: Annotated[Array, np.int32, MAX_SEATS]
     reward: Annotated[Array, np.float32, MAX_SEATS]  # earned, and not yet reported
+    habits: Annotated[Array, np.int32, (MAX_SEATS, HABITS, 2)]  # chances, and times taken: see Game.habits
     history: Annotated[Array, np.uint8, (HISTORY, len(EVENT_COLUMNS))]  # a ring
 
 
@@ -81,7 +83,7 @@ def fields_of(records: Array, row: int = 0) -> Any:
 def mark_hot_lines(rules: Any, dtype: np.dtype[np.void], by_seat: dict[str, int]) -> None:
     """Most moves touch the whole record, but of the fields in `by_seat` only that many bytes of each seat."""
     hot = np.ones(dtype.itemsize, np.bool_)
-    for name, used in by_seat.items():
+    for name, used in {"habits": 0, **by_seat}.items():
         kind, start = (dtype.fields or {})[name][:2]
         rows = hot[start : start + kind.itemsize].reshape(kind.shape[0], -1)
         rows[:, used:] = rows[rules.players :] = False

@@ -41,6 +41,12 @@ def announce(game: GameState, seat: int, kind: int, value: int, detail: int) -> 
 
 
 @kernel
+def note_habit(game: GameState, seat: int, habit: int, taken: bool) -> None:
+    game.habits[seat, habit, 0] += 1
+    game.habits[seat, habit, 1] += taken
+
+
+@kernel
 def everyone(rules: Rules) -> int:
     return (1 << rules.players) - 1
 

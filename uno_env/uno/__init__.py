@@ -49,6 +49,7 @@ class Classic(Game):
     deck: ClassVar[Deck] = CLASSIC_DECK
     options_model = Options
     dtype = dtype_of(UnoState)
+    habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)
     color_actions = moves.COLOR_ACTIONS
     step_games, observe_games, reveal_games = step_games, observe_games, reveal_games

@@ -31,6 +31,12 @@ COLOR_ACTIONS = np.array(
 QUESTIONS = ("turn", "drawn", "color", "answer", "swap", "uno", "catch", "jump_in")
 ASK_TURN, ASK_DRAWN, ASK_COLOR, ASK_ANSWER, ASK_SWAP, ASK_UNO, ASK_CATCH, ASK_JUMP_IN = range(len(QUESTIONS))
 
+HABITS = {
+    "bluffs": "the share of its wild draws that it played while holding the colour in force",
+    "challenges": "the share of the wild draws that it could challenge, and did",
+}
+BLUFFS, CHALLENGES = range(len(HABITS))
+
 EVENTS = {
     "none": "padding before the first event",
     "deal": "the seat deals a round",

@@ -3,7 +3,7 @@
 from uno_env.core import bits
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.records import NOBODY, RUNNING, TRUNCATED
-from uno_env.core.referee import announce, is_legal, team_of
+from uno_env.core.referee import announce, is_legal, note_habit, team_of
 from uno_env.uno import counts, legal, memory, moves, piles
 from uno_env.uno.cards import (
     COLOR_OF,
@@ -32,6 +32,8 @@ MAX_PENALTY = 255
 @kernel
 def play_move(game: UnoState, rules: UnoRules, action: int) -> None:
     game.moves += 1
+    if is_legal(game, moves.CHALLENGE):
+        note_habit(game, game.turn, moves.CHALLENGES, action == moves.CHALLENGE)
     if not is_legal(game, action):
         piles.draw_cards(game, rules, game.turn, ILLEGAL_MOVE_CARDS)
     elif action < moves.NAME_COLOR:
@@ -123,6 +125,7 @@ def play_card(game: UnoState, rules: UnoRules, action: int) -> None:
     if face == WILD_DRAW:
         game.color_before = game.color
         game.bluffed = legal.holds_color(game, seat)
+        note_habit(game, seat, moves.BLUFFS, game.bluffed)
 
     place = place_to_play(game, rules, face)
     piles.discard(game, rules, game.hand[seat, place])

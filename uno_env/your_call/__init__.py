@@ -57,6 +57,7 @@ class YourCall(Game):
     name = family = "your_call"
     options_model = Options
     dtype = dtype_of(YourCallState)
+    habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)
     step_games, observe_games, reveal_games = step_games, observe_games, reveal_games
 

@@ -8,6 +8,12 @@ from uno_env.your_call.cards import WAYS
 QUESTIONS = ("pick", "play", "call", "switch_own", "switch_commander")
 ASK_PICK, ASK_PLAY, ASK_CALL, ASK_SWITCH_OWN, ASK_SWITCH_COMMANDER = range(len(QUESTIONS))
 
+HABITS = {
+    "calls up": "the share of its calls that were `up`",
+    "risky picks": "the share of its picks that had a strike on one side",
+}
+CALLS_UP, RISKY_PICKS = range(len(HABITS))
+
 EVENTS = {
     "none": "padding before the first event",
     "round": "a round starts; value: its number",

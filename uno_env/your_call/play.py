@@ -3,7 +3,7 @@
 from uno_env.core.blocks import clear
 from uno_env.core.kernels import kernel
 from uno_env.core.records import NOBODY, RUNNING
-from uno_env.core.referee import allow, allow_nothing, announce, end_game, reward_winners
+from uno_env.core.referee import allow, allow_nothing, announce, end_game, note_habit, reward_winners
 from uno_env.your_call import moves
 from uno_env.your_call.cards import NO_CARD, SIDE, STRIKE, SWITCH_COMMANDER, SWITCH_OWN, UP
 from uno_env.your_call.rules import YourCallRules
@@ -62,6 +62,8 @@ def start_round(game: YourCallState, rules: YourCallRules) -> None:
 
 @kernel
 def pick(game: YourCallState, rules: YourCallRules, card: int) -> None:
+    risky = (rules.outcome[card, UP] == STRIKE) | (rules.outcome[card, SIDE] == STRIKE)
+    note_habit(game, game.turn, moves.RISKY_PICKS, risky)
     game.hand[game.turn, card] += 1
     game.hand_size[game.turn] += 1
     if game.hand_size[game.turn] == rules.hand_size:
@@ -86,6 +88,7 @@ def call(game: YourCallState, rules: YourCallRules, way: int) -> None:
     player, card = game.player, game.face_down
     announce(game, game.turn, moves.CALLED, 0, way)
     announce(game, player, moves.SHOWN, card, way)
+    note_habit(game, game.turn, moves.CALLS_UP, way == UP)
     game.calls[game.turn, way] += game.calls[game.turn, way] < MAX_COUNT
     place = game.line_size[player]
     game.line[player, place], game.way[player, place] = card, way

@@ -1,0 +1,1 @@
+"""How a tournament is played: its settings, its jobs, the bots' processes and the saved games."""

@@ -1,0 +1,163 @@
+"""Play agents against each other on duplicate deals, and rate them.
+
+  python -m training.tournament --game flip heuristic random mine=bot.py:choose
+  python -m training.tournament --game classic --set players=4 --games 5000 --workers 2 heuristic random
+  python -m training.tournament --game flip --sequential new.py:choose old.py:choose
+  python -m training.tournament configs/tournament.yaml
+
+An agent is a built-in, a run folder or its policy.safetensors, path/bot.py:name or package.module:name.
+`label=` before it renames it, and `(parameter=value)` after it sets its parameters.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import agents as agent_library
+import uno_env
+from training.evaluation import report
+from training.inputs import commands
+from training.inputs.shipped import shipped
+from training.matches import starting
+from training.matches.settings import Sequential, Settings
+from training.matches.starting import REPORT_FILE, Standings
+from training.progress import say
+from uno_env.record import decisions
+
+__all__ = ["resume", "tournament"]
+
+
+def tournament(
+    agents: Iterable[Any] | Mapping[str, Any],
+    game: str | uno_env.Game = "classic",
+    *,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Standings:
+    """Play a round robin. `agents` are names, functions or Agents, in a list or in a dict by label.
+
+    `settings` are those of a tournament file (`games`, `seed`, `against`, `sequential`, `records`,
+    `forfeit`, `move_seconds`, `workers`, `address`) and the game's options. Returns `summary` and `folder`.
+    """
+    if isinstance(agents, str):
+        raise ValueError(f"agents must be a list, such as [{agents!r}, 'random']")
+    names, objects = [], {}
+    for label, agent in (
+        agents.items() if isinstance(agents, Mapping) else ((None, agent) for agent in agents)
+    ):
+        if label is not None and "=" in label:
+            raise ValueError(f"a label cannot hold `=`: {label!r}")
+        if isinstance(agent, str | os.PathLike):
+            names.append(os.fspath(agent) if label is None else f"{label}={os.fspath(agent)}")
+        else:
+            label = label or getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
+            names.append(label := label.replace("=", " "))
+            objects[label] = agent
+    options = {key: settings.pop(key) for key in list(settings) if key not in Settings.model_fields}
+    rules = uno_env.load_game(game, **options)
+    if isinstance(settings.get("sequential"), bool):
+        settings["sequential"] = {} if settings["sequential"] else None
+    loaded, _ = starting.load_settings(
+        {"game": {"name": rules.id, **rules.options}, "agents": names, **settings}, {}
+    )
+    return starting.run(loaded, rules.name, out, objects, progress)
+
+
+def resume(folder: str | os.PathLike[str], *, progress: bool = True, **settings: Any) -> Standings:
+    """Go on with a tournament. `workers`, `address`, `forfeit` and `move_seconds` may change."""
+    return starting.resume(folder, settings, progress)
+
+
+def _replay_fault(path: str, name: str | None) -> None:
+    """Ask the bot again for each of its moves, in this process, so that a debugger can follow it."""
+    record = next(uno_env.read_records(path), {})
+    if not record.get("fault"):
+        raise ValueError(f"{path} holds no fault")
+    fault = record["fault"]
+    if name is None:
+        raise ValueError(f"name the bot too, since a file never chooses what to run: {fault.get('name')}")
+    bot = agent_library.load(name, record["seed"])
+    try:
+        for env, _ in decisions(record):
+            if env.agent_selection == f"player_{fault.get('seat')}" and len(env.legal_moves()) > 1:
+                bot.choose(env)
+    except agent_library.BotError as error:
+        raise ValueError(f"{error}\n{error.details}\nIts table:\n{env.view().table()}") from error
+    say(f"{name} now gets through this game without a fault.")
+
+
+def _parser() -> commands.Parser:
+    parser = commands.Parser("tournament", __doc__)
+    parser.add_argument("agents", nargs="*", metavar="AGENT", help="agents, after a tournament file if any")
+    parser.add_argument("--game", help="classic (the default), casual, flip or your_call")
+    parser.add_set("players=4: an option of the game; may be repeated")
+    helps = {
+        name: field.description
+        for model in (Settings, Sequential)
+        for name, field in model.model_fields.items()
+    }
+    for name in ("games", "seed", "workers"):
+        default = Settings.model_fields[name].default
+        parser.add_argument(
+            f"--{name}", type=commands.count, metavar="N", help=f"{helps[name]} Default: {default}."
+        )
+    parser.add_argument("--against", metavar="A,B", help=helps["against"])
+    for name in ("records", "forfeit", "sequential"):
+        parser.add_argument(f"--{name}", action="store_true", default=None, help=helps[name])
+    for name, field in Sequential.model_fields.items():
+        text = f"{helps[name]} Default: {field.default}.".replace("%", "%%")
+        parser.add_argument(f"--{name}", type=float, metavar="X", help=text)
+    parser.add_argument("--move-seconds", type=float, metavar="S", help=helps["move_seconds"])
+    parser.add_argument("--address", help=helps["address"])
+    parser.add_argument(
+        "--out", metavar="DIR", help="a new folder (default: results/tournaments/<game>-<time>)"
+    )
+    parser.add_argument("--resume", metavar="DIR", help="go on with the tournament in this folder")
+    parser.add_argument("--replay", metavar="FILE", help="play a saved fault again, with the one AGENT")
+    return parser
+
+
+def main() -> None:
+    parser = _parser()
+    arguments = parser.parse_intermixed_args()
+    listed, flags = (
+        arguments.agents,
+        {key: value for key, value in vars(arguments).items() if value is not None},
+    )
+    if arguments.replay:
+        return _replay_fault(arguments.replay, listed[0] if listed else None)
+
+    overrides = {
+        key: flags[key]
+        for key in Settings.model_fields.keys() - {"agents", "game", "sequential"}
+        if key in flags
+    }
+    if arguments.sequential or flags.keys() & Sequential.model_fields.keys():
+        overrides |= {f"sequential.{key}": flags[key] for key in Sequential.model_fields if key in flags} or {
+            "sequential": {}
+        }
+    overrides |= {"game.name": arguments.game} if arguments.game else {}
+    for key, value in commands.parse_settings(arguments.set).items():
+        overrides[key if key.split(".")[0] in Settings.model_fields else f"game.{key}"] = value
+
+    if arguments.resume:
+        if listed or arguments.out:
+            parser.error("--resume takes no agents and no --out")
+        standings = starting.resume(arguments.resume, overrides, show=True)
+    elif listed and (Path(listed[0]).suffix.lower() in (".yaml", ".yml", ".json") or listed[0] in shipped()):
+        settings, name = starting.load_settings(listed[0], overrides)
+        if listed[1:]:
+            settings, _ = starting.load_settings(settings, {"agents": [*settings.agents, *listed[1:]]})
+        standings = starting.run(settings, name, arguments.out, {}, show=True)
+    else:
+        settings, _ = starting.load_settings({"game": "classic", "agents": listed}, overrides)
+        standings = starting.run(settings, settings.rules.name, arguments.out, {}, show=True)
+    report.print_table(*report.leaderboard(standings.summary), text_columns=(1,))
+    say("\n".join([*report.remarks(standings.summary), f"Report: {standings.folder / REPORT_FILE}"]))
+    return None
+
+
+if __name__ == "__main__":
+    commands.run(main)
