@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -20,14 +21,15 @@ _ACTIONS = {name: action for action, name in enumerate(_PLAYS)}
 @contextmanager
 def _own_generator() -> Iterator[np.random.PCG64]:
     """RLCard draws from numpy's global generator, so lend it another and put the caller's back."""
-    callers, state = np.random.get_bit_generator(), np.random.get_state(legacy=False)  # noqa: NPY002
+    shared: Any = np.random
+    callers, state = shared.get_bit_generator(), shared.get_state(legacy=False)
     own = np.random.PCG64(0)
-    np.random.set_bit_generator(own)
+    shared.set_bit_generator(own)
     try:
         yield own
     finally:
-        np.random.set_bit_generator(callers)
-        np.random.set_state(state)  # noqa: NPY002
+        shared.set_bit_generator(callers)
+        shared.set_state(state)
 
 
 class RLCardRule(Agent):

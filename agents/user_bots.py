@@ -64,7 +64,8 @@ class FunctionBot(Agent):
                 self._memories[key] = {}
                 if len(self._memories) > MEMORIES_KEPT:  # nobody calls `finish`: forget the oldest game
                     del self._memories[next(iter(self._memories))]
-            table, legal = view.table(i, self.seed, self._memories[key]), view.legal_moves(i)
+            table = view.table(i, self.seed, self._memories[key])
+            legal = dict(zip(table.legal_moves, view.action_mask[i].nonzero()[0].tolist(), strict=True))
             if not legal:
                 actions[i] = 0
                 continue

@@ -63,7 +63,10 @@ class Game(ABC):
     @property
     def options(self) -> dict[str, Any]:
         """Every option, defaults included, as JSON-ready data."""
-        return self._options.model_dump(mode="json")
+        return {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in vars(self._options).items()
+        }
 
     @property
     def changed_options(self) -> dict[str, Any]:

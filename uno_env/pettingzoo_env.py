@@ -4,24 +4,16 @@ import secrets
 from typing import Any
 
 import numpy as np
-from gymnasium import logger, spaces
+from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from uno_env.batching import Batch
 from uno_env.checking import brief, suggestion
-from uno_env.core.loop import Step
 from uno_env.core.records import Array
 from uno_env.game import Game
+from uno_env.one_game import OneGame
+from uno_env.rendering import METADATA, check_render_mode, render
 from uno_env.spaces import MaskedDiscrete, box
 from uno_env.view import View
-
-RENDER_MODES = ["ansi", "human"]
-
-
-def check_render_mode(mode: str | None) -> str | None:
-    if mode is not None and mode not in RENDER_MODES:
-        raise ValueError(f"unknown render_mode {brief(mode)}; {suggestion(mode, RENDER_MODES)}")
-    return mode
 
 
 def check_action(action: Any) -> int:
@@ -41,12 +33,7 @@ class Env(AECEnv):
         self.game = game
         self.layout, self.state_layout = game.layout, game.state_layout
         self.render_mode = check_render_mode(render_mode)
-        self.metadata = {
-            "name": f"{game.name}_v{game.version}",
-            "render_modes": RENDER_MODES,
-            "is_parallelizable": False,
-            "render_fps": 2,
-        }
+        self.metadata = METADATA | {"name": f"{game.name}_v{game.version}", "is_parallelizable": False}
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self.action_spaces = {agent: MaskedDiscrete(game.action_count) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -56,9 +43,9 @@ class Env(AECEnv):
             for agent in self.possible_agents
         }
         self.state_space = box(game.state_layout)
-        self._batch = Batch(game, 1, seed=secrets.randbits(63), autoreset=False, skip_forced=skip_forced)
-        self._batch.keep_moves()
-        self._last: Step | None = None
+        self._batch = OneGame(game, secrets.randbits(63), skip_forced)
+        self._changes = 0
+        self._paid = False
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -75,7 +62,7 @@ class Env(AECEnv):
             None if (value := (options or {}).get(key)) is None else [value]
             for key in ("position", "deal", "playing")
         )
-        step = self._batch.reset(seed, deal, position, playings=playing)
+        self._batch.start(seed, deal, position, playing)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -83,35 +70,32 @@ class Env(AECEnv):
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
-        self._take(step)
+        self._over = False
+        self._take()
 
     def step(self, action: Any) -> None:
         self._require_game()
-        if not self.agents:
-            raise ValueError("the game is over and every agent has left: call reset()")
-        agent = self.agent_selection
-        if self.terminations[agent] or self.truncations[agent]:
-            if action is not None:
-                raise ValueError(f"the game is over, so {agent} must step None, not {brief(action)}")
-            self._was_dead_step(None)
-            return
-        step = self._batch.step(np.array([check_action(action)], np.int64))
-        self._cumulative_rewards[agent] = 0.0
-        self._take(step)
+        if self._over:
+            return self._leave(action)
+        self._batch.move(int(action) if type(action) in (int, np.int64) else check_action(action))
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        return self._take()
 
     def observe(self, agent: str) -> dict[str, Array]:
-        last = self._require_game()
+        self._require_game()
         if agent == self._mover:
             return {
-                "observation": last.observation[0].copy(),
-                "action_mask": last.action_mask[0].astype(np.int8),
+                "observation": self._batch.observation.copy(),
+                "action_mask": self._batch.action_mask.copy(),
             }
         view = self.view(agent)
         return {"observation": view.observation[0], "action_mask": view.action_mask[0].view(np.int8)}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self._require_game()
-        return super().last(observe)
+        agent = self.agent_selection
+        seen, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_game()
@@ -136,13 +120,7 @@ class Env(AECEnv):
         return self._batch.view(seats=None if agent is None else self.possible_agents.index(agent))
 
     def render(self) -> str | None:
-        if self.render_mode is None:
-            logger.warn("render() does nothing without a render_mode, such as render_mode='ansi'")
-        elif self.render_mode == "ansi":
-            return self._batch.render(0)
-        else:
-            print(self._batch.render(0), end="\n\n")
-        return None
+        return render(self._batch, 0, self.render_mode)
 
     def close(self) -> None:
         pass
@@ -151,26 +129,42 @@ class Env(AECEnv):
         for _ in range(limit):
             if not self.agents:
                 return
-            before = self._last, len(self.agents)
+            before = self._changes
             yield self.agent_selection
-            if self._last is before[0] and len(self.agents) == before[1]:
+            if self._changes == before:
                 raise ValueError("call step() or reset() in each round of agent_iter()")
 
-    def _require_game(self) -> Step:
-        if self._last is None:
+    def _require_game(self) -> None:
+        if not self._changes:
             raise ValueError("no game has been dealt yet: call reset() first")
-        return self._last
 
-    def _take(self, step: Step) -> None:
-        self._last = step
-        self._mover = self.agent_selection = self.possible_agents[step.player[0]]
-        for agent, reward in zip(self.agents, step.reward[0].tolist(), strict=True):
-            self.rewards[agent] = reward
-            self._cumulative_rewards[agent] += reward
-        if step.terminated[0] or step.truncated[0]:
+    def _leave(self, action: Any) -> None:
+        if not self.agents:
+            raise ValueError("the game is over and every agent has left: call reset()")
+        if action is not None:
+            raise ValueError(
+                f"the game is over, so {self.agent_selection} must step None, not {brief(action)}"
+            )
+        self._changes += 1
+        self._was_dead_step(None)
+
+    def _take(self) -> None:
+        batch = self._batch
+        self._changes += 1
+        self._mover = self.agent_selection = self.possible_agents[batch.player.item()]
+        rewards = batch.reward.tolist()
+        if self._paid or any(rewards):
+            self._paid = any(rewards)
+            for agent, reward in zip(self.agents, rewards, strict=True):
+                self.rewards[agent] = reward
+                self._cumulative_rewards[agent] += reward
+        if batch.status.item():
+            step, self._over = batch.last, True
             self.terminations = dict.fromkeys(self.agents, bool(step.terminated[0]))
             self.truncations = dict.fromkeys(self.agents, bool(step.truncated[0]))
-            for agent, won, score in zip(self.agents, step.winners[0], step.scores[0], strict=True):
-                self.infos[agent] = {"won": bool(won), "score": int(score)}
+            for agent, won, score in zip(
+                self.agents, step.winners[0].tolist(), step.scores[0].tolist(), strict=True
+            ):
+                self.infos[agent] = {"won": won, "score": score}
         if self.render_mode == "human":
             self.render()

@@ -31,16 +31,16 @@ class Outcome(NamedTuple):
 
 
 class Seating:
-    """A batch made with `autoreset=False`, and agents to seat at its games."""
+    """A batch made with `autoreset=False`, and agents to seat at it. None stands for the `random` bot."""
 
-    def __init__(self, batch: Batch, agents: Sequence[Agent]) -> None:
+    def __init__(self, batch: Batch, agents: Sequence[Agent | None]) -> None:
         if batch.autoreset:
             raise ValueError("Seating restarts games itself: make the batch with autoreset=False")
         self.batch, self.agents = batch, list(agents)
         for agent in self.agents:
-            if hasattr(agent, "check"):
+            if agent is not None and hasattr(agent, "check"):
                 agent.check(batch.game)
-        if any(getattr(agent, "reads_events", True) for agent in self.agents):
+        if any(getattr(agent, "reads_events", agent is not None) for agent in self.agents):
             batch.keep_moves()
         shape = (batch.games, batch.players)
         self.plan = np.full(shape, CALLER, np.int64)
@@ -91,11 +91,7 @@ class Seating:
             chosen[rows], moving[rows] = whole_numbers("actions", actions, len(rows)), True
         for place, agent in enumerate(self.agents):
             if len(own := live[movers == place]):
-                name = f"the actions of {type(agent).__name__}"
-                chosen[own], moving[own] = (
-                    whole_numbers(name, agent.act(self.batch.view(own)), len(own)),
-                    True,
-                )
+                chosen[own], moving[own] = self._ask(agent, own), True
         rows = np.flatnonzero(moving)
         if len(rows):
             self._note(rows, self.batch.step(chosen[rows], rows, observe=False))
@@ -125,6 +121,12 @@ class Seating:
         own = {"plan": self.plan, "player": self.player, "running": self.running, "returns": self.returns}
         return own | self._outcome._asdict()
 
+    def _ask(self, agent: Agent | None, rows: Array) -> Array:
+        if agent is None:
+            return self.batch.random_actions(rows)
+        actions = agent.act(self.batch.view(rows))
+        return whole_numbers(f"the actions of {type(agent).__name__}", actions, len(rows))
+
     def _no_outcome(self) -> Outcome:
         games, seats = len(self.plan), self.plan.shape
         flags = np.zeros(games, np.bool_), np.zeros(games, np.bool_), np.zeros(seats, np.bool_)
@@ -150,7 +152,7 @@ class Seating:
 
     def _finish(self, ended: Array) -> None:
         for place, agent in enumerate(self.agents):
-            if hasattr(agent, "finish"):
+            if agent is not None and hasattr(agent, "finish"):
                 games, seats = np.nonzero(self.plan[ended] == place)
                 if len(games):
                     agent.finish(self.batch.view(ended[games], seats), self.returns[ended[games], seats])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from uno_env.core import loop
-from uno_env.core.records import Array
+from uno_env.core.records import HISTORY, Array
 from uno_env.game import Game
 from uno_env.history import events_since, name_events
 from uno_env.stepping import FIRST_ROW, legal_actions, new_step
@@ -30,9 +30,11 @@ class Transcript:
 
     def events(self, record: Any) -> list[dict[str, Any]]:
         """Every public event in names, up to `record`, which is this game at some time."""
-        self._catch_up(record)
+        if record["history_count"] > self._event_count + HISTORY:
+            self._catch_up(record)
+        self._note_events(record)
         later = self._event_count - int(record["history_count"])
-        return [dict(event) for event in self._events[: len(self._events) - later]]
+        return list(map(dict.copy, self._events[: len(self._events) - later]))
 
     def moves(self, record: Any) -> list[tuple[int, int, str]]:
         """The seat, action and name of every move up to `record`, forced and private ones included."""
@@ -45,19 +47,20 @@ class Transcript:
         if self._task is not None:
             self._run(self._task, 0)
             self._task = None
-        self._note_events()
+        self._note_events(replay)
         while (count := int(replay["move_count"])) < record["move_count"]:
             legal = legal_actions(replay)
             action = self.asked.get(count, legal[0])
             name = self.game.move_name(replay, action) if action in legal else ILLEGAL
             self._moves.append((int(replay["turn"]), action, name))
             self._run(loop.MOVE, action)
-            self._note_events()
+            self._note_events(replay)
 
     def _run(self, task: int, value: int) -> None:
         game, values, step = self.game, np.array([value], np.int64), new_step(self.game, 1, observe=False)
         type(game).step_games(self._replay, game.rules, FIRST_ROW, task, values, False, False, step)
 
-    def _note_events(self) -> None:
-        self._events += name_events(self.game, events_since(self._replay[0], self._event_count))
-        self._event_count = int(self._replay["history_count"][0])
+    def _note_events(self, record: Any) -> None:
+        if (count := int(record["history_count"])) > self._event_count:
+            self._events += name_events(self.game, events_since(record, self._event_count))
+            self._event_count = count

@@ -24,9 +24,11 @@ ROW_BLOCK = 64
 NOT_RULES = ("reward", "max_moves", "on_illegal")
 
 
-def same_rules(one: Game, other: Game) -> bool:
-    ours, theirs = one.options, other.options
-    return one.id == other.id and all(ours[key] == theirs[key] for key in ours if key not in NOT_RULES)
+def require_same_rules(name: str, trained: Game, asked: Game) -> None:
+    ours, theirs = trained.options, asked.options
+    if trained.id != asked.id or any(ours[key] != theirs[key] for key in ours if key not in NOT_RULES):
+        players = f" ({trained.players} players, not {asked.players})" * (trained.players != asked.players)
+        raise ValueError(f"{name} was trained for {trained!r}, and cannot play {asked!r}{players}")
 
 
 class NetworkAgent(Agent):
@@ -59,13 +61,7 @@ class NetworkAgent(Agent):
 
     def check(self, game: Game) -> None:
         if game is not self._accepted:
-            if not same_rules(game, self.game):
-                players = f" ({self.game.players} players, not {game.players})" * (
-                    self.game.players != game.players
-                )
-                raise ValueError(
-                    f"{self.name} was trained for {self.game!r}, and cannot play {game!r}{players}"
-                )
+            require_same_rules(self.name, self.game, game)
             self._accepted = game
 
     def evaluate(self, observation: Array, action_mask: Array) -> tuple[Array, Array]:

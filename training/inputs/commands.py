@@ -70,14 +70,14 @@ def run(main: Callable[[], None]) -> None:
         sys.exit(getattr(stop, "status", INTERRUPTED))
 
 
-def parse_settings(pairs: Iterable[str]) -> dict[str, Any]:
+def parse_settings(pairs: Iterable[str], flag: str = "--set", as_lists: bool = False) -> dict[str, Any]:
     """`["game.players=4"]` -> `{"game.players": 4}`."""
     settings = {}
     for pair in pairs:
         key, equals, text = pair.partition("=")
         if not equals or not key.strip():
-            raise ValueError(f"--set takes KEY=VALUE, not {brief(pair)}")
-        settings[key.strip()] = parse_document(text, f"--set {key}").data
+            raise ValueError(f"{flag} takes KEY=VALUE, not {brief(pair)}")
+        settings[key.strip()] = parse_document(f"[{text}]" if as_lists else text, f"{flag} {key}").data
     return settings
 
 

@@ -44,9 +44,9 @@ class Section(Model):
 class Network(Section):
     kind: str = "auto"
     """`symmetric`, `mlp`, or your own class as `file.py:Name`. `auto` is `symmetric` where that fits."""
-    width: Positive = Field(128, le=8192)
+    width: Positive = Field(default=128, le=8192)
     """Units in a hidden layer of a built-in network."""
-    depth: Positive = Field(2, le=32)
+    depth: Positive = Field(default=2, le=32)
     """Its hidden layers."""
     parameters: dict[str, Any] = Field(default_factory=dict)
     """Keyword arguments for your own class."""
@@ -61,20 +61,20 @@ class Network(Section):
 class Snapshots(Section):
     every: Positive = 1_000_000
     """Steps between copies of the policy."""
-    keep: Positive = Field(3, le=64)
+    keep: Positive = Field(default=3, le=64)
     """How many of the newest copies serve as opponents."""
 
 
 class PPO(Section):
-    games: Positive = Field(2048, le=2**20)
+    games: Positive = Field(default=2048, le=2**20)
     """Games played at once, shared out over the workers."""
     rollout: Positive = 32_768
     """Decisions collected for each update."""
-    minibatch: Positive = Field(2048, ge=2)
+    minibatch: Positive = Field(default=2048, ge=2)
     """Decisions in each gradient step."""
-    epochs: Positive = Field(1, le=1000)
+    epochs: Positive = Field(default=1, le=1000)
     """Passes over a roll-out. Fresh games are cheaper than a second pass."""
-    learning_rate: Real = Field(3e-3, gt=0)
+    learning_rate: Real = Field(default=3e-3, gt=0)
     """Adam's rate at the start."""
     final_learning_rate: Weight = 0
     """Its rate at the end; it falls in a straight line."""
@@ -86,13 +86,13 @@ class PPO(Section):
     """The discount for each of a seat's decisions."""
     gae_lambda: Share = 0.8
     """The λ of generalised advantage estimation."""
-    clip: Real = Field(0.2, gt=0)
+    clip: Real = Field(default=0.2, gt=0)
     """How far a move's probability ratio may leave 1."""
     value_weight: Weight = 0.5
     """The weight of the value's squared error."""
-    stall_moves: Whole = Field(250, ge=0, le=10**8)
+    stall_moves: Whole = Field(default=250, ge=0, le=10**8)
     """In training, a round stops after this many moves a seat, as a loss for the learner. 0 never does."""
-    max_grad_norm: Real = Field(0.5, gt=0)
+    max_grad_norm: Real = Field(default=0.5, gt=0)
     """Gradients are scaled down to this length."""
 
 
@@ -114,7 +114,7 @@ class Evaluation(Section):
 class Checkpoints(Section):
     seconds: Weight = 10
     """A checkpoint is written after the first update that ends this long after the last one."""
-    keep: Positive = Field(3, ge=2)
+    keep: Positive = Field(default=3, ge=2)
     """How many of the newest are kept."""
 
 
@@ -129,9 +129,9 @@ class Config(Model):
     """The learner's unforced decisions. A run ends with the update that reaches them."""
     seed: Seed = 0
     """Fixes the first weights, the deals and every choice."""
-    workers: Positive = Field(1, le=1024)
+    workers: Positive = Field(default=1, le=1024)
     """Processes that train one policy together, each with its own games."""
-    threads: Positive = Field(1, le=1024)
+    threads: Positive = Field(default=1, le=1024)
     """Torch's threads in each worker. With small networks, more workers gain more than more threads."""
     device: Annotated[str, Word] = "cpu"
     """`cpu`, `cuda`, `cuda:1` or `mps`. The games always run on the CPU."""

@@ -7,6 +7,15 @@ from typing import Any
 from training.jobs.calls import Child, resolve
 
 
+def at_once(function: Any, *arguments: Any) -> Future[Any]:
+    future: Future[Any] = Future()
+    try:
+        future.set_result(function(*arguments))
+    except ValueError as error:
+        future.set_exception(error)
+    return future
+
+
 class Pool:
     """Runs each job at once, in this process."""
 
@@ -14,9 +23,7 @@ class Pool:
     shares_files = True
 
     def submit(self, function: str, *arguments: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        future.set_result(resolve(function)(*arguments))
-        return future
+        return at_once(resolve(function), *arguments)
 
     def close(self) -> None:
         pass

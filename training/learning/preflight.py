@@ -20,6 +20,8 @@ WORKER_BYTES = 400e6
 
 def check(config: Config, fresh: bool = True, local_workers: int | None = None) -> None:
     find_device(config.device)
+    if config.algorithm == "sb3" and config.precision == "bfloat16":
+        raise InputError("`algorithm: sb3` trains in float32 only", ("precision",))
     _check_memory(config, config.workers if local_workers is None else local_workers)
     game = config.rules
     opponents = [(("opponents", name), name) for name in config.opponents if name not in (SELF, SNAPSHOTS)]

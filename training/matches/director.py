@@ -20,7 +20,7 @@ from training.evaluation.scores import Scores
 from training.evaluation.sequential import SequentialTest
 from training.inputs.commands import Stopped
 from training.jobs.luggage import Luggage
-from training.jobs.pools import Pool, open_pool
+from training.jobs.pools import Pool, at_once, open_pool
 from training.matches.arena import Arena, Part, play_job
 from training.matches.journal import Journal
 from training.matches.listing import Listing
@@ -123,8 +123,7 @@ class Director:
                 and (job := unfinished.popleft() if unfinished else next(jobs, None))
             ):
                 if type(pool) is Pool:
-                    future = Future[Part]()
-                    future.set_result(self.arena.play(*job[1:]))
+                    future = at_once(self.arena.play, *job[1:])
                 else:
                     future = pool.submit(f"{play_job.__module__}:{play_job.__name__}", *shared, *job[1:])
                 running[future] = job

@@ -29,9 +29,10 @@ Callback = Callable[[Row, NetworkAgent], bool | None]
 
 
 class Learner(Protocol):
-    steps: int
     policy: NetworkAgent
 
+    @property
+    def steps(self) -> int: ...
     def update(self) -> Row: ...
     def state_dict(self) -> dict[str, Any]: ...
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
@@ -54,7 +55,7 @@ def resume_command(folder: Path) -> str:
     return f"python -m training.train --resume {shlex.quote(str(folder))}"
 
 
-def own_code(config: Config) -> dict[str, str]:
+def own_code(config: Config) -> dict[str, Any]:
     """What `agents.load` must be told, to load this config's policy."""
     named = {"network": config.network.kind, "encoder": config.network.encoder}
     return {key: name for key, name in named.items() if name and ":" in name}

@@ -93,7 +93,7 @@ def _bit_spreader(width: int) -> Any:
                 for bits in args[2:]
             )
             builder.store(
-                builder.add(first, second), _lanes(context, builder, out, *args[:2], width), align=1
+                builder.add(first, second), _lanes(context, builder, out, args[0], args[1], width), align=1
             )
             return context.get_dummy_value()
 
@@ -110,7 +110,7 @@ def places_of(context: Any, cards: Any, start: Any, card: Any) -> Any:
     """The set of `i` below 16 for which byte `start + i` is `card`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = builder.load(_lanes(context, builder, cards, *args[:2], 16), align=1)
+        block = builder.load(_lanes(context, builder, cards, args[0], args[1], 16), align=1)
         wanted = block.type(None)
         for lane in range(16):
             wanted = builder.insert_element(

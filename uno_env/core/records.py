@@ -80,11 +80,11 @@ def fields_of(records: Array, row: int = 0) -> Any:
     return records.view(np.recarray)[row]
 
 
-def mark_hot_lines(rules: Any, dtype: np.dtype[np.void], by_seat: dict[str, int]) -> None:
+def mark_hot_lines(rules: Any, dtype: Any, by_seat: dict[str, int]) -> None:
     """Most moves touch the whole record, but of the fields in `by_seat` only that many bytes of each seat."""
     hot = np.ones(dtype.itemsize, np.bool_)
     for name, used in {"habits": 0, **by_seat}.items():
-        kind, start = (dtype.fields or {})[name][:2]
+        kind, start = dtype.fields[name][:2]
         rows = hot[start : start + kind.itemsize].reshape(kind.shape[0], -1)
         rows[:, used:] = rows[rules.players :] = False
     lines = np.unique(np.flatnonzero(hot) // 64) * 64

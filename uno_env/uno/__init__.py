@@ -47,7 +47,7 @@ class Classic(Game):
     name = "classic"
     family = "uno"
     deck: ClassVar[Deck] = CLASSIC_DECK
-    options_model = Options
+    options_model: ClassVar[type[Options]] = Options
     dtype = dtype_of(UnoState)
     habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)

@@ -89,8 +89,10 @@ class Deck:
             copies.setdefault(_spelling(name), []).append(card)
         return copies
 
-    def face_name(self, card: int, side: int) -> str:
-        return self.sides[side].names[self.faces[card][side]]
+    @functools.cached_property
+    def face_names(self) -> tuple[tuple[str, ...], ...]:
+        """By side and card."""
+        return tuple(zip(*(name.split("/") for name in self.card_names), strict=True))
 
     def copies_of(self, name: Any) -> list[int]:
         """The cards that have this name, however it is capitalised and spaced."""

@@ -23,8 +23,8 @@ def facts(deck: Deck, options: Options, record: Any, seat: int) -> dict[str, Any
     drawn, last_player = int(record["drawn"]), int(record["last_player"])
 
     def faces(cards: list[int], side: int) -> list[str | None]:
-        names, known = deck.sides[side].names, seen[side]
-        return [names[deck.faces[card][side]] if known[card] else None for card in cards]
+        names, known = deck.face_names[side], seen[side]
+        return [names[card] if known[card] else None for card in cards]
 
     known = {
         "seat": seat,
@@ -32,8 +32,8 @@ def facts(deck: Deck, options: Options, record: Any, seat: int) -> dict[str, Any
         "partner": (seat + players // 2) % players if options.teams else None,
         "asked": QUESTIONS[record["asked"]] if to_move else None,
         "hand": faces(hands[seat], side),
-        "drawn": deck.face_name(drawn, side) if to_move and drawn != NO_CARD else None,
-        "top": deck.face_name(discard_pile[0], side),
+        "drawn": deck.face_names[side][drawn] if to_move and drawn != NO_CARD else None,
+        "top": deck.face_names[side][discard_pile[0]],
         "color": color_name(deck, side, record["color"]),
         "color_before": color_name(deck, side, record["color_before"]),
         "colors": list(deck.sides[side].colors),

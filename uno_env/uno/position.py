@@ -184,7 +184,7 @@ def _color(deck: Deck, side: int, name: str | None, *place: str | int) -> int:
 
 def _set_turn(game: Any, deck: Deck, options: Options, position: Position) -> None:
     top = game.discard_pile[game.discard_size - 1]
-    top_name, top_color = deck.face_name(top, game.side), COLOR_OF[deck.faces[top][game.side]]
+    top_name, top_color = deck.face_names[game.side][top], COLOR_OF[deck.faces[top][game.side]]
     game.color = _color(deck, game.side, position.color, "color")
     if top_color == NO_COLOR and "color" not in position.model_fields_set:
         raise InputError(f"is needed, since the top card is {top_name}", ("color",))

@@ -1,0 +1,99 @@
+"""A Stable-Baselines3 VecEnv over one batch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+from uno_env import View
+from uno_env.core.records import Array
+from uno_env.solo import Solo
+from uno_env.spaces import box
+
+
+class SeatVecEnv(VecEnv):
+    """Every array that it returns is new, since SB3 keeps them."""
+
+    render_mode = None
+
+    def __init__(self, solo: Solo, seed: int | None, encoder: Callable[[View], Array] | None = None) -> None:
+        self.solo, self.game, self.layout, self._encoder = solo, solo.game, solo.game.layout, encoder
+        space = box(self.layout)
+        if encoder is not None:
+            solo.reset(seed)
+            space = spaces.Box(-np.inf, np.inf, encoder(solo.view()).shape[1:], np.float32)
+        super().__init__(solo.batch.games, space, spaces.Discrete(self.game.action_count))
+        self._masks: Array | None = None
+        if seed is not None:
+            self.seed(seed)
+
+    def reset(self) -> Array:
+        self.solo.reset(self._seeds[0], position=self._options[0].get("position"))
+        self._reset_seeds()
+        self._reset_options()
+        return self._look()
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        reward, outcome = self.solo.step(self._actions)
+        reward = self.pay(reward, outcome)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if len(ended := np.flatnonzero(outcome.ended)):
+            won = outcome.winners[ended, self.solo.seats[ended]].tolist()
+            last = zip(ended.tolist(), self._encode(self.solo.view(ended)), won, strict=True)
+            for row, observation, success in last:
+                truncated = self.bootstraps and bool(outcome.truncated[row])
+                infos[row] = {
+                    "terminal_observation": observation,
+                    "TimeLimit.truncated": truncated,
+                    "is_success": success,
+                }
+            self.solo.reset(mask=outcome.ended)
+        return self._look(), reward, outcome.ended, infos
+
+    bootstraps = True
+    """Whether SB3 adds the value of the last observation to a truncated game's reward."""
+
+    def pay(self, reward: Array, outcome: Any) -> Array:
+        return reward
+
+    def action_masks(self) -> Array:
+        """(games, A) bool."""
+        if self._masks is None:
+            raise ValueError("no game has been dealt yet: call reset() first")
+        return self._masks.copy()
+
+    def _encode(self, view: View) -> Array:
+        return view.observation if self._encoder is None else self._encoder(view).astype(np.float32)
+
+    def _look(self) -> Array:
+        view = self.solo.view()
+        self._masks = self.solo.masks(view)
+        return self._encode(view)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"the games of a batch have only action_masks(), not {method_name}()")
+        masks = self.action_masks()
+        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if indices is not None:
+            raise ValueError("the games of a batch share their attributes, so set_attr takes no indices")
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        pass

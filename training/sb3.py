@@ -1,0 +1,88 @@
+"""Stable-Baselines3: a native VecEnv for MaskablePPO, and trained models as agents."""
+
+from typing import Any
+
+import torch
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import VecEnv
+
+import agents
+import uno_env
+from agents.networks import NetworkAgent, weights
+from agents.networks.agent import require_same_rules
+from agents.networks.building import build_network
+from agents.networks.sb3_mlp import ACTIVATIONS, SB3MLP
+from training.learning.sb3_env import SeatVecEnv
+from uno_env.core.records import Array
+from uno_env.solo import Solo, solo_rules
+from uno_env.spaces import box
+
+__all__ = ["as_agent", "vec_env"]
+
+
+def vec_env(
+    game: str | uno_env.Game = "classic",
+    games: int = 1024,
+    opponent: Any = "random",
+    *,
+    seat: int | None = None,
+    seed: int | None = None,
+    skip_forced: bool = False,
+    threads: int = 1,
+    **options: Any,
+) -> VecEnv:
+    """One seat of each game against `opponent`: an agent or a name, or a list for the other seats."""
+    listed = isinstance(opponent, list | tuple)
+    opponents = [agents.load(one) for one in opponent] if listed else agents.load(opponent or "random")
+    return SeatVecEnv(Solo(solo_rules(game, options), games, opponents, seat, skip_forced, threads), seed)
+
+
+def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any) -> agents.Agent:
+    """A MaskablePPO model as an agent, with the moves of its `predict(..., deterministic=True)`.
+
+    The rules are those of the model's env, unless `game` gives them. With a stock MlpPolicy the agent has
+    `save(path)`, which writes a `policy.safetensors`.
+    """
+    if not hasattr(getattr(model, "policy", None), "mlp_extractor"):
+        raise ValueError(
+            f"expected a MaskablePPO model, not {type(model).__name__}; load a file with SB3 first"
+        )
+    if game is None and model.get_env() is None:
+        raise ValueError("this model has no env, so name its rules: as_agent(model, 'flip', players=2)")
+    rules = uno_env.load_game(model.get_env().get_attr("game", 0)[0] if game is None else game, **options)
+    if model.observation_space.shape != box(rules.layout).shape or model.action_space.n != rules.action_count:
+        raise ValueError(f"this model's observation {model.observation_space.shape} is not that of {rules!r}")
+
+    policy = model.policy
+    activation = policy.activation_fn.__name__
+    stock = (
+        type(policy).__name__ == "MaskableActorCriticPolicy"
+        and type(policy.features_extractor) is FlattenExtractor
+    )
+    if not stock or activation not in ACTIVATIONS or model.get_vec_normalize_env():
+        return _Predicting(model, rules)
+    architecture = {"kind": "sb3", "activation": activation, "scaled": False}
+    for key, layers in (("pi", policy.mlp_extractor.policy_net), ("vf", policy.mlp_extractor.value_net)):
+        architecture[key] = [layer.out_features for layer in layers if isinstance(layer, torch.nn.Linear)]
+    network = build_network(rules, SB3MLP, architecture, None)
+    weights.fill(network, policy.state_dict())
+    return NetworkAgent(network.eval(), rules, architecture)
+
+
+class _Predicting(agents.Agent):
+    """Asks the model itself, for policies that have parts of the user's own."""
+
+    name = "sb3"
+    reads_events = False
+
+    def __init__(self, model: Any, game: uno_env.Game) -> None:
+        super().__init__()
+        self.model, self.game = model, game
+
+    def check(self, game: uno_env.Game) -> None:
+        require_same_rules(self.name, self.game, game)
+
+    def act(self, view: uno_env.View) -> Array:
+        normaliser = self.model.get_vec_normalize_env()
+        observation = normaliser.normalize_obs(view.observation) if normaliser else view.observation
+        return self.model.predict(observation, action_masks=view.action_mask, deterministic=True)[0]
