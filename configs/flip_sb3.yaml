@@ -13,7 +13,7 @@ opponents:                # each gets its weight's share of the tables
   heuristic: 1            # SB3 learns from one seat a game, so self-play would only cost it time
 
 network:
-  kind: mlp               # SB3's MlpPolicy: separate layers for the policy and the value
+  kind: sb3               # SB3's MlpPolicy: separate layers for the policy and the value
   width: 128
   depth: 2
 

@@ -31,12 +31,12 @@ class StopRequests:
 
 @contextmanager
 def interrupt_on_sigterm() -> Iterator[None]:
-    """For work that is saved as it goes: SIGTERM acts like Ctrl-C."""
+    """For work that is saved as it goes: Ctrl-C and SIGTERM both stop it at once."""
 
     def interrupt(number: int, frame: object) -> None:
         raise Stopped(status=128 + number)
 
-    with _handled(interrupt, signal.SIGTERM):
+    with _handled(interrupt, signal.SIGINT, signal.SIGTERM):
         yield
 
 

@@ -91,7 +91,8 @@ def read_document(path: str | os.PathLike[str]) -> Document:
 
 def parse_document(text: str, source: str) -> Document:
     text = _tidy(text)
-    if text.lstrip().startswith(("{", "[")):
+    content = (line.lstrip() for line in text.split("\n") if line not in ("", "---"))
+    if next((line for line in content if not line.startswith("#")), "").startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs
     builder = _Builder(Document(source), yaml.parse(text, yaml.BaseLoader))
     try:

@@ -119,7 +119,7 @@ class Env(AECEnv):
             raise ValueError(f"unknown agent {brief(agent)}; {suggestion(agent, self.possible_agents)}")
         return self._batch.view(seats=None if agent is None else self.possible_agents.index(agent))
 
-    def render(self) -> str | None:
+    def render(self) -> str | Array | None:
         return render(self._batch, 0, self.render_mode)
 
     def close(self) -> None:

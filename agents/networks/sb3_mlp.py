@@ -7,7 +7,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from agents.networks.architectures import MASKED
+from agents.networks.architectures import MASKED, PLAY_BIAS
 from uno_env import Game
 
 ACTIVATIONS = ("Tanh", "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Sigmoid", "Mish")
@@ -43,6 +43,7 @@ class SB3MLP(nn.Module):
 
         self.mlp_extractor = nn.ModuleDict({"policy_net": stack(pi), "value_net": stack(vf)})
         self.action_net = nn.Linear([size, *pi][-1], game.action_count)
+        self.action_net.bias.data += PLAY_BIAS * torch.tensor(game.play_actions)
         self.value_net = nn.Linear([size, *vf][-1], 1)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -43,7 +43,7 @@ class Section(Model):
 
 class Network(Section):
     kind: str = "auto"
-    """`symmetric`, `mlp`, or your own class as `file.py:Name`. `auto` is `symmetric` where that fits."""
+    """`symmetric`, `mlp`, `sb3` (SB3's MLP), or a class as `file.py:Name`. `auto` picks one that fits."""
     width: Positive = Field(default=128, le=8192)
     """Units in a hidden layer of a built-in network."""
     depth: Positive = Field(default=2, le=32)

@@ -23,12 +23,13 @@ def architecture_of(config: Config) -> dict[str, Any]:
     if network.parameters:
         raise InputError("is for your own class; a built-in takes width and depth", ("network", "parameters"))
     kind = plain_word(network.kind)
-    if kind not in ("auto", "symmetric", "mlp"):
-        problem = f"unknown network {brief(network.kind)}; {suggestion(kind, ['auto', 'symmetric', 'mlp'])}"
-        raise InputError(problem, ("network", "kind"))
-    if config.algorithm == "sb3":
-        if kind == "symmetric":
-            raise InputError("`algorithm: sb3` trains only its own MLP", ("network", "kind"))
+    if kind not in (kinds := ["auto", *ARCHITECTURES]):
+        raise InputError(
+            f"unknown network {brief(network.kind)}; {suggestion(kind, kinds)}", ("network", "kind")
+        )
+    if config.algorithm == "sb3" and kind == "symmetric":
+        raise InputError("`algorithm: sb3` trains only its own MLP", ("network", "kind"))
+    if "sb3" in (config.algorithm, kind):
         return {"kind": "sb3", "pi": [network.width] * network.depth, "vf": [network.width] * network.depth}
     if kind == "auto":
         kind = "mlp" if config.rules.color_actions is None or network.encoder else "symmetric"

@@ -137,10 +137,10 @@ class SB3Trainer:
         try:
             with _own_generators(self.config.seed + 1 + self.steps):
                 self.model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        except ValueError:
-            if all(tensor.isfinite().all() for tensor in self.model.policy.parameters()):
+        except ValueError as error:
+            if "to satisfy the constraint" not in str(error):
                 raise
-            return dict.fromkeys(LOGGED, float("nan"))  # torch has refused a distribution of NaNs
+            return dict.fromkeys(LOGGED, float("nan"))  # torch has refused logits that are not finite
         self.policy.network.load_state_dict(self.model.policy.state_dict())
         self.opponents.refresh(self.steps)
         row = {name: float(self.model.logger.name_to_value[key]) for name, key in LOGGED.items()}

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PINS := --constraint constraints.txt
+
+.PHONY: train test test-slow benchmark docs
+
+train: .venv/installed-base
+	$(BIN)/python -m training.train configs/flip_ppo.yaml
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q tests/uno_env tests/agents --numprocesses 2
+	$(BIN)/pytest -q --numprocesses 2
+
+test-slow: .venv/installed-dev .venv/installed-slow .venv-rllib/installed
+	$(BIN)/pytest -q -m slow
+
+benchmark: .venv/installed-benchmark
+	$(BIN)/python -m benchmarks.speed
+
+docs: .venv/installed-base
+	$(BIN)/python -m docs.generate
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed-base: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet $(PINS) --editable .
+	touch $@
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet $(PINS) --editable ".[$*]"
+	touch $@
+
+# RLlib pins an older Gymnasium, so it gets an environment of its own.
+.venv-rllib/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-rllib
+	grep -v '^gymnasium==' constraints.txt > .venv-rllib/constraints.txt
+	.venv-rllib/bin/pip install --quiet --constraint .venv-rllib/constraints.txt --editable ".[rllib]"
+	touch $@

@@ -1,0 +1,1 @@
+"""Benchmarks of speed and strength. They run from a checkout, and write to `results/`."""

@@ -1,0 +1,29 @@
+"""The pages in `results/`."""
+
+import os
+import platform
+import re
+from pathlib import Path
+
+from training.versions import versions
+
+RESULTS = Path(__file__).resolve().parents[1] / "results"
+
+
+def markdown_table(columns: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(columns), *rows))
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    libraries = ", ".join(f"{name} {version}" for name, version in versions().items())
+    return f"{model[1] if model else platform.processor()}, {os.cpu_count()} cores, {platform.system()}; {libraries}"
+
+
+def write_page(name: str, title: str, *blocks: str, command: str | None = None) -> None:
+    made = f"Made by `{command or f'python -m benchmarks.{name}'}` on {machine()}."
+    text = "\n\n".join([f"# {title}", made, *blocks]) + "\n"
+    RESULTS.mkdir(exist_ok=True)
+    (RESULTS / f"{name}.md").write_text(text, encoding="utf-8")
+    print(text)

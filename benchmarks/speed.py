@@ -1,0 +1,197 @@
+"""Our speed beside RLCard's, OpenSpiel's and SB3's, in one run. Leave the machine idle for ten minutes.
+
+python -m benchmarks.speed [--engine-only]
+"""
+
+import argparse
+import statistics
+import time
+from typing import NamedTuple
+
+from matplotlib.ticker import EngFormatter
+
+import uno_env
+from benchmarks import processes, workloads
+from benchmarks.results import RESULTS, markdown_table, write_page
+from benchmarks.workloads import Work, batch
+from training import plots
+
+ROUNDS, SECONDS = 9, 0.25
+HOUSE_RULES = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
+
+RLCARD, RLCARD_GAMES = "RLCard, `env.step`", "RLCard, `tournament` (games)"
+SPIEL, SPIEL_CPP = "OpenSpiel from Python", "OpenSpiel's C++ roll-outs"
+
+
+class Ratio(NamedTuple):
+    ours: str
+    peer: str
+    target: float | None
+
+
+RATIOS = [
+    Ratio("`classic`", RLCARD, 150),
+    Ratio("`your_call`", RLCARD, 150),
+    Ratio("`flip`", RLCARD, 120),
+    Ratio("`classic`", SPIEL, None),
+    Ratio("`classic` without observations", SPIEL_CPP, 4),
+    Ratio("40,960 games", "4,096 games", 1 / 2),
+    Ratio("`classic`, ten players", "`classic`", 1 / 3),
+    Ratio("`flip`, ten players", "`flip`", 1 / 3),
+    Ratio("16,384 games, two threads", "16,384 games", 1.6),
+    Ratio("one PettingZoo env", RLCARD, 3),
+    Ratio("our tournament (games)", RLCARD_GAMES, 100),
+    Ratio("`classic`", "`classic`, options compiled out", 0.9),
+    Ratio("`classic`, all house rules", "`classic`", None),
+]
+CHARTED = (RLCARD, "one PettingZoo env", SPIEL, SPIEL_CPP, "`flip`", "`your_call`", "`classic`")
+
+
+def _workloads() -> dict[str, Work]:
+    return {
+        RLCARD: workloads.rlcard_steps(),
+        "`classic`": batch("classic"),
+        "`classic`, options compiled out": batch("classic", engine=workloads.engine_without_options()),
+        "`classic`, all house rules": batch("classic", **HOUSE_RULES),
+        "`classic`, ten players": batch("classic", players=10),
+        "`your_call`": batch("your_call"),
+        "`flip`": batch("flip"),
+        "`flip`, ten players": batch("flip", players=10),
+        "one PettingZoo env": workloads.pettingzoo("classic"),
+        SPIEL: workloads.openspiel_from_python(),
+        SPIEL_CPP: workloads.openspiel_rollouts(),
+        "`classic` without observations": batch("classic", observe=False),
+        "4,096 games": batch("classic", 4096),
+        "40,960 games": batch("classic", 40_960),
+        "16,384 games": batch("classic", 16_384),
+        "16,384 games, two threads": batch("classic", 16_384, threads=2),
+        RLCARD_GAMES: workloads.rlcard_tournament(),
+        "our tournament (games)": workloads.our_tournament(),
+    }
+
+
+def measure() -> dict[str, list[float]]:
+    """Each workload's rate in each round. Taking turns spreads the machine's moods over all alike."""
+    works = _workloads()
+    rates: dict[str, list[float]] = {name: [] for name in works}
+    for _ in range(ROUNDS + 1):
+        for name, work in works.items():
+            done, started = 0, time.perf_counter()
+            while (seconds := time.perf_counter() - started) < SECONDS:
+                done += work()
+            rates[name].append(done / seconds)
+    return {name: found[1:] for name, found in rates.items()}
+
+
+def _verdict(target: str, met: bool) -> list[str]:
+    return [target, "yes" if met else "**no**"]
+
+
+def ratio_rows(rates: dict[str, list[float]]) -> list[list[str]]:
+    rows = []
+    for ours, peer, target in RATIOS:
+        ratios = sorted(mine / theirs for mine, theirs in zip(rates[ours], rates[peer], strict=True))
+        ratio, (rate, peer_rate) = (
+            statistics.median(ratios),
+            (statistics.median(rates[n]) for n in (ours, peer)),
+        )
+        figures = [
+            ours,
+            f"{rate:,.0f}",
+            peer,
+            f"{peer_rate:,.0f}",
+            f"**{ratio:.3g}**",
+            f"{ratios[0]:.3g} to {ratios[-1]:.3g}",
+        ]
+        rows.append(figures + (_verdict(f"{target:.3g}", ratio >= target) if target else ["", ""]))
+    return rows
+
+
+def cost_rows() -> list[list[str]]:
+    state = max(uno_env.load_game(name).dtype.itemsize for name in ("flip", "your_call"))
+    (ours, imports), compiling = processes.start_up(), processes.first_compilation()
+    return [
+        ["state of one game", f"{state:,} bytes", *_verdict("3 KB", state < 3000)],
+        [
+            "import and first `reset`, against importing numba and pettingzoo",
+            f"{ours:.2f} s / {imports:.2f} s = {ours / imports:.2f}",
+            *_verdict("3", ours < 3 * imports),
+        ],
+        ["first compilation of `flip`", f"{compiling:.1f} s", *_verdict("20 s", compiling < 20)],
+    ]
+
+
+def long_rows() -> list[list[str]]:
+    many = processes.tournament_memory(10_000_000)
+    theirs = processes.train("flip_sb3")
+    goal, their_time = theirs.summary["win_rates"]["random"]["win_rate"], theirs.rows[-1]["seconds"]
+    ours = processes.train(
+        "flip_ppo",
+        steps=3e6,
+        evaluation__every=250_000,
+        evaluation__opponents="[random]",
+        evaluation__games=4000,
+    )
+    our_time = ours.seconds_to("random", goal)
+    reached = f"{our_time:.0f} s / {their_time:.0f} s = {our_time / their_time:.2f}" if our_time else "never"
+    alike = processes.train(
+        "flip_sb3", algorithm="ppo", network__kind="sb3", precision="float32", workers=2, threads=1, steps=1e6
+    )
+    return [
+        [
+            f"time for `flip_ppo` (`steps=3e6`) to reach the {goal:.1%} against `random` that `flip_sb3` ends with",
+            reached,
+            *_verdict("0.25", our_time is not None and our_time <= their_time / 4),
+        ],
+        [
+            "decisions a second of our PPO against SB3's: `flip_sb3`'s network and settings, float32, two cores",
+            f"{alike.rate:,.0f} / {theirs.rate:,.0f} = {alike.rate / theirs.rate:.2f}",
+            *_verdict("2.5", alike.rate >= 2.5 * theirs.rate),
+        ],
+        [
+            "peak memory of `flip_ppo`, both workers",
+            f"{ours.gigabytes:.2f} GB",
+            *_verdict("1.5 GB", ours.gigabytes < 1.5),
+        ],
+        [
+            "peak memory of a tournament of ten million games",
+            f"{many.gigabytes:.2f} GB, in {many.seconds:.0f} s",
+            *_verdict("1 GB", many.gigabytes < 1),
+        ],
+    ]
+
+
+def chart(rates: dict[str, list[float]]) -> None:
+    medians = dict(
+        sorted(((name, statistics.median(rates[name])) for name in CHARTED), key=lambda pair: pair[1])
+    )
+    figure, axes = plots.new_plot("Moves a second on one core, and the multiple of RLCard", (7, 3.2))
+    colors = ["grey" if name in (RLCARD, SPIEL, SPIEL_CPP) else plots.COLORS[0] for name in medians]
+    labels = [f"uno-lab {name}, batched" if name.startswith("`") else name for name in medians]
+    bars = axes.barh([label.replace("`", "") for label in labels], list(medians.values()), color=colors)
+    axes.bar_label(bars, [f" {rate / medians[RLCARD]:.3g}×" for rate in medians.values()])
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.margins(x=0.12)
+    plots.save(figure, RESULTS / "speed.png")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--engine-only", action="store_true", help="print the ratios, and write nothing")
+    engine_only, rates = parser.parse_args().engine_only, measure()
+    columns = ["work", "a second", "against", "a second", "ratio", "range", "at least", "met"]
+    ratios = markdown_table(columns, ratio_rows(rates))
+    if engine_only:
+        return print(ratios)
+    costs = markdown_table(["cost", "measured", "target", "met"], cost_rows() + long_rows())
+    method = (RESULTS.parent / "benchmarks/speed_method.md").read_text(encoding="utf-8")
+    write_page(
+        "speed", "Speed", "![Moves a second](speed.png)", ratios, costs, method.format(rounds=ROUNDS).strip()
+    )
+    return chart(rates)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""Fills in the docs' tables from the code: `python -m docs.generate`.
+
+A table stands between `<!-- table: kind argument -->` and `<!-- end -->`.
+"""
+
+import importlib
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+import uno_env
+from benchmarks.results import markdown_table
+from training.inputs.config import Config
+from training.matches.settings import Sequential, Settings
+from training.runs.metrics import METRICS, OPPONENT_METRICS
+
+DOCS = Path(__file__).parent
+
+
+def _settings(model: type[pydantic.BaseModel], prefix: str = "") -> Iterator[list[str]]:
+    for name, field in model.model_fields.items():
+        default = None if field.is_required() else field.get_default(call_default_factory=True)
+        if isinstance(default, pydantic.BaseModel):
+            yield from _settings(type(default), f"{name}.")
+        else:
+            shown = json.dumps(default).replace('"', "")
+            shown = "needed" if field.is_required() else "see below" if len(shown) > 40 else f"`{shown}`"
+            yield [f"`{prefix}{name}`", shown, field.description or ""]
+
+
+def settings(name: str) -> str:
+    if name == "tournament":
+        rows = [*_settings(Settings), *_settings(Sequential, "sequential.")]
+    else:
+        rows = list(_settings(Config if name == "config" else uno_env.load_game(name).options_model))
+    return markdown_table(["setting", "default", "meaning"], rows)
+
+
+def metrics(_: str) -> str:
+    named = METRICS | {f"{name}/<opponent>": meaning for name, meaning in OPPONENT_METRICS.items()}
+    return markdown_table(["metric", "meaning"], [[f"`{name}`", meaning] for name, meaning in named.items()])
+
+
+def actions(name: str) -> str:
+    def kind(entry: tuple[int, str]) -> list[str]:
+        words = entry[1].split()
+        return words[:2] if words[0] == "play" and "/" not in words[1] else words[:1]
+
+    rows = []
+    for _, group in groupby(enumerate(uno_env.load_game(name).action_names), kind):
+        numbers, moves = zip(*group, strict=True)
+        span = f"{numbers[0]}–{numbers[-1]}" if numbers[1:] else str(numbers[0])
+        rows.append([span, ", ".join(f"`{move}`" for move in moves)])
+    return markdown_table(["actions", "moves, in order"], rows)
+
+
+def _fields(fields: list[uno_env.Field]) -> str:
+    rows = [
+        [f"`{f.name}`", f"{f.start}:{f.slice.stop}", " × ".join(map(str, f.shape)), str(f.high), f.meaning]
+        for f in fields
+    ]
+    return markdown_table(["field", "slice", "shape", "at most", "meaning"], rows)
+
+
+def observation(name: str) -> str:
+    return _fields(list(uno_env.load_game(name).layout.values()))
+
+
+def state(name: str) -> str:
+    game = uno_env.load_game(name)
+    return _fields([field for field in game.state_layout.values() if field.name not in game.layout])
+
+
+def events(name: str) -> str:
+    kinds = importlib.import_module(f"uno_env.{uno_env.load_game(name).family}.moves").EVENTS
+    rows = [[str(number), f"`{kind}`", meaning] for number, (kind, meaning) in enumerate(kinds.items())]
+    return markdown_table(["kind", "name", "meaning"], rows)
+
+
+TABLES: dict[str, Any] = {
+    table.__name__: table for table in (settings, metrics, actions, observation, state, events)
+}
+
+
+def current(text: str) -> str:
+    marked = re.compile(r"(<!-- table: (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
+    return marked.sub(lambda found: f"{found[1]}{TABLES[found[2]](found[3])}\n{found[4]}", text)
+
+
+if __name__ == "__main__":
+    for page in DOCS.rglob("*.md"):
+        page.write_text(current(page.read_text(encoding="utf-8")), encoding="utf-8")

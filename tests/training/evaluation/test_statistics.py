@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import training
+import uno_env
+from benchmarks.statistics import interval_coverage, rating_coverage, sequential_trials
+from training.evaluation.comparison import across_seeds
+from training.evaluation.duplicate import shares
+from training.evaluation.intervals import Tally
+from training.evaluation.ratings import rate
+from training.evaluation.sequential import SequentialTest
+
+
+def interval(scores):
+    tally = Tally()
+    tally.add(np.array(scores, float))
+    return tally.interval()
+
+
+@pytest.mark.parametrize(("wins", "deals"), [(0, 10), (3, 10), (10, 10), (1, 1), (700, 1000)])
+def test_for_wins_and_losses_the_interval_is_clopper_and_pearsons(wins, deals):
+    exact = stats.binomtest(wins, deals).proportion_ci()
+    assert interval([1] * wins + [0] * (deals - wins)) == pytest.approx((exact.low, exact.high), abs=1e-9)
+
+
+def test_deals_that_split_evenly_narrow_it_but_never_to_nothing():
+    low, high = interval([0.5] * 100)
+    assert 0.47 < low < 0.495 and high == pytest.approx(1 - low)
+
+
+@pytest.mark.parametrize("deals", [10, 40, 500])
+@pytest.mark.parametrize("true_rate", [0.002, 0.03, 0.5, 0.8, 0.998])
+@pytest.mark.parametrize("sides", [2, 4])
+def test_intervals_cover(deals, true_rate, sides):
+    assert interval_coverage(true_rate, deals, sides, trials=1500) >= 0.94
+
+
+@pytest.mark.parametrize("deals", [10, 200])
+def test_rating_intervals_cover(deals):
+    assert rating_coverage([0, 100, 600], deals, trials=60) >= 0.93
+
+
+@pytest.mark.parametrize(("true_rate", "wrong"), [(0.5, "better"), (0.55, "not better")])
+def test_the_sequential_test_keeps_its_error_rates(true_rate, wrong):
+    verdicts, _ = sequential_trials(true_rate, margin=0.05, trials=1000)
+    assert verdicts.count(wrong) <= 60 and None not in verdicts
+
+
+def test_the_sequential_test_stops_at_the_same_deal_however_the_deals_come():
+    scores = np.random.default_rng(0).binomial(2, 0.55, 5000) / 2
+    whole, single = SequentialTest(0.02, 0.05, 0.05), SequentialTest(0.02, 0.05, 0.05)
+    whole.add(scores)
+    for score in scores:
+        single.add(score[None])
+    assert (whole.verdict, whole.deals) == (single.verdict, single.deals) and whole.deals < 2000
+
+
+@pytest.mark.parametrize(("sides", "won"), [(2, 10 / 11), (4, 10 / 13)])
+def test_ten_times_the_strength_is_400_points(sides, won):
+    sizes = np.full(100, 1000)
+    assert rate([(0, 1)], won * sizes[None], sizes, sides).elo == pytest.approx([200, -200], abs=0.1)
+
+
+def test_a_bot_that_never_wins_has_a_finite_rating():
+    sizes = np.full(100, 100)
+    ratings = rate([(0, 1), (0, 2), (1, 2)], np.outer([0.5, 1, 1], sizes), sizes, 2)
+    assert np.isfinite([ratings.elo, ratings.low, ratings.high]).all()
+    assert ratings.clearly_above.tolist() == [[False, False, True], [False, False, True], [False] * 3]
+
+
+def test_a_win_counts_one_a_tie_shares_it_and_a_truncated_game_is_shared_by_all():
+    winners = np.array([[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 0, 0]], bool)
+    truncated = np.array([False, False, False, True])
+    assert shares(uno_env.load_game("flip", players=4), np.arange(4), winners, truncated).tolist() == [
+        1,
+        0.5,
+        0,
+        0.25,
+    ]
+    teams = uno_env.load_game("flip", players=4, teams=True)
+    assert shares(teams, np.arange(2), np.array([[1, 0, 1, 0], [0] * 4], bool), truncated[2:]).tolist() == [
+        1,
+        0.5,
+    ]
+
+
+def test_games_are_whole_deals_and_truncations_are_reported():
+    found = training.win_rate("random", "random", "flip", games=10, players=3, max_moves=1)
+    assert (found.games, found.truncated, found.win_rate, found.even_share) == (
+        12,
+        12,
+        pytest.approx(1 / 3),
+        1 / 3,
+    )
+
+
+def test_an_agent_without_chance_scores_exactly_the_even_share_against_itself():
+    def first(table):
+        return table.legal_moves[0]
+
+    assert training.win_rate(first, first, "casual", games=60, players=3).win_rate == pytest.approx(1 / 3)
+
+
+def test_the_interval_across_seeds_is_students():
+    found = across_seeds([0.5, 0.52, 0.57])
+    assert (found["low"], found["high"]) == pytest.approx(
+        tuple(stats.ttest_1samp([0.5, 0.52, 0.57], 0).confidence_interval())
+    )

@@ -1,0 +1,115 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import training
+from tests.commands import ENVIRONMENT, TINY
+from training.inputs.config import Config
+from training.learning.advantages import LAST, OPEN, advantages
+from training.learning.ppo import Trainer, losses
+from training.train import train
+
+
+def test_gae_by_hand():
+    # Two seats alternate, and seat 0 wins on decision 4. Decisions 5 and 6 are of a game that goes on.
+    successor = np.array([2, 3, 4, LAST, LAST, 6, OPEN])
+    value = np.array([0.1, -0.2, 0.3, -0.4, 0.5, 0.2, 0.6], np.float32)
+    reward = np.array([0, 0, 0, -1, 1, 0, 0], np.float32)
+    a4, a3 = 1 - 0.5, -1 + 0.4
+    a2 = (0.5 - 0.3) + 0.5 * a4
+    expected = [(0.3 - 0.1) + 0.5 * a2, (-0.4 + 0.2) + 0.5 * a3, a2, a3, a4, 0.6 - 0.2, 0]
+    assert advantages(reward, value, successor, 1, 0.5) == pytest.approx(expected)
+    assert advantages(reward, value, successor, 0.9, 0.5)[2] == pytest.approx(0.9 * 0.5 - 0.3 + 0.45 * a4)
+
+
+def test_the_losses_by_hand():
+    data = {
+        "mask": torch.tensor([[True, True, False]] * 2),
+        "action": torch.tensor([0, 0]),
+        "log_probability": torch.tensor([0.25, 0.25]).log(),
+        "advantage": torch.tensor([1.0, -1.0]),
+        "target": torch.tensor([1.0, 0.0]),
+    }
+    found = losses(torch.zeros(2, 3), torch.tensor([0.5, 0.0]), data, clip=0.2)
+    assert found.tolist() == pytest.approx([-1.2 + 2, 0.25, 2 * np.log(2), 2 * (1 - np.log(2)), 2])
+
+
+def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
+    rollouts = Trainer(
+        Config(**TINY | {"game": {"name": "casual", "players": 3}, "opponents": {"self": 1}})
+    ).rollouts
+    for _ in range(3):
+        buffer, _ = rollouts.collect()
+    successor, reward = buffer["successor"], buffer["reward"]
+    assert set(reward[successor == LAST]) == {1, -0.5} and not reward[successor != LAST].any()
+    assert (buffer["mask"].sum(axis=1) > 1).all()
+    linked = np.flatnonzero(successor >= 0)
+    assert (successor[linked] > linked).all() and len(set(successor[linked])) == len(linked)
+
+
+def test_opponents_get_their_weights_share_of_the_tables():
+    opponents = Trainer(Config(**TINY)).opponents
+    assert np.bincount(opponents.at_table + 1).tolist() == [32, 8, 8, 16]
+
+
+def test_a_stalled_round_is_a_loss_in_training():
+    config = Config(**TINY | {"game": "classic", "ppo": TINY["ppo"] | {"stall_moves": 3}})
+    buffer, _ = Trainer(config).rollouts.collect()
+    assert set(buffer["reward"][buffer["successor"] == LAST]) == {-1}
+
+
+@pytest.mark.parametrize(("algorithm", "kind"), [("ppo", "symmetric"), ("ppo", "mlp"), ("sb3", "mlp")])
+def test_a_short_run_really_learns(tmp_path, algorithm, kind):
+    config = {
+        "game": "flip",
+        "algorithm": algorithm,
+        "steps": 300_000,
+        "opponents": {"random": 1},
+        "network": {"kind": kind, "width": 32, "depth": 1},
+        "ppo": {"games": 512, "rollout": 8192, "minibatch": 1024, "learning_rate": 5e-3},
+        "evaluation": {"opponents": ["random"], "games": 100, "final_games": 2000},
+    }
+    result = train(config, tmp_path, progress=False)
+    assert result.summary["win_rates"]["random"]["low"] > 0.57
+    assert (
+        training.win_rate(tmp_path, "random", "flip", 2000).win_rate
+        == result.summary["win_rates"]["random"]["win_rate"]
+    )
+
+
+GRADIENT = """
+import json, sys, torch
+from training.inputs.config import Config
+from training.learning.ppo import Trainer
+from training.learning.workers import Group
+
+rank, size, meeting, config = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], Config(**json.loads(sys.argv[4]))
+alone = Trainer(config)
+buffer, _ = alone.rollouts.collect()
+data = {name: torch.from_numpy(buffer[name][:500]) for name in ("inputs", "mask", "action", "log_probability")}
+data |= {"advantage": torch.linspace(-1, 1, 500), "target": torch.linspace(1, -1, 500)}
+alone.backpropagate(data, 500, 0.02)
+worker = Trainer(config, Group(rank, size, meeting))
+worker.backpropagate({name: tensor[rank::size] for name, tensor in data.items()}, 500, 0.02)
+for one, many in zip(alone.parameters, worker.parameters):
+    assert one.grad.abs().max() > 0
+    torch.testing.assert_close(many.grad, one.grad, rtol=1e-3, atol=1e-7)
+torch.distributed.destroy_process_group()
+"""
+
+
+def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data(tmp_path):
+    arguments = ["3", str(tmp_path / "meeting"), json.dumps(TINY)]
+    workers = [
+        subprocess.Popen([sys.executable, "-c", GRADIENT, str(rank), *arguments], env=ENVIRONMENT)
+        for rank in range(3)
+    ]
+    try:
+        assert [worker.wait(200) for worker in workers] == [0, 0, 0]
+    finally:
+        for worker in workers:
+            worker.kill()

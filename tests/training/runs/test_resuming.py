@@ -1,0 +1,195 @@
+"""Real signals and real kills."""
+
+import csv
+import os
+import resource
+import shlex
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+import safetensors.torch
+import yaml
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from tests.commands import ENVIRONMENT, TINY, assert_refused, launch, on_loopback_alone, run, wait_for
+from training.runs.folder import locked
+from training.runs.metrics import TIMINGS
+from training.train import resume, train
+
+CONFIG = TINY | {"steps": 40_000, "checkpoints": {"seconds": 0}}
+
+
+def outcome(folder):
+    """The weights and all metrics but the timings."""
+    rows = list(csv.DictReader((folder / "metrics.csv").read_text().splitlines()))
+    events = EventAccumulator(str(folder)).Reload()
+    return (
+        [
+            {name: tensor.tolist() for name, tensor in safetensors.torch.load_file(folder / file).items()}
+            for file in ("policy.safetensors", "best.safetensors")
+        ],
+        [{key: row[key] for key in row if key not in TIMINGS} for row in rows],
+        {
+            tag: [(one.step, one.value) for one in events.Scalars(tag)]
+            for tag in events.Tags()["scalars"]
+            if tag not in TIMINGS
+        },
+    )
+
+
+@pytest.fixture(scope="module")
+def left_alone(tmp_path_factory):
+    return outcome(train(CONFIG, tmp_path_factory.mktemp("alone"), progress=False).folder)
+
+
+def begin(tmp_path, **changes):
+    (tmp_path / "config.yaml").write_text(yaml.dump(CONFIG | changes, sort_keys=False))
+    return tmp_path / "config.yaml", "--out", tmp_path / "run"
+
+
+def saved_steps(folder):
+    return max((int(file.stem[5:]) for file in folder.glob("checkpoints/*.safetensors")), default=-1)
+
+
+def stop_early(folder, config=CONFIG):
+    def interrupt(metrics, agent):
+        if metrics["steps"] > 9000:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(config, folder, callback=interrupt, progress=False)
+
+
+def test_signals_and_kills_at_any_moment_change_nothing(tmp_path, left_alone):
+    folder, arguments = tmp_path / "run", begin(tmp_path)
+    moments = [
+        (signal.SIGKILL, lambda: (folder / "config.yaml").exists()),
+        (signal.SIGINT, lambda: saved_steps(folder) > 3000),
+        (signal.SIGTERM, lambda: saved_steps(folder) > 9000),
+        (signal.SIGKILL, lambda: saved_steps(folder) > 14_000),
+    ]
+    for number, moment in moments:
+        with launch("train", *arguments) as process:
+            wait_for(moment)
+            process.send_signal(number)
+            _, errors = process.communicate()
+        assert process.returncode == (-9 if number == signal.SIGKILL else 128 + number)
+        assert number == signal.SIGKILL or ("--resume" in errors and "Traceback" not in errors)
+        arguments = ("--resume", folder)
+    assert run("train", *arguments).returncode == 0
+    assert outcome(folder) == left_alone
+    assert len(list(folder.glob("checkpoints/*"))) == 3
+
+
+@pytest.mark.parametrize("pattern", ["checkpoints/*.partial", "policy.safetensors.partial"])
+def test_a_kill_during_a_write_changes_nothing(tmp_path, left_alone, pattern):
+    folder = tmp_path / "run"
+
+    def caught_writing():
+        if saved_steps(folder) > 2000 and any(folder.glob(pattern)):
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+            if any(folder.glob(pattern)):
+                return True
+            process.send_signal(signal.SIGCONT)
+        assert not (folder / "summary.json").exists(), "no write was caught"
+        return False
+
+    with launch("train", *begin(tmp_path)) as process:
+        wait_for(caught_writing)
+        process.kill()
+    assert outcome(resume(folder, progress=False).folder) == left_alone
+    assert not list(folder.rglob("*.partial"))
+
+
+def test_a_full_disk_is_named_and_loses_nothing(tmp_path, left_alone):
+    stop_early(tmp_path)
+    full = run(
+        "train",
+        "--resume",
+        tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000,) * 2),
+    )
+    assert_refused(full, "checkpoints", "--resume")
+    assert outcome(resume(tmp_path, progress=False).folder) == left_alone
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda data: data[:1000], lambda data: data[:-99] + bytes([data[-99] ^ 1]) + data[-98:]]
+)
+def test_a_damaged_newest_checkpoint_falls_back_and_says_so(tmp_path, left_alone, spoil, capsys):
+    stop_early(tmp_path)
+    newest = max(tmp_path.glob("checkpoints/*"))
+    newest.write_bytes(spoil(newest.read_bytes()))
+    assert outcome(resume(tmp_path, progress=False).folder) == left_alone
+    assert f"{newest.name} is damaged" in capsys.readouterr().out
+
+
+def test_a_finished_run_can_be_extended_but_not_changed_or_overwritten(tmp_path):
+    first = train(TINY, tmp_path, progress=False)
+    assert resume(tmp_path, progress=False).summary["win_rates"] == first.summary["win_rates"]
+    longer = resume(tmp_path, settings={"steps": 12_000}, progress=False)
+    assert longer.summary["steps"] >= 12_000 and longer.metrics[: len(first.metrics)] == first.metrics
+    before = outcome(tmp_path)
+    with pytest.raises(ValueError, match="game cannot change"):
+        resume(tmp_path, settings={"game.players": 3})
+    with pytest.raises(ValueError, match="already holds a run"):
+        train(TINY, tmp_path)
+    with pytest.raises(ValueError, match="is not empty"):
+        train(TINY, tmp_path / "checkpoints")
+    assert outcome(tmp_path) == before
+
+
+def test_two_processes_cannot_write_one_run(tmp_path):
+    stop_early(tmp_path)
+    with locked(tmp_path):
+        assert_refused(run("train", "--resume", tmp_path), "another process")
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "sb3"])
+def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, algorithm):
+    stop_early(tmp_path, CONFIG | {"algorithm": algorithm})
+    good = saved_steps(tmp_path)
+    with pytest.raises(ValueError, match="not finite"):
+        resume(tmp_path, settings={"ppo.learning_rate": 1e30}, progress=False)
+    assert saved_steps(tmp_path) == good
+    result = resume(tmp_path, settings={"ppo.learning_rate": 1e-3, "steps": 12_000}, progress=False)
+    steps = [row["steps"] for row in result.metrics]
+    assert good in steps and steps == sorted(set(steps)) and steps[-1] >= 12_000
+
+
+@pytest.fixture(scope="module")
+def two_left_alone(tmp_path_factory):
+    return outcome(train(CONFIG | {"workers": 2}, tmp_path_factory.mktemp("two"), progress=False).folder)
+
+
+def test_workers_die_with_their_run_and_resume_exactly(tmp_path, two_left_alone):
+    folder, arguments = tmp_path / "run", begin(tmp_path, workers=2)
+    for steps, victim in ((3000, "leader"), (12_000, "worker")):
+        with launch("train", *arguments) as process:
+            wait_for(lambda steps=steps: saved_steps(folder) > steps)
+            (worker,) = psutil.Process(process.pid).children()
+            (process if victim == "leader" else worker).kill()
+            _, errors = process.communicate()  # this returns only when the worker has closed its streams too
+        assert victim == "leader" or (
+            process.returncode == 2 and "a worker of this run has stopped" in errors
+        )
+        arguments = ("--resume", folder)
+    assert outcome(resume(folder, progress=False).folder) == two_left_alone
+
+
+@pytest.mark.slow
+def test_torchrun_on_two_nodes_trains_what_two_workers_do(tmp_path, two_left_alone):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", "--master-addr=127.0.0.1"]
+    command = ["--local-addr=127.0.0.1", "-m", "training.train", *begin(tmp_path)]
+    environment = ENVIRONMENT | {"GLOO_SOCKET_IFNAME": "lo"}
+    script = " ".join(
+        f"{shlex.join(map(str, [*launcher, f'--node-rank={rank}', *command]))} &" for rank in range(2)
+    )
+    subprocess.run(
+        on_loopback_alone(["sh", "-c", f"{script} wait"]), env=environment, check=True, timeout=200
+    )
+    assert outcome(tmp_path / "run") == two_left_alone

@@ -1,0 +1,58 @@
+import csv
+import json
+
+import pytest
+import yaml
+
+from tests.commands import TINY, launch, wait_for
+from training.sweep import resume, sweep
+
+CONFIG = TINY | {"checkpoints": {"seconds": 0}}
+GRID = {"ppo.entropy": [0.01, 0.05]}
+
+
+def test_a_killed_sweep_on_two_workers_resumes_to_the_same_result(tmp_path):
+    alone = sweep(CONFIG, GRID, 2, out=tmp_path / "alone", progress=False)
+    (tmp_path / "tiny.yaml").write_text(yaml.dump(CONFIG, sort_keys=False))
+    flags = ["--grid", "ppo.entropy=1e-2,0.05", "--seeds", "2", "--workers", "2", "--out", tmp_path / "out"]
+    with launch("sweep", tmp_path / "tiny.yaml", *flags) as process:
+        wait_for(lambda: any(tmp_path.glob("out/*/summary.json")))
+        process.kill()
+        process.communicate()  # this returns only when every child has closed its streams too
+    finished = {file: file.stat().st_mtime_ns for file in tmp_path.glob("out/*/summary.json")}
+    assert 0 < len(finished) < 4
+    assert resume(tmp_path / "out", progress=False)["cells"] == alone["cells"]
+    assert finished == {file: file.stat().st_mtime_ns for file in finished}
+
+    rows = list(csv.DictReader((tmp_path / "out/sweep.csv").read_text().splitlines()))
+    rates = [
+        json.loads(file.read_text())["win_rates"]["random"]["win_rate"]
+        for file in tmp_path.glob("out/0-*/summary.json")
+    ]
+    assert (len(rows), rows[0]["ppo.entropy"], float(rows[0]["win_rate"])) == (
+        4,
+        "0.01",
+        pytest.approx(sum(rates) / 2),
+    )
+    assert (tmp_path / "out/sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        ({"ppo.entrpy": [1]}, "did you mean 'entropy'"),
+        ({"game.players": [2, 11]}, "not 11"),
+        ({"steps": []}, "a value for each"),
+        ({"seed": [1]}, "--seeds"),
+    ],
+)
+def test_every_run_is_checked_before_any_starts(tmp_path, grid, message):
+    with pytest.raises(ValueError, match=message):
+        sweep(CONFIG, grid, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_run_that_fails_stops_no_other(tmp_path):
+    with pytest.raises(ValueError, match="(?s)1 of 2 runs failed.*not finite"):
+        sweep(CONFIG, {"ppo.learning_rate": [1e30, 1e-3]}, 1, out=tmp_path, progress=False)
+    assert len(list(tmp_path.glob("*/summary.json"))) == 1

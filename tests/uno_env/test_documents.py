@@ -1,0 +1,137 @@
+"""Files as people really write them."""
+
+import resource
+
+import pytest
+
+import uno_env
+from tests.commands import assert_refused, run
+from training.matches.starting import load_settings
+from training.runs.starting import load_config
+from uno_env.documents import read_document
+
+SAVES = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "ansi": lambda text: f"# café\n{text}".encode("cp1252"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
+    "trailing tabs": lambda text: text.replace("\n", " \t\n").encode(),
+    "markers": lambda text: f"---\n{text}---\n".encode(),
+}
+
+
+def position(path):
+    env = uno_env.env("classic")
+    env.reset(seed=0, options={"position": path})
+    return env.position()
+
+
+# For each kind of file: its reader, a clean text, and the same as someone might type it.
+KINDS = {
+    "config": (
+        lambda path: load_config(path, None)[0],
+        "game:\n  name: your_call\nsteps: 1000000\nseed: 10\nppo:\n  learning_rate: 0.0003\n  rollout: 1000000\n",
+        "game:\n  name: Your-Call\nsteps: 1e6\nseed: 010\nppo:\n  learning_rate: 3e-4\n  rollout: 1_000_000\nnetwork:\n",
+    ),
+    "tournament": (
+        lambda path: load_settings(path, {})[0].model_dump(),
+        "game: {name: flip, stacking: true}\nagents: [random, heuristic]\nrecords: false\n",
+        "game: {name: \u201cFlip\u201d, stacking: Yes}\nagents:\n- random\n- heuristic\nrecords: no\ngames: 2e4\n",
+    ),
+    "position": (
+        position,
+        "hands: [[red 5], [wild_draw_four]]\ndiscard_pile: [red 3]\n",
+        '{\n\t"hands": [["Red 5"], ["Wild Draw Four"]],\n\t"discard_pile": ["RED 3"]\n}\n',
+    ),
+    "deck": (
+        lambda path: uno_env.load_game("your_call", deck=path, hand_size=2).options,
+        "- 10/strike\n- switch_own/2\n",
+        "format: 1\ndeck: [10 / Strike, Switch-Own/02]\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("save", SAVES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_file_reads_the_same_however_it_was_typed_and_saved(tmp_path, kind, save):
+    read, clean, typed = KINDS[kind]
+    (tmp_path / "clean.yaml").write_text(clean)
+    (tmp_path / "試 験 ü.yaml").write_bytes(SAVES[save](typed))
+    assert read(tmp_path / "試 験 ü.yaml") == read(tmp_path / "clean.yaml")
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "message"),
+    [
+        ("config", "game:\n\tname: flip\n", "line 2: YAML allows no tab"),
+        ("config", "game: flip\nsteps: 1\nsteps: 2\n", "line 3: duplicate key 'steps', first on line 2"),
+        ("config", "game: flip\nsteps: many\n", "line 2: steps: should be a valid integer"),
+        ("config", "game: flip\nsteps: 1:30\n", "line 2: steps"),
+        ("config", "game:\n  name: flip\n  players: 11\n", "line 3: game.players"),
+        ("config", "game: flip\nopponents:\n  self: 1\n  nobody: 1\n", "line 4: opponents.nobody"),
+        ("config", "game: [flip\nsteps: 1\n", "line 2: not valid YAML.*from line 1"),
+        ("config", "game: !!python/name:os.system\n", "line 1: tags"),
+        ("config", "game: flip\n---\ngame: casual\n", "line 2: a second document"),
+        ("config", "game: flip\n\x00\n", "line 2: has a control character"),
+        ("config", "steps: 1\n", "game: is missing"),
+        ("config", "# nothing\n", "is empty"),
+        ("config", "- game\n", "expected keys and values"),
+        (
+            "tournament",
+            "game: flip\nagents:\n- random\n- random\n",
+            "line 4: .*two agents are called 'random'",
+        ),
+        ("tournament", "game: flip\nagent: [random]\n", "line 2: .*did you mean 'agents'"),
+        (
+            "position",
+            "hands:\n- [red 1]\n- [red 12]\ndiscard_pile: [red 3]\n",
+            "line 3: .*'red 12' is no card",
+        ),
+        ("position", "", "is empty"),
+        ("deck", "- 1/2\n- 3/strke\n", "line 2: .*'3/strke' is no card"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file_and_line(tmp_path, kind, text, message):
+    (tmp_path / "file.yaml").write_text(text)
+    with pytest.raises(ValueError, match=f"file.yaml.*{message}"):
+        KINDS[kind][0](tmp_path / "file.yaml")
+
+
+def test_anchors_and_merges_work(tmp_path):
+    (tmp_path / "file.yaml").write_text("a: &usual {x: 1, y: 2}\nb: {<<: *usual, y: 3}\n")
+    assert read_document(tmp_path / "file.yaml").data["b"] == {"x": 1, "y": 3}
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_AS, (6 * 2**30,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "message"),
+    [
+        ("tournament", "#" * 10**7, "larger than the limit"),
+        ("tournament", "game: " + "[" * 100_000, "nested deeper"),
+        (
+            "tournament",
+            "a0: &a0 [1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(999)),
+            "nested deeper",
+        ),
+        (
+            "tournament",
+            "a0: &a0 [1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(20)),
+            "aliases",
+        ),
+        ("tournament", "a: &a [*a]", "alias"),
+        ("tournament", "game: flip\nagents: [random, uniform]\ngames: 1e12", "limit"),
+        ("train", "game: flip\nppo: {games: 1e6}", "GB of memory"),
+    ],
+    ids=["size", "nesting", "nesting by aliases", "aliases", "a loop", "games", "memory"],
+)
+def test_past_a_limit_the_refusal_is_quick_and_clear(tmp_path, command, text, message):
+    (tmp_path / "file.yaml").write_text(text)
+    assert_refused(run(command, "file.yaml", cwd=tmp_path, preexec_fn=cap), "file.yaml", message)
+    assert not (tmp_path / "results").exists()

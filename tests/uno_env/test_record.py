@@ -1,0 +1,82 @@
+import json
+
+import numpy as np
+import pytest
+
+import agents
+import uno_env
+from tests.tables import HOUSE_RULES
+from training.tournament import tournament
+
+
+def recorded(folder, game="flip", **options):
+    tournament(["heuristic", "random"], game, games=6, records=True, out=folder, progress=False, **options)
+    return folder / "records.jsonl"
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("flip", {"players": 3, **HOUSE_RULES}),
+        ("casual", {"target_score": 200}),
+        ("your_call", {}),
+        ("classic", {"max_moves": 9}),
+    ],
+)
+def test_a_record_replays_to_its_result(tmp_path, game, options):
+    records = list(uno_env.read_records(recorded(tmp_path, game, **options)))
+    assert len(records) == 6
+    for record in records:
+        assert uno_env.replay(record).position()["scores"] == record["result"]["scores"]
+
+
+def test_a_replay_gives_an_agent_the_same_view(tmp_path):
+    record, bot = next(uno_env.read_records(recorded(tmp_path))), agents.load("random")
+    for count, move in enumerate(record["moves"][:40]):
+        env = uno_env.replay(record, count)
+        if record["agents"][env.view().seat[0]] == "random":
+            assert bot.choose(env) == env.legal_moves()[move]
+
+
+def test_records_load_as_arrays(tmp_path):
+    path = recorded(tmp_path)
+    data, records = uno_env.load_arrays(path), list(uno_env.read_records(path))
+    assert data["observation"].shape == (len(data["action"]), uno_env.load_game("flip").layout.size)
+    assert data["action_mask"][np.arange(len(data["action"])), data["action"]].all()
+    assert data["action_mask"].sum(axis=1).min() == 2
+    won = [
+        seat in records[game]["result"]["winners"]
+        for game, seat in zip(data["game"], data["seat"], strict=True)
+    ]
+    assert data["won"].tolist() == won and data["outcome"].tolist() == [1 if one else -1 for one in won]
+    assert len(uno_env.load_arrays(path, forced=True)["action"]) == sum(
+        len(record["moves"]) for record in records
+    )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda record: json.dumps(record)[:50], "not JSON"),
+        (lambda record: "[]", "expected keys"),
+        (lambda record: json.dumps(record | {"seed": "x"}), "seed"),
+        (lambda record: json.dumps(record | {"format": 2}), "format"),
+        (
+            lambda record: json.dumps(record | {"moves": ["play red 0"]}),
+            "move 0, 'play red 0', cannot be made",
+        ),
+        (lambda record: json.dumps(record | {"moves": record["moves"][:-1]}), "its moves lead to no end"),
+        (
+            lambda record: json.dumps(record | {"result": record["result"] | {"scores": [1, 1]}}),
+            "its moves lead to",
+        ),
+        (lambda record: json.dumps(record | {"options": {"max_moves": 9999}}), "its rules are"),
+    ],
+)
+def test_a_damaged_record_is_refused_with_its_line(tmp_path, spoil, message):
+    path = recorded(tmp_path)
+    lines = path.read_text().splitlines()
+    lines[2] = spoil(json.loads(lines[2]))
+    path.write_text("\r\n".join(lines), encoding="utf-16")
+    with pytest.raises(ValueError, match=f"records.jsonl, line 3: {message}"):
+        uno_env.load_arrays(path)
