@@ -4,24 +4,25 @@ import numpy as np
 
 from agents.base import Agent
 from uno_env import View
-from uno_env.core import chance
+from uno_env.core import bits, chance
 from uno_env.core.kernels import entry_point
+from uno_env.core.masks import actions_in
 from uno_env.core.records import Array
 
 
 @entry_point
-def choose_evenly(masks: Array, preferred: Array, keys: Array, legal: Array, actions: Array) -> None:
-    """Any legal action among the preferred ones, or without one, any legal action. `legal` is scratch."""
+def choose_evenly(masks: Array, preferred: Array, keys: Array, actions: Array) -> None:
+    """Any legal action among the preferred ones, or without one, any legal action."""
+    preferred_low, preferred_high = actions_in(preferred, 0), actions_in(preferred, 1)
     for i in range(len(masks)):
-        count = 0
-        for action in range(masks.shape[1]):
-            legal[count] = action
-            count += masks[i, action] & preferred[action]
-        if count == 0:
-            for action in range(masks.shape[1]):
-                legal[count] = action
-                count += masks[i, action]
-        actions[i] = legal[chance.below(keys[i], count)] if count else 0
+        low, high = actions_in(masks[i], 0), actions_in(masks[i], 1)
+        if low & preferred_low | high & preferred_high:
+            low, high = low & preferred_low, high & preferred_high
+        actions[i] = (
+            bits.nth_of_two(low, high, chance.below(keys[i], bits.size(low) + bits.size(high)))
+            if low | high
+            else 0
+        )
 
 
 class Uniform(Agent):
@@ -33,8 +34,8 @@ class Uniform(Agent):
         return np.ones(view.game.action_count, np.bool_)
 
     def act(self, view: View) -> Array:
-        actions, scratch = np.empty(len(view), np.int64), np.empty(view.game.action_count + 1, np.int64)
-        choose_evenly(view.action_mask, self.preferred(view), view.random_keys(self.seed), scratch, actions)
+        actions = np.empty(len(view), np.int64)
+        choose_evenly(view.action_mask, self.preferred(view), view.random_keys(self.seed), actions)
         return actions
 
 

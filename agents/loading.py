@@ -15,6 +15,7 @@ BUILT_IN = {
     "uniform-v0": "agents.baselines:Uniform",
     "random-v0": "agents.baselines:Random",
     "heuristic-v0": "agents.heuristic:Heuristic",
+    "search-v0": "agents.search:Search",
     "rlcard-v0": "agents.rlcard_rule:RLCardRule",
 }
 _NEWEST = {version.rpartition("-")[0]: version for version in BUILT_IN}

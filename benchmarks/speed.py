@@ -6,7 +6,7 @@ python -m benchmarks.speed [--engine-only]
 import argparse
 import statistics
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.ticker import EngFormatter
 
@@ -17,7 +17,7 @@ from benchmarks.workloads import Work, batch
 from training import plots
 
 ROUNDS, SECONDS = 9, 0.25
-HOUSE_RULES = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
+HOUSE_RULES: dict[str, Any] = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
 
 RLCARD, RLCARD_GAMES = "RLCard, `env.step`", "RLCard, `tournament` (games)"
 SPIEL, SPIEL_CPP = "OpenSpiel from Python", "OpenSpiel's C++ roll-outs"

@@ -137,16 +137,21 @@ def openspiel_from_python() -> Work:
 
 
 def openspiel_rollouts() -> Work:
-    """A search of one simulation runs its C++ roll-outs. Their mean length is counted from Python."""
+    """A search of two simulations runs its C++ roll-outs twice. Their mean length comes from its own bots."""
     import pyspiel
 
-    game, rollouts, sample = _crazy_eights(), 200, openspiel_from_python()
-    moves_a_game = sum(sample() for _ in range(2000)) / 2000
-    evaluator, start = pyspiel.RandomRolloutEvaluator(rollouts, 0), game.new_initial_state()
-    search = pyspiel.MCTSBot(game, evaluator, 1.0, 1, 100, False, 0, False)
+    game, rng, rollouts = _crazy_eights(), random.Random(0), 200
+    dealt, bots = game.new_initial_state(), [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(2)]
+    while dealt.is_chance_node():
+        dealt.apply_action(rng.choice(dealt.legal_actions()))
+    moves = 0
+    for seed in range(5000):
+        pyspiel.evaluate_bots(state := dealt.clone(), bots, seed)
+        moves += sum(step.player >= 0 for step in state.full_history())
+    search = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(rollouts, 0), 1.0, 2, 100, False, 0, False)
 
     def work() -> int:
-        search.mcts_search(start)
-        return round(rollouts * moves_a_game)
+        search.step(dealt)
+        return round(2 * rollouts * moves / 5000)
 
     return work

@@ -13,6 +13,7 @@ from uno_env.checking import InputError, brief, numbers_below, whole_number, who
 from uno_env.core import loop
 from uno_env.core.loop import Step
 from uno_env.core.records import RUNNING, Array
+from uno_env.core.resampling import SCRATCH
 from uno_env.core.threads import share_out
 from uno_env.dealing import Dealer
 from uno_env.documents import read_document
@@ -206,6 +207,11 @@ class Batch:
         self._dealer.restore(state["playings"])
         self._started = True
         self._open_transcripts(self._all, None)
+
+    def _fill_with_samples(self, records: Array, rows: Array, key: int) -> None:
+        scratch = np.empty(SCRATCH, np.int64)
+        type(self.game).resample_games(records, self.game.rules, rows, key, self._records, scratch)
+        self._started = True
 
     def _digest(self, games: Array) -> int:
         return zlib.crc32(games.data, zlib.crc32(f"{self.game!r} {self.game.dtype.descr}".encode()))

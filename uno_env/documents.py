@@ -102,7 +102,7 @@ def parse_document(text: str, source: str) -> Document:
         if "\t" in "".join(text.split("\n")[line - 1 : line]):
             raise ValueError(f"{source}, line {line}: YAML allows no tab here; use spaces") from None
         context = f"{error.context}, " if error.context else ""
-        opened = error.context_mark.line + 1 if error.context_mark else line
+        opened = getattr(error.context_mark, "line", line - 1) + 1
         start = f" (from line {opened})" if opened != line else ""
         raise ValueError(f"{source}, line {line}: not valid YAML: {context}{error.problem}{start}") from None
     except yaml.reader.ReaderError as error:

@@ -38,10 +38,11 @@ class Game(ABC):
     event_kinds: ClassVar[tuple[str, ...]]
     """The names of the numbers in a history's `kind` column."""
 
-    # Entry points over an array of records. The drivers in `core.loop` describe their arguments.
+    # Entry points over an array of records. The drivers in `core` describe their arguments.
     step_games: ClassVar[Callable[..., None]]
     observe_games: ClassVar[Callable[..., None]]
     reveal_games: ClassVar[Callable[..., None]]
+    resample_games: ClassVar[Callable[..., None]]
 
     rules: Array
     """The options and the deck as kernels get them: an array of one record."""

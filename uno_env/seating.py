@@ -59,19 +59,17 @@ class Seating:
         `start` goes on to `Batch.reset`.
         """
         rows = self._all if mask is None else np.flatnonzero(mask)
-        plan = np.asarray(plan)
-        shapes = ((len(rows), self.batch.players), (self.batch.players,))
-        if plan.shape not in shapes or plan.dtype.kind not in "iu":
-            raise ValueError(f"plan must be whole numbers of shape {shapes[0]}, not {plan.shape}")
-        if plan.size and not (plan.min() >= CALLER and plan.max() < len(self.agents)):
-            raise ValueError(f"plan must hold CALLER or places in the {len(self.agents)} agents")
+        plan = self._checked(plan, rows)
         step = self.batch.reset(mask=mask, observe=False, **start)
-        self.plan[rows] = plan
-        self.returns[rows] = 0
-        self.running[rows] = True
-        for array in self._outcome:
-            array[rows] = 0
-        self._note(rows, Step(*(array[rows] for array in step)))
+        self._seat(rows, plan, Step(*(array[rows] for array in step)))
+
+    def join(self, plan: Any, actions: Any) -> None:
+        """Take over a batch whose games are under way, such as resampled ones, by making `actions` in them.
+
+        `plan` is as for `reset`, or one place for every seat.
+        """
+        plan = self._checked(np.full(self.batch.players, plan) if np.ndim(plan) == 0 else plan, self._all)
+        self._seat(self._all, plan, self.batch.step(actions, observe=False))
 
     def waiting(self) -> Array:
         """The rows in which one of the caller's seats is to move."""
@@ -120,6 +118,21 @@ class Seating:
     def _arrays(self) -> dict[str, Array]:
         own = {"plan": self.plan, "player": self.player, "running": self.running, "returns": self.returns}
         return own | self._outcome._asdict()
+
+    def _checked(self, plan: Any, rows: Array) -> Array:
+        plan = np.asarray(plan)
+        shapes = ((len(rows), self.batch.players), (self.batch.players,))
+        if plan.shape not in shapes or plan.dtype.kind not in "iu":
+            raise ValueError(f"plan must be whole numbers of shape {shapes[0]}, not {plan.shape}")
+        if plan.size and not (plan.min() >= CALLER and plan.max() < len(self.agents)):
+            raise ValueError(f"plan must hold CALLER or places in the {len(self.agents)} agents")
+        return plan
+
+    def _seat(self, rows: Array, plan: Array, step: Step) -> None:
+        self.plan[rows], self.returns[rows], self.running[rows] = plan, 0, True
+        for array in self._outcome:
+            array[rows] = 0
+        self._note(rows, step)
 
     def _ask(self, agent: Agent | None, rows: Array) -> Array:
         if agent is None:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from uno_env.game import Game
 from uno_env.history import events_since, name_events, recent_events
 from uno_env.table import Table
 from uno_env.transcript import Transcript
+
+if TYPE_CHECKING:
+    from uno_env.batching import Batch
 
 _key_of_seed = functools.lru_cache(maxsize=256, typed=True)(seed_key)
 
@@ -93,6 +96,22 @@ class View:
         part = View(self.game, self._records.take(places), np.arange(len(places)), self._seats[places], None)
         part._transcripts = [self._transcripts[place] for place in places.tolist()]
         return part
+
+    def resample(self, count: int, seed: int = 0, *, skip_forced: bool = False) -> "Batch":
+        """`count` games for each of the view's, dealt afresh to agree with every card that the seat has seen.
+
+        Game `i`'s samples are the rows from `i * count` of the batch, which has `autoreset=False`. They
+        depend only on `seed` and on what the seat knows, so games that look the same resample the same.
+        """
+        from uno_env.batching import Batch
+
+        records, rows = self._records, self._rows
+        if not len(self) or (records["turn"][rows] != self._seats).any() or records["status"][rows].any():
+            raise ValueError("only a seat that is to move can resample its game")
+        games = len(self) * whole_number("count", count, 1)
+        batch = Batch(self.game, games, autoreset=False, skip_forced=skip_forced)
+        batch._fill_with_samples(records, rows, _key_of_seed(seed))
+        return batch
 
     def random_keys(self, seed: int) -> Array:
         """(games,) int64: 63 random bits for each decision, however the games are batched.

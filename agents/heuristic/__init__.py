@@ -16,6 +16,8 @@ class Heuristic(Agent):
 
     def act(self, view: View) -> Array:
         choose_all = importlib.import_module(HEURISTICS[view.game.family]).choose_all
-        actions = np.empty(len(view), np.int64)
-        choose_all(view.game.rules, view.observation, view.action_mask, view.random_keys(self.seed), actions)
+        actions, scratch = np.empty(len(view), np.int64), np.empty(view.game.action_count, np.int64)
+        choose_all(
+            view.game.rules, view.observation, view.action_mask, view.random_keys(self.seed), scratch, actions
+        )
         return actions

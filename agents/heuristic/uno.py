@@ -3,8 +3,12 @@
 Each legal play gets a worth, and the best is made. It challenges only on evidence.
 """
 
+import numpy as np
+
 from uno_env.core import chance
-from uno_env.core.kernels import entry_point, kernel
+from uno_env.core.blocks import places_of
+from uno_env.core.kernels import entry_point, inlined, kernel
+from uno_env.core.masks import list_actions
 from uno_env.core.records import Array
 from uno_env.uno import moves
 from uno_env.uno.cards import (
@@ -13,6 +17,7 @@ from uno_env.uno.cards import (
     DARK,
     DRAW_CARD,
     FLIP,
+    MAX_CARDS,
     NO_COLOR,
     RANK_OF,
     RANKS,
@@ -50,18 +55,20 @@ NEARLY_OUT = 2
 LARGEST_WAITING_HAND = 10  # without a limit, two patient seats would draw for ever
 SURE_ENOUGH = 0.7  # the chance of guilt from which it challenges
 
-# How often a card that nobody has seen is of a given colour, or of a given rank in another colour.
-COLOR_SHARE, RANK_SHARE = 0.23, 0.06
+# The chance that so many unseen cards have none of a given colour, or of a given rank in another colour.
+NONE_OF_COLOR, NONE_OF_RANK = ((1 - share) ** np.arange(MAX_CARDS) for share in (0.23, 0.06))
 
 
 @entry_point
-def choose_all(rules: Array, observations: Array, masks: Array, keys: Array, actions: Array) -> None:
+def choose_all(
+    rules: Array, observations: Array, masks: Array, keys: Array, legal: Array, actions: Array
+) -> None:
     for i in range(len(actions)):
-        actions[i] = choose(rules[0], observations[i], masks[i], keys[i])
+        actions[i] = choose(rules[0], observations[i], masks[i], keys[i], legal)
 
 
-@kernel
-def choose(rules: UnoRules, seen: Array, mask: Array, key: int) -> int:
+@inlined
+def choose(rules: UnoRules, seen: Array, mask: Array, key: int, legal: Array) -> int:
     if mask[moves.UNO] or mask[moves.CATCH]:
         return moves.UNO if mask[moves.UNO] else moves.CATCH
     if mask[moves.SWAP]:
@@ -71,15 +78,15 @@ def choose(rules: UnoRules, seen: Array, mask: Array, key: int) -> int:
 
     choice = moves.ACCEPT if mask[moves.ACCEPT] else moves.DRAW if mask[moves.DRAW] else moves.PASS
     best = worth_of_waiting(rules, seen, mask)
-    for action in range(moves.DRAW):
-        if mask[action]:
+    for action in legal[: list_actions(mask, legal)]:
+        if action < moves.DRAW:
             worth = worth_of(rules, seen, action) + 0.01 * chance.fraction(chance.mix(key, action))
             if worth > best:
                 choice, best = action, worth
     return choice
 
 
-@kernel
+@inlined
 def worth_of_waiting(rules: UnoRules, seen: Array, mask: Array) -> float:
     """Of drawing, or keeping a drawn card, when there is something to play. It saves a wild for later."""
     size = hand_size(rules, seen, 0)
@@ -89,7 +96,7 @@ def worth_of_waiting(rules: UnoRules, seen: Array, mask: Array) -> float:
     return -1e9
 
 
-@kernel
+@inlined
 def worth_of(rules: UnoRules, seen: Array, action: int) -> float:
     if action < moves.PLAY_WILD:
         return worth_of_face(rules, seen, action)
@@ -107,7 +114,7 @@ def worth_of(rules: UnoRules, seen: Array, action: int) -> float:
     return worth
 
 
-@kernel
+@inlined
 def worth_of_color(rules: UnoRules, seen: Array, color: int) -> float:
     spent = 0
     for rank in range(RANKS):
@@ -115,7 +122,7 @@ def worth_of_color(rules: UnoRules, seen: Array, color: int) -> float:
     return OWN_COLOR * own_count(rules, seen, color) + SPENT_COLOR * spent
 
 
-@kernel
+@inlined
 def worth_of_face(rules: UnoRules, seen: Array, face: int) -> float:
     color, rank = COLOR_OF[face], RANK_OF[face]
     dark = rules.two_sided and seen[rules.at.dark] == DARK
@@ -172,7 +179,7 @@ def marked_color(seen: Array, start: int) -> int:
     return NO_COLOR
 
 
-@kernel
+@inlined
 def own_count(rules: UnoRules, seen: Array, color: int) -> int:
     count = 0
     if color != NO_COLOR:
@@ -201,15 +208,18 @@ def chance_of_lacking(rules: UnoRules, seen: Array, row: int, face: int) -> floa
     return 0.0 if seen[slot(rules.at.known, rules.players - 1, row, face)] else 1.0
 
 
-@kernel
+@inlined
 def chance_of_lacking_color(rules: UnoRules, seen: Array, row: int, color: int) -> float:
+    if not rules.two_sided:
+        absent = places_of(seen, slot(rules.at.known, rules.players - 1, row, color * RANKS), 0)
+        return 0.0 if ~absent & (1 << RANKS) - 1 else 1.0
     lacking = 1.0
     for rank in range(RANKS):
         lacking *= chance_of_lacking(rules, seen, row, color * RANKS + rank)
     return lacking
 
 
-@kernel
+@inlined
 def chance_of_block(rules: UnoRules, seen: Array, row: int, color: int, rank: int) -> float:
     """That another seat cannot follow this colour and rank (-1 for none) without spending a wild."""
     lacking = chance_of_lacking_color(rules, seen, row, color)
@@ -226,7 +236,7 @@ def chance_of_block(rules: UnoRules, seen: Array, row: int, color: int, rank: in
     suspects = min(unseen, seen[at.drawn_since + own]) if seen[at.drew_on + own] else unseen
     if seen[at.named + own] and not seen[at.drew_on + own]:
         lacking *= 0.5
-    return lacking * (1 - COLOR_SHARE) ** suspects * (1 - RANK_SHARE) ** (unseen if rank >= 0 else 0)
+    return lacking * NONE_OF_COLOR[suspects] * NONE_OF_RANK[unseen if rank >= 0 else 0]
 
 
 @kernel

@@ -4,6 +4,7 @@ import math
 
 from uno_env.core import chance
 from uno_env.core.kernels import entry_point, kernel
+from uno_env.core.masks import list_actions
 from uno_env.core.records import Array
 from uno_env.your_call import layout, moves
 from uno_env.your_call.cards import DOUBLE, MAX_NUMBER, SIDE, STRIKE, SWITCH_COMMANDER, SWITCH_OWN, UP
@@ -17,36 +18,37 @@ LEAST_CALL_SHARE = 0.25
 
 
 @entry_point
-def choose_all(rules: Array, observations: Array, masks: Array, keys: Array, actions: Array) -> None:
+def choose_all(
+    rules: Array, observations: Array, masks: Array, keys: Array, legal: Array, actions: Array
+) -> None:
     unit = 1
     for card in range(rules[0].cards):
         for way in (UP, SIDE):
             if rules[0].outcome[card, way] <= MAX_NUMBER:
                 unit = max(unit, rules[0].outcome[card, way])
     for i in range(len(actions)):
-        actions[i] = choose(rules[0], observations[i], masks[i], keys[i], unit)
+        actions[i] = choose(rules[0], observations[i], masks[i], keys[i], unit, legal)
 
 
 @kernel
-def choose(rules: YourCallRules, seen: Array, mask: Array, key: int, unit: int) -> int:
+def choose(rules: YourCallRules, seen: Array, mask: Array, key: int, unit: int, legal: Array) -> int:
     asked = rules.at.asked
     if seen[asked + moves.ASK_CALL]:
         return rules.first_call + (UP if chance.fraction(key) < chance_of_up(rules, seen, unit) else SIDE)
     choice, best = 0, -1e9
-    for action in range(rules.action_count):
-        if mask[action]:
-            noise = chance.fraction(chance.mix(key, action))
-            if action < rules.first_play:
-                worth = worth_of_pick(rules, seen, action, unit) + 4 * PICK_NOISE * noise
-            elif action < rules.first_call:
-                worth = urge_to_play(rules, seen, action - rules.first_play, unit) + 4 * PLAY_NOISE * noise
-            elif seen[asked + moves.ASK_SWITCH_OWN]:
-                worth = gain_from_turning(rules, seen, 0, action - rules.first_switch, unit)
-            else:
-                row = marked_seat(rules, seen, rules.at.commander)
-                worth = -gain_from_turning(rules, seen, row, action - rules.first_switch, unit)
-            if worth > best:
-                choice, best = action, worth
+    for action in legal[: list_actions(mask, legal)]:
+        noise = chance.fraction(chance.mix(key, action))
+        if action < rules.first_play:
+            worth = worth_of_pick(rules, seen, action, unit) + 4 * PICK_NOISE * noise
+        elif action < rules.first_call:
+            worth = urge_to_play(rules, seen, action - rules.first_play, unit) + 4 * PLAY_NOISE * noise
+        elif seen[asked + moves.ASK_SWITCH_OWN]:
+            worth = gain_from_turning(rules, seen, 0, action - rules.first_switch, unit)
+        else:
+            row = marked_seat(rules, seen, rules.at.commander)
+            worth = -gain_from_turning(rules, seen, row, action - rules.first_switch, unit)
+        if worth > best:
+            choice, best = action, worth
     return choice
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from agents.networks import sparse
 from uno_env import Game
 from uno_env.core.records import Array
 
@@ -43,9 +44,7 @@ class _Input(nn.Module):
         self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32), persistent=False)
 
     def forward(self, raw: Tensor) -> Tensor:
-        kind = raw.device.type
-        dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
-        return nn.functional.linear(raw.to(dtype), self.linear.weight * self.scale, self.linear.bias)
+        return sparse.linear(raw, self.linear.weight * self.scale, self.linear.bias)
 
 
 def _limits(game: Game) -> Tensor:

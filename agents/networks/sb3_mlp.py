@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from agents.networks import sparse
 from agents.networks.architectures import MASKED, PLAY_BIAS
 from uno_env import Game
 
@@ -47,7 +49,13 @@ class SB3MLP(nn.Module):
         self.value_net = nn.Linear([size, *vf][-1], 1)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        features = observation.flatten(1).float() * self.scale
-        logits = self.action_net(self.mlp_extractor["policy_net"](features))
-        value = self.value_net(self.mlp_extractor["value_net"](features))
+        logits = self._run(observation, "policy_net", self.action_net)
+        value = self._run(observation, "value_net", self.value_net)
         return torch.where(action_mask, logits.float(), MASKED), value[:, 0].float()
+
+    def _run(self, observation: Tensor, stack: str, head: nn.Linear) -> Tensor:
+        layers: list[Any] = [*self.mlp_extractor[stack].children(), head]
+        hidden = sparse.linear(observation.flatten(1), layers[0].weight * self.scale, layers[0].bias)
+        for layer in layers[1:]:
+            hidden = layer(hidden)
+        return hidden

@@ -8,7 +8,7 @@ import torch
 import agents
 import training
 import uno_env
-from agents.networks import MLP, NetworkAgent, Symmetric
+from agents.networks import MLP, NetworkAgent, Symmetric, sparse
 from agents.networks.sampling import sample
 
 FLIP = uno_env.load_game("flip", players=3)
@@ -124,3 +124,11 @@ def test_loading_leaves_torchs_generator_alone(saved):
     before = torch.get_rng_state()
     agents.load(saved[1])
     assert torch.equal(before, torch.get_rng_state())
+
+
+def test_the_sparse_layer_agrees_with_the_dense_one():
+    raw, layer = torch.from_numpy(view_of(FLIP).observation), torch.nn.Linear(FLIP.layout.size, 37)
+    found = []
+    for out in (sparse.linear(raw, layer.weight, layer.bias), layer(raw.float())):
+        found.append([out, *torch.autograd.grad(out.sin().mean(), list(layer.parameters()))])
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)

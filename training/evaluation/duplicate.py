@@ -7,7 +7,7 @@ import numpy as np
 import uno_env
 from uno_env.core.records import Array
 
-GAMES_AT_ONCE = 4096
+GAMES_AT_ONCE = 8192
 
 
 def rotations(game: uno_env.Game) -> int:

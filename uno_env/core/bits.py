@@ -55,3 +55,9 @@ def nth(bits: int, place: int) -> int:
     for _ in range(place):
         bits ^= 1 << lowest(bits)
     return lowest(bits)
+
+
+@kernel
+def nth_of_two(low: int, high: int, place: int) -> int:
+    """The same for a set in two integers."""
+    return nth(low, place) if place < size(low) else 64 + nth(high, place - size(low))

@@ -10,7 +10,7 @@ _FIRST = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND = np.uint64(0x94D049BB133111EB)
 
 # Salts keep the uses of one seed apart. Rounds count from 0, so these are negative.
-DEALER, GAME_ID, RANDOM_MOVES = -1, -2, -3
+DEALER, GAME_ID, RANDOM_MOVES, RESAMPLING = -1, -2, -3, -4
 
 
 @kernel
@@ -53,3 +53,10 @@ def shuffle(game: GameState, cards: Array, count: int) -> None:
     for last in range(count - 1, 0, -1):
         other = below(mix(key, last), last + 1)
         cards[last], cards[other] = cards[other], cards[last]
+
+
+@kernel
+def roll(game: GameState, bound: int) -> int:
+    """A number in [0, bound) from the game's stream."""
+    game.stream = mix(game.stream, 0)
+    return below(game.stream, bound)

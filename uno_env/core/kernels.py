@@ -73,6 +73,13 @@ def entry_point(function: F) -> F:
     return cast(F, compiled)
 
 
+def vector_entry_point(function: F) -> F:
+    """An entry point whose loops are long enough to gain from vector instructions."""
+    compiled = entry_point(function)
+    _watcher.vectorized.add(compiled)
+    return compiled
+
+
 @functools.cache
 def _fingerprint(folder: Path) -> str:
     digest = hashlib.sha256()
@@ -86,6 +93,7 @@ class _Watcher(event.Listener):
 
     def __init__(self) -> None:
         self.entry_points: set[Any] = set()
+        self.vectorized: set[Any] = set()
         self.notice: str | None = NOTICE
         self._vectorize = numba.config.LOOP_VECTORIZE
 
@@ -95,7 +103,8 @@ class _Watcher(event.Listener):
                 print(self.notice, file=sys.stderr, flush=True)
                 self.notice = None
             # Short loops over a hand are twice as slow when vectorised, and this switch is global.
-            self._vectorize, numba.config.LOOP_VECTORIZE = numba.config.LOOP_VECTORIZE, 0
+            self._vectorize = numba.config.LOOP_VECTORIZE
+            numba.config.LOOP_VECTORIZE = int(started.data["dispatcher"] in self.vectorized)
 
     def on_end(self, ended: Any) -> None:
         if ended.data["dispatcher"] in self.entry_points:

@@ -28,8 +28,7 @@ def legal_count(game: GameState) -> int:
 @kernel
 def legal_action(game: GameState, place: int) -> int:
     """The legal action at `place`, counting from 0."""
-    low = bits.size(game.legal[0])
-    return bits.nth(game.legal[0], place) if place < low else 64 + bits.nth(game.legal[1], place - low)
+    return bits.nth_of_two(game.legal[0], game.legal[1], place)
 
 
 @kernel

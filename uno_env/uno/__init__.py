@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from uno_env.core import loop
+from uno_env.core import loop, resampling
 from uno_env.core.kernels import entry_point
 from uno_env.core.records import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.game import Game
@@ -12,6 +12,7 @@ from uno_env.uno import facts, layout, moves, position, render
 from uno_env.uno.cards import CLASSIC_DECK, FLIP_DECK, Deck
 from uno_env.uno.observe import observe, reveal
 from uno_env.uno.play import play_move
+from uno_env.uno.resample import resample
 from uno_env.uno.rounds import deal_game, resume_game
 from uno_env.uno.rules import CasualOptions, Options, rules_record
 from uno_env.uno.state import UnoState
@@ -43,6 +44,13 @@ def reveal_games(games: Array, rules: Array, rows: Array, seats: Array, out: Arr
     loop.observe_games(games, rules[0], rows, seats, out, reveal)
 
 
+@entry_point
+def resample_games(
+    games: Array, rules: Array, rows: Array, seed: int, samples: Array, scratch: Array
+) -> None:
+    resampling.resample_games(games, rules[0], rows, seed, samples, scratch, resample)
+
+
 class Classic(Game):
     name = "classic"
     family = "uno"
@@ -53,6 +61,7 @@ class Classic(Game):
     event_kinds = tuple(moves.EVENTS)
     color_actions = moves.COLOR_ACTIONS
     step_games, observe_games, reveal_games = step_games, observe_games, reveal_games
+    resample_games = resample_games
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)

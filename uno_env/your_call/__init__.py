@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from uno_env.core import loop
+from uno_env.core import loop, resampling
 from uno_env.core.kernels import entry_point
 from uno_env.core.records import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.game import Game
@@ -12,6 +12,7 @@ from uno_env.your_call import facts, layout, moves, position, render
 from uno_env.your_call.cards import MAX_CARDS
 from uno_env.your_call.observe import observe, reveal
 from uno_env.your_call.play import deal_game, list_legal_moves, play_move
+from uno_env.your_call.resample import resample
 from uno_env.your_call.rules import Options, rules_record
 from uno_env.your_call.state import YourCallState
 
@@ -53,6 +54,13 @@ def reveal_games(games: Array, rules: Array, rows: Array, seats: Array, out: Arr
     loop.observe_games(games, rules[0], rows, seats, out, reveal)
 
 
+@entry_point
+def resample_games(
+    games: Array, rules: Array, rows: Array, seed: int, samples: Array, scratch: Array
+) -> None:
+    resampling.resample_games(games, rules[0], rows, seed, samples, scratch, resample)
+
+
 class YourCall(Game):
     name = family = "your_call"
     options_model = Options
@@ -60,6 +68,7 @@ class YourCall(Game):
     habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)
     step_games, observe_games, reveal_games = step_games, observe_games, reveal_games
+    resample_games = resample_games
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)

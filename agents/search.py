@@ -1,0 +1,98 @@
+"""Determinised search: try each move on resampled games, and let a base agent play them out."""
+
+from typing import Any
+
+import numpy as np
+
+import uno_env
+from agents.base import Agent, Assessment
+from uno_env.checking import brief, whole_number
+from uno_env.core.records import Array
+
+LONGEST_ROLLOUT = 400
+"""In decisions. Games that last longer count what they have paid so far."""
+GAMES_AT_ONCE = 8192
+STAGES = (0.125, 0.25, 0.25, 0.375)
+"""The shares of the worlds that each stage adds."""
+
+
+class Search(Agent):
+    """All moves meet the same worlds, and so are compared by their differences from the base's own move.
+
+    The worlds come in stages. After each, moves that are unlikely to beat the base's are dropped, and at most
+    half go on. The base's move stands unless another is better by `caution` standard errors.
+    """
+
+    games_at_once = 16
+
+    def __init__(
+        self, seed: int = 0, base: Any = "heuristic", worlds: int = 512, caution: float = 1.0
+    ) -> None:
+        from agents.loading import load
+
+        super().__init__(seed)
+        self.base, self.worlds = load(base, seed), whole_number("worlds", worlds, 1, 2**16)
+        if isinstance(caution, str) or not 0 <= caution < 100:
+            raise ValueError(f"caution must be a number from 0 to 100, not {brief(caution)}")
+        self.caution = caution
+        self.reads_events = getattr(self.base, "reads_events", True)
+        if hasattr(self.base, "finish"):
+            self.finish = self.base.finish
+
+    def check(self, game: uno_env.Game) -> None:
+        getattr(self.base, "check", lambda game: None)(game)
+
+    def act(self, view: uno_env.View) -> Array:
+        return self._search(view)[0]
+
+    def assess(self, view: uno_env.View) -> Assessment:
+        actions, values = self._search(view)
+        chosen = (np.arange(view.game.action_count) == actions[:, None]) & view.action_mask
+        return Assessment(chosen.astype(np.float32), values)
+
+    def _search(self, view: uno_env.View) -> tuple[Array, Array]:
+        usual, everyone = np.array(self.base.act(view)), np.arange(len(view))
+        alive = view.action_mask.copy()
+        gains, squares, paid = (np.zeros(alive.shape) for _ in range(3))
+        played = np.zeros((len(view), 1))
+        edges = np.ceil(np.cumsum(STAGES) * self.worlds).astype(int)
+        for stage, worlds in enumerate(np.diff(edges, prepend=0).tolist()):
+            games, moves = np.nonzero(alive & (alive.sum(axis=1, keepdims=True) > 1))
+            if not worlds or not len(games):
+                continue
+            rewards = self._roll_out(view, games, moves, worlds, self.seed * len(STAGES) + stage)
+            own = np.flatnonzero(moves == usual[games])
+            differences = rewards - rewards[own[np.searchsorted(games[own], games)]]
+            gains[games, moves] += differences.sum(axis=1)
+            squares[games, moves] += np.square(differences).sum(axis=1)
+            paid[games, moves] += rewards.sum(axis=1)
+            played[games[own]] += worlds
+
+            count = np.maximum(played, 1)
+            gain = gains / count
+            error = np.sqrt(squares + 1 - count * gain**2) / count
+            hope = np.where(alive, gain + error, -np.inf)
+            hope[everyone, usual] = -np.inf
+            rank = (-hope).argsort(axis=1, kind="stable").argsort(axis=1)
+            alive = (hope > self.caution * error * np.sqrt(count / self.worlds)) & (
+                2 * rank + 1 < alive.sum(axis=1, keepdims=True)
+            )
+            alive[everyone, usual] = view.action_mask[everyone, usual]
+        count = np.maximum(played, 1)
+        margin = np.where(alive, gains - self.caution * np.sqrt(squares + 1 - gains**2 / count), -np.inf)
+        actions = np.where(margin.max(axis=1) > 0, margin.argmax(axis=1), usual)
+        return actions, (paid[everyone, actions] / count[:, 0]).astype(np.float32)
+
+    def _roll_out(self, view: uno_env.View, games: Array, moves: Array, worlds: int, seed: int) -> Array:
+        """(moves, worlds): the seat's reward when it makes that move, and the base plays on for all."""
+        rewards = []
+        for start in range(0, len(games), at_once := max(GAMES_AT_ONCE // worlds, 1)):
+            part = view.select(games[start : start + at_once])
+            seating = uno_env.Seating(part.resample(worlds, seed, skip_forced=True), [self.base])
+            seating.join(0, np.repeat(moves[start : start + at_once], worlds))
+            for _ in range(LONGEST_ROLLOUT):
+                if not seating.step():
+                    break
+            seats = np.repeat(part.seat, worlds)
+            rewards.append(seating.returns[np.arange(len(seats)), seats].reshape(-1, worlds))
+        return np.concatenate(rewards)
