@@ -4,6 +4,7 @@ import os
 import platform
 import re
 from pathlib import Path
+from typing import Any
 
 from training.versions import versions
 
@@ -27,3 +28,7 @@ def write_page(name: str, title: str, *blocks: str, command: str | None = None) 
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{name}.md").write_text(text, encoding="utf-8")
     print(text)
+
+
+def percent_with_interval(rate: dict[str, Any]) -> str:
+    return f"**{rate['win_rate']:.1%}** ({100 * rate['low']:.1f} to {100 * rate['high']:.1f})"

@@ -5,7 +5,7 @@ format: 1
 game:
   name: casual
 
-steps: 12e6               # the learner's unforced decisions
+steps: 8e6                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 1

@@ -5,7 +5,7 @@ format: 1
 game:
   name: classic
 
-steps: 16e6               # the learner's unforced decisions
+steps: 12e6               # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 2

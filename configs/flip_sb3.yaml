@@ -6,10 +6,11 @@ game:
   name: flip
 
 algorithm: sb3
-steps: 4e6                # the learner's unforced decisions
+steps: 7e6                # the learner's unforced decisions
 threads: 2                # SB3 has no workers, so torch's threads use the second core
 
 opponents:                # each gets its weight's share of the tables
+  random: 2
   heuristic: 1            # SB3 learns from one seat a game, so self-play would only cost it time
 
 network:
@@ -22,7 +23,10 @@ ppo:
   rollout: 32768
   minibatch: 2048
   epochs: 1
-  learning_rate: 3e-3
+  learning_rate: 2e-3
+  gae_lambda: 0.5
+  entropy: 0.01
+  final_entropy: 0.001
 
 evaluation:
-  every: 5e5
+  every: 1e6

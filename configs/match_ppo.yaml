@@ -7,7 +7,7 @@ game:
   target_score: 500
   reward: points          # paid after each round; a match's win comes too late to learn from
 
-steps: 12e6               # the learner's unforced decisions
+steps: 9e6                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 1

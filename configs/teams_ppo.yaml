@@ -11,7 +11,7 @@ game:
   jump_in: true
   uno_call: manual
 
-steps: 10e6               # the learner's unforced decisions
+steps: 6e6                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 2

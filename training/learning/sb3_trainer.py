@@ -135,12 +135,12 @@ class SB3Trainer:
         self._rate, self.model.ent_coef = annealed(self.config.ppo, min(self.steps / self.config.steps, 1))
         self.env.ended = self.env.truncated = 0
         try:
-            with _own_generators(self.config.seed + 1 + self.steps):
+            with _own_generators(self.config.seed + 1 + self.steps), _unchecked_distributions():
                 self.model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        except ValueError as error:
-            if "to satisfy the constraint" not in str(error):
+        except RuntimeError as error:
+            if "probability tensor contains" not in str(error):
                 raise
-            return dict.fromkeys(LOGGED, float("nan"))  # torch has refused logits that are not finite
+            return dict.fromkeys(LOGGED, float("nan"))  # torch cannot sample from logits that are not finite
         self.policy.network.load_state_dict(self.model.policy.state_dict())
         self.opponents.refresh(self.steps)
         row = {name: float(self.model.logger.name_to_value[key]) for name, key in LOGGED.items()}
@@ -184,3 +184,14 @@ def _own_generators(seed: int) -> Iterator[None]:
         finally:
             random.setstate(states[0])
             np.random.set_state(states[1])  # noqa: NPY002
+
+
+@contextmanager
+def _unchecked_distributions() -> Iterator[None]:
+    """Torch checks every distribution's arguments by default, which costs SB3 time at each step."""
+    before = torch.distributions.Distribution._validate_args
+    torch.distributions.Distribution.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        torch.distributions.Distribution.set_default_validate_args(before)

@@ -1,0 +1,58 @@
+"""Trains the shipped configs, and publishes how strong they end: `python -m benchmarks.configs [NAME...]`."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from benchmarks import processes
+from benchmarks.results import RESULTS, markdown_table, percent_with_interval, write_page
+from training.inputs.shipped import shipped
+from training.progress import clock
+
+FOLDER = RESULTS / "configs"
+PLOTTED = "flip_ppo"
+
+
+def keep(name: str, run: Path, seconds: float) -> None:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    summary = json.loads((run / "summary.json").read_text()) | {"seconds": round(seconds)}
+    (FOLDER / f"{name}.json").write_text(json.dumps(summary, indent=1) + "\n")
+    if name == PLOTTED:
+        shutil.copy(run / "win_rate.png", FOLDER / f"{name}.png")
+
+
+def _row(name: str, summary: dict[str, Any]) -> list[str]:
+    rates = [summary["win_rates"][opponent] for opponent in ("random", "heuristic")]
+    sizes = [f"{summary['steps'] / 1e6:.0f} M", clock(summary["seconds"]), f"{rates[0]['games']:,}"]
+    return [f"`{name}`", *sizes, *map(percent_with_interval, rates), f"{rates[0]['even_share']:.0%}"]
+
+
+def publish() -> None:
+    columns = [
+        "config",
+        "decisions",
+        "minutes",
+        "games",
+        "against `random`",
+        "against `heuristic`",
+        "even share",
+    ]
+    write_page(
+        "configs",
+        "What the shipped configs reach",
+        "Each row is one run of `python -m training.train NAME`, measured on deals that played no part in training or tuning, with 95% intervals. The time is the whole command's, with a warm cache. The configs that use one core ran two at a time.",
+        markdown_table(
+            columns, [_row(file.stem, json.loads(file.read_text())) for file in sorted(FOLDER.glob("*.json"))]
+        ),
+        f"![The win rates of {PLOTTED} during training](configs/{PLOTTED}.png)",
+    )
+
+
+if __name__ == "__main__":
+    for config in sys.argv[1:] or sorted(shipped().keys() - {"tournament"}):
+        with tempfile.TemporaryDirectory() as out:
+            keep(config, Path(out), processes.python("-m", "training.train", config, "--out", out).seconds)
+    publish()
