@@ -8,6 +8,7 @@ import uno_env
 from agents.base import Agent, Assessment
 from uno_env.checking import brief, whole_number
 from uno_env.core.records import Array
+from uno_env.view import check_agent
 
 LONGEST_ROLLOUT = 400
 """In decisions. Games that last longer count what they have paid so far."""
@@ -40,7 +41,7 @@ class Search(Agent):
             self.finish = self.base.finish
 
     def check(self, game: uno_env.Game) -> None:
-        getattr(self.base, "check", lambda game: None)(game)
+        check_agent(self.base, game)
 
     def act(self, view: uno_env.View) -> Array:
         return self._search(view)[0]

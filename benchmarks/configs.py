@@ -1,10 +1,7 @@
 """Trains the shipped configs, and publishes how strong they end: `python -m benchmarks.configs [NAME...]`."""
 
 import json
-import shutil
 import sys
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from benchmarks import processes
@@ -16,12 +13,12 @@ FOLDER = RESULTS / "configs"
 PLOTTED = "flip_ppo"
 
 
-def keep(name: str, run: Path, seconds: float) -> None:
+def keep(name: str, run: processes.Run) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
-    summary = json.loads((run / "summary.json").read_text()) | {"seconds": round(seconds)}
+    summary = run.summary | {"seconds": round(run.cost.seconds)}
     (FOLDER / f"{name}.json").write_text(json.dumps(summary, indent=1) + "\n")
     if name == PLOTTED:
-        shutil.copy(run / "win_rate.png", FOLDER / f"{name}.png")
+        (FOLDER / f"{name}.png").write_bytes(run.plot)
 
 
 def _row(name: str, summary: dict[str, Any]) -> list[str]:
@@ -53,6 +50,5 @@ def publish() -> None:
 
 if __name__ == "__main__":
     for config in sys.argv[1:] or sorted(shipped().keys() - {"tournament"}):
-        with tempfile.TemporaryDirectory() as out:
-            keep(config, Path(out), processes.python("-m", "training.train", config, "--out", out).seconds)
+        keep(config, processes.train(config))
     publish()

@@ -56,7 +56,8 @@ def tournament_memory(games: int) -> Cost:
 class Run(NamedTuple):
     rows: list[dict[str, float]]
     summary: dict[str, Any]
-    gigabytes: float
+    cost: Cost
+    plot: bytes
 
     @property
     def rate(self) -> float:
@@ -78,4 +79,9 @@ def train(config: str, **settings: Any) -> Run:
         cost = python("-m", "training.train", config, "--out", out, *flags, watch_memory=True)
         with Path(out, "metrics.csv").open() as file:
             rows = [{key: float(cell) for key, cell in row.items() if cell} for row in csv.DictReader(file)]
-        return Run(rows, json.loads(Path(out, "summary.json").read_text()), cost.gigabytes)
+        return Run(
+            rows,
+            json.loads(Path(out, "summary.json").read_text()),
+            cost,
+            Path(out, "win_rate.png").read_bytes(),
+        )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from matplotlib.ticker import EngFormatter
 
 import uno_env
-from benchmarks import processes, workloads
+from benchmarks import configs, processes, workloads
 from benchmarks.results import RESULTS, markdown_table, write_page
 from benchmarks.workloads import Work, batch
 from training import plots
@@ -124,6 +124,8 @@ def cost_rows() -> list[list[str]]:
 def long_rows() -> list[list[str]]:
     many = processes.tournament_memory(10_000_000)
     theirs = processes.train("flip_sb3")
+    configs.keep("flip_sb3", theirs)
+    configs.publish()
     goal, their_time = theirs.summary["win_rates"]["random"]["win_rate"], theirs.rows[-1]["seconds"]
     ours = processes.train(
         "flip_ppo",
@@ -150,8 +152,8 @@ def long_rows() -> list[list[str]]:
         ],
         [
             "peak memory of `flip_ppo`, both workers",
-            f"{ours.gigabytes:.2f} GB",
-            *_verdict("1.5 GB", ours.gigabytes < 1.5),
+            f"{ours.cost.gigabytes:.2f} GB",
+            *_verdict("1.5 GB", ours.cost.gigabytes < 1.5),
         ],
         [
             "peak memory of a tournament of ten million games",

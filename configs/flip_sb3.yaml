@@ -6,7 +6,7 @@ game:
   name: flip
 
 algorithm: sb3
-steps: 7e6                # the learner's unforced decisions
+steps: 4e6                # the learner's unforced decisions
 threads: 2                # SB3 has no workers, so torch's threads use the second core
 
 opponents:                # each gets its weight's share of the tables

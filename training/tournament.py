@@ -139,8 +139,7 @@ def main() -> None:
             "sequential": {}
         }
     overrides |= {"game.name": arguments.game} if arguments.game else {}
-    for key, value in commands.parse_settings(arguments.set).items():
-        overrides[key if key.split(".")[0] in Settings.model_fields else f"game.{key}"] = value
+    overrides |= commands.with_game_options(commands.parse_settings(arguments.set), Settings)
 
     if arguments.resume:
         if listed or arguments.out:

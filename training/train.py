@@ -71,7 +71,7 @@ def _report(result: "Result") -> None:
     summary, folder = result.summary, shlex.quote(str(result.folder))
     say(f"\nTrained for {summary['steps']:,} decisions in {clock(summary['seconds'])}. On fresh deals:")
     for name, rate in summary["win_rates"].items():
-        say(f"  against {name}: {WinRate(**{key: rate[key] for key in rate if key != 'version'})}")
+        say(f"  against {name}: {WinRate.from_summary(rate)}")
     say(f"The run is in {result.folder}. To try next:")
     say(f"  tensorboard --logdir {folder}")
     say(f"  {_tournament_command(result)}")

@@ -9,7 +9,7 @@ from uno_env.batching import Batch
 from uno_env.checking import whole_numbers
 from uno_env.core.loop import Step
 from uno_env.core.records import Array
-from uno_env.view import Agent
+from uno_env.view import Agent, check_agent
 
 CALLER = -1
 """In a seating plan: the caller moves for this seat."""
@@ -38,8 +38,7 @@ class Seating:
             raise ValueError("Seating restarts games itself: make the batch with autoreset=False")
         self.batch, self.agents = batch, list(agents)
         for agent in self.agents:
-            if agent is not None and hasattr(agent, "check"):
-                agent.check(batch.game)
+            check_agent(agent, batch.game)
         if any(getattr(agent, "reads_events", agent is not None) for agent in self.agents):
             batch.keep_moves()
         shape = (batch.games, batch.players)

@@ -163,6 +163,12 @@ class View:
             self._transcript = None
 
 
+def check_agent(agent: Any, game: Game) -> None:
+    """Raise a ValueError if the agent says that it cannot play these rules."""
+    if hasattr(agent, "check"):
+        agent.check(game)
+
+
 @runtime_checkable
 class Agent(Protocol):
     """Whatever chooses moves from views.

@@ -1,6 +1,6 @@
 """The one definition of a win rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,10 @@ class WinRate:
     @classmethod
     def of(cls, tally: Tally, games: int, truncated: int, game: uno_env.Game) -> "WinRate":
         return cls(tally.mean, *tally.interval(), games, truncated, 1 / rotations(game))
+
+    @classmethod
+    def from_summary(cls, entry: dict[str, Any]) -> "WinRate":
+        return cls(**{field.name: entry[field.name] for field in fields(cls)})
 
     def __float__(self) -> float:
         return self.win_rate

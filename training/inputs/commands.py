@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from uno_env.checking import brief, whole_number
+from uno_env.checking import Model, brief, whole_number
 from uno_env.documents import Document, parse_document, plain_value
 
 INTERRUPTED = 130
@@ -79,6 +79,13 @@ def parse_settings(pairs: Iterable[str], flag: str = "--set", as_lists: bool = F
             raise ValueError(f"{flag} takes KEY=VALUE, not {brief(pair)}")
         settings[key.strip()] = parse_document(f"[{text}]" if as_lists else text, f"{flag} {key}").data
     return settings
+
+
+def with_game_options(settings: dict[str, Any], model: type[Model]) -> dict[str, Any]:
+    """A key that is none of the model's is an option of the game: `players` -> `game.players`."""
+    return {
+        key if key.split(".")[0] in model.model_fields else f"game.{key}": settings[key] for key in settings
+    }
 
 
 def apply_settings(document: Document, settings: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from training.inputs.config import SELF, SNAPSHOTS, Config
 from training.learning.hardware import find_device
 from training.learning.policies import new_policy
 from uno_env.checking import InputError
+from uno_env.view import check_agent
 
 WORKER_BYTES = 400e6
 """Torch and numba, before any work."""
@@ -28,7 +29,7 @@ def check(config: Config, fresh: bool = True, local_workers: int | None = None) 
     judges = [(("evaluation", "opponents", i), name) for i, name in enumerate(config.evaluation.opponents)]
     for place, name in [*opponents, *judges]:
         try:
-            getattr(agents.load(name), "check", lambda game: None)(game)
+            check_agent(agents.load(name), game)
         except ValueError as error:
             raise InputError(str(error), place) from None
     if config.shaping:

@@ -19,6 +19,7 @@ from training.matches.referee import Fault, HaltError, Refereed
 from training.matches.settings import Settings
 from uno_env.core.records import HABITS, Array
 from uno_env.record import new_record
+from uno_env.view import check_agent
 
 JOB_SECONDS = 0.25
 """A job that plays game by game hands its results in after this long, so a slow bot's come one by one."""
@@ -74,7 +75,7 @@ class Arena:
                 agent = (
                     process.agent() if process else agents.load(self._objects.get(label, name), settings.seed)
                 )
-                getattr(agent, "check", lambda game: None)(settings.rules)
+                check_agent(agent, settings.rules)
                 self.sides[label] = Refereed(label, agent, settings.forfeit, process)
             except ValueError as error:
                 failures[label] = str(error)

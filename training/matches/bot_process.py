@@ -12,6 +12,7 @@ from agents.user_bots import FunctionBot, ObjectBot, RelayedError, describe_faul
 from training.jobs.calls import Child, ChildLostError
 from uno_env.checking import brief
 from uno_env.core.records import Array
+from uno_env.view import check_agent
 
 LEAST_LOADING_SECONDS = 30
 
@@ -105,7 +106,7 @@ def _load(name: str, seed: int, game: uno_env.Game) -> dict[str, Any] | None:
     _bot = agents.load(name, seed)
     if isinstance(_bot, FunctionBot):
         return None
-    getattr(_bot, "check", lambda game: None)(game)
+    check_agent(_bot, game)
     return {
         "reads_events": bool(getattr(_bot, "reads_events", True)),
         "games_at_once": getattr(_bot, "games_at_once", None),

@@ -15,12 +15,12 @@ from uno_env.uno.rules import UnoRules
 from uno_env.uno.state import UnoState, face_of
 
 FREE, UNKNOWN = -1, -1
-SWEEPS = 8
+SWEEPS = 16
 
 # The rows of the scratch array. FACES and KNOWERS have a row for each side.
 CARD = 0  # by slot
 SLOT_OF = 1  # by card
-LEFT = 2  # the cards without a slot
+LIST = 2  # for any list of slots or cards
 FACES = 3  # by slot: the face that the seat knows, or UNKNOWN
 KNOWERS = 5  # by slot: the seats that know that face in the real game
 
@@ -100,10 +100,17 @@ def place_half_known_cards(game: UnoState, rules: UnoRules, scratch: Array) -> N
     Dealing them one by one would be uneven, or get stuck. So after a first fit, slots are moved to another
     of their cards at random. Each such move is as likely as its reverse, so all fits become equally likely.
     """
-    for sweep in range(1 + SWEEPS):
-        for slot in range(rules.cards):
-            if is_half_known(scratch, slot) and (sweep == 0 or chance.roll(game, 2)):
-                move_on(game, rules, scratch, slot)
+    slots, count = scratch[LIST], 0
+    for slot in range(rules.cards):
+        if is_half_known(scratch, slot):
+            move_on(game, rules, scratch, slot)
+            slots[count] = slot
+            count += 1
+    for _ in range(SWEEPS * count):
+        # A move's reverse starts at another slot, so slots cannot take turns. Half the draws do nothing.
+        place = chance.roll(game, 2 * count)
+        if place < count:
+            move_on(game, rules, scratch, slots[place])
 
 
 @kernel
@@ -129,7 +136,7 @@ def move_on(game: UnoState, rules: UnoRules, scratch: Array, slot: int) -> None:
 
 @kernel
 def place_unknown_cards(game: UnoState, rules: UnoRules, scratch: Array) -> None:
-    left, count = scratch[LEFT], 0
+    left, count = scratch[LIST], 0
     for card in range(rules.cards):
         left[count] = card
         count += scratch[SLOT_OF, card] == FREE

@@ -1,0 +1,71 @@
+"""The docs' tables are current, their links lead somewhere, and their code runs."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from docs.generate import current
+from tests.commands import ENVIRONMENT, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+# Commands run as they stand, but with less work.
+LESS_TRAINING = "steps=2000 workers=1 ppo.games=64 ppo.rollout=1024 ppo.minibatch=512 evaluation.games=4 evaluation.final_games=4"
+LESS = {"training.tournament": ["--games", "8"]} | {
+    f"training.{command}": [word for setting in LESS_TRAINING.split() for word in ("--set", setting)]
+    for command in ("train", "sweep", "exploit")
+}
+SET_UP = ("make ", "pip install ", "python -m venv ")
+"""These make the environment that the tests themselves run in."""
+
+
+@every_page
+def test_the_tables_are_current(page):
+    text = page.read_text(encoding="utf-8")
+    assert text == current(text), "run `make docs`"
+
+
+@every_page
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
+
+
+@every_page
+def test_every_code_block_runs(page, tmp_path):
+    (tmp_path / "configs").symlink_to(ROOT / "configs")
+    commands, code = [], []
+    for language, block in re.findall(
+        r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    ):
+        if file := re.match(r"# file: (\S+)", block):
+            (tmp_path / file[1]).write_text(block, encoding="utf-8")
+        elif language == "python":
+            code.append(block)
+        else:
+            assert language == "bash", "a block that nothing runs"
+            commands += [shlex.split(line)[1:] for line in block.splitlines() if not line.startswith(SET_UP)]
+    commands = [words + ([] if "--resume" in words else LESS[words[1]]) for words in commands]
+    for words in commands + [["-c", "\n".join(code)]] * bool(code):
+        done = subprocess.run(
+            [sys.executable, *words], cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("command", ["train", "tournament", "sweep", "exploit"])
+def test_each_command_has_help(command):
+    shown = subprocess.check_output(
+        [sys.executable, "-m", f"training.{command}", "--help"], env=ENVIRONMENT, text=True
+    )
+    assert "--out" in shown
