@@ -22,7 +22,8 @@ def exists(path: str) -> bool:
 
 
 def _is_on_disk(text: str) -> bool:
-    return exists(text) or (":" in text and exists(text.rpartition(":")[0]))
+    file, _, name = text.rpartition(":")
+    return exists(text) or (name.isidentifier() and exists(file))
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -5,11 +5,11 @@ format: 1
 game:
   name: your_call
 
-steps: 16e6               # the learner's unforced decisions
+steps: 12e6               # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 1
-  heuristic: 1
+  heuristic: 3
   random: 1
 
 evaluation:
@@ -20,4 +20,6 @@ network:
   temperature: 1          # as in matching pennies, a policy that always takes its likeliest move is read
 
 ppo:
-  gae_lambda: 0.9
+  games: 512              # games are long, so few at once keep each one close to the present policy
+  rollout: 16384
+  gae_lambda: 0.95        # a pick pays off many decisions later

@@ -56,7 +56,7 @@ class Trained:
         return torch.distributions.Categorical(logits=logits).sample().numpy()
 
 
-def main(iterations: int = 12) -> None:
+def main(iterations: int = 20) -> None:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     ray.init(num_cpus=1, include_dashboard=False)
     register_env("uno", lambda _: PettingZooEnv(uno_env.env(GAME, skip_forced=True)))

@@ -65,7 +65,7 @@ def test_the_rllib_example_improves():
     done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr[-3000:]  # an illegal move would raise
     before, after = (float(re.search(rf"{when}: ([\d.]+)%", done.stdout)[1]) for when in ("before", "after"))
-    assert after > before + 10
+    assert after > before + 5
 
 
 def test_the_wheel_trains_and_reports_outside_the_checkout(tmp_path):

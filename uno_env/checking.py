@@ -7,6 +7,7 @@ import reprlib
 import types
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from unicodedata import normalize
 
 import numpy as np
 import pydantic
@@ -37,7 +38,7 @@ class InputError(ValueError):
 
 def plain_word(text: Any) -> Any:
     """`Your-Call` -> `your_call`. Whatever is no text passes through, for a later check to refuse."""
-    return re.sub(r"[\s_-]+", "_", text.strip().lower()) if isinstance(text, str) else text
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", text).strip().lower()) if isinstance(text, str) else text
 
 
 def suggestion(wrong: Any, known: Iterable[str]) -> str:

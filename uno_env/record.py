@@ -121,6 +121,7 @@ def load_arrays(path: str | os.PathLike[str], forced: bool = False) -> dict[str,
     for number, record in _numbered_records(path):
         try:
             game, part = _arrays_of(record, forced)
+            game = load_game(game, on_illegal="raise")  # a resumed tournament may have changed it
             if game != (rules := rules or game):
                 raise ValueError(f"its rules are {game!r}, but those before it are {rules!r}")
         except ValueError as error:

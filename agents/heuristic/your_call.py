@@ -155,14 +155,18 @@ def urge_to_play(rules: YourCallRules, seen: Array, card: int, unit: int) -> flo
 
 @kernel
 def chance_of_up(rules: YourCallRules, seen: Array, unit: int) -> float:
-    """Lean to the call that is worse for the cards that the player may still hold."""
+    """Lean to the call that is worse for the deck as a whole.
+
+    It does not count the cards already played: the player chose its hand, and could steer such a count.
+    """
     row = marked_seat(rules, seen, rules.at.player)
     lean, cards = 0.0, 0
     for card in range(rules.cards):
-        left = rules.copies[card] - seen[rules.at.played + row * rules.cards + card]
         if strikes_to_spare(rules, seen, row) > 0 or not has_outcome(rules, card, STRIKE):
             up = worth_of_outcome(rules, seen, row, rules.outcome[card, UP], unit)
-            lean += left * (worth_of_outcome(rules, seen, row, rules.outcome[card, SIDE], unit) - up)
-            cards += left
+            lean += rules.copies[card] * (
+                worth_of_outcome(rules, seen, row, rules.outcome[card, SIDE], unit) - up
+            )
+            cards += rules.copies[card]
     share = 1 / (1 + math.exp(-lean / max(cards, 1) / CALL_NOISE))
     return min(max(share, LEAST_CALL_SHARE), 1 - LEAST_CALL_SHARE)

@@ -29,6 +29,13 @@ def test_an_existing_path_comes_before_a_label(tmp_path):
     assert parse(str(tmp_path / "lr=0.1 (copy)")).target == str(tmp_path / "lr=0.1 (copy)")
 
 
+def test_a_bot_in_a_file_takes_parameters(tmp_path):
+    (tmp_path / "bot.py").write_text("def choose(table, place): return table.legal_moves[place]")
+    env = uno_env.env("your_call")
+    env.reset(seed=0)
+    assert agents.load(f"{tmp_path}/bot.py:choose(place=3)").choose(env) == 3
+
+
 def test_built_in_agents_are_versioned():
     assert [agents.load(name).version for name in ("heuristic", "Heuristic-v0", "x=heuristic")] == [
         "heuristic-v0"

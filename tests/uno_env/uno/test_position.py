@@ -24,7 +24,7 @@ def test_names_may_be_spelt_freely():
     loose = {
         "hands": [["Red 5", " WILD "], ["blue  2", "Green-Skip"]],
         "discard_pile": ["red_3"],
-        "color": "Red",
+        "color": "\uff32ed",
     }
     assert start("Classic", loose).env.position() == start("classic", POSITION).env.position()
 
