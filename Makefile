@@ -11,7 +11,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q tests/uno_env tests/agents --numprocesses 2
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2 tests/uno_env tests/agents --ignore tests/uno_env/test_documents.py
 	$(BIN)/pytest -q --numprocesses 2
 
 test-slow: .venv/installed-dev .venv/installed-slow .venv-rllib/installed

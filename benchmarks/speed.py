@@ -19,6 +19,8 @@ from training import plots
 ROUNDS, SECONDS = 9, 0.25
 HOUSE_RULES: dict[str, Any] = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
 
+COST_METHOD = "Training times run from the first evaluation to the end, and include evaluations. Memory is the peak of the resident set, summed over processes."
+
 RLCARD, RLCARD_GAMES = "RLCard, `env.step`", "RLCard, `tournament` (games)"
 SPIEL, SPIEL_CPP = "OpenSpiel from Python", "OpenSpiel's C++ roll-outs"
 
@@ -181,18 +183,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--engine-only", action="store_true", help="print the ratios, and write nothing")
+    parser.add_argument("--engine-only", action="store_true", help="leave results/costs.md as it is")
     engine_only, rates = parser.parse_args().engine_only, measure()
     columns = ["work", "a second", "against", "a second", "ratio", "range", "at least", "met"]
-    ratios = markdown_table(columns, ratio_rows(rates))
-    if engine_only:
-        return print(ratios)
-    costs = markdown_table(["cost", "measured", "target", "met"], cost_rows() + long_rows())
-    method = (RESULTS.parent / "benchmarks/speed_method.md").read_text(encoding="utf-8")
+    method = (RESULTS.parent / "benchmarks/speed_method.md").read_text(encoding="utf-8").format(rounds=ROUNDS)
     write_page(
-        "speed", "Speed", "![Moves a second](speed.png)", ratios, costs, method.format(rounds=ROUNDS).strip()
+        "speed",
+        "Speed",
+        "![Moves a second](speed.png)",
+        markdown_table(columns, ratio_rows(rates)),
+        method.strip(),
     )
-    return chart(rates)
+    chart(rates)
+    if not engine_only:
+        costs = markdown_table(["cost", "measured", "target", "met"], cost_rows() + long_rows())
+        write_page(
+            "costs",
+            "Training speed, memory and start-up",
+            costs,
+            COST_METHOD,
+            command="python -m benchmarks.speed",
+        )
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ game:
   players: 2              # any of the game's options can go here
 
 algorithm: ppo
-steps: 20e6               # the learner's unforced decisions
+steps: 24e6               # the learner's unforced decisions
 seed: 0
 workers: 2                # processes, one for each core
 device: cpu               # or cuda, mps

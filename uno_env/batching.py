@@ -1,6 +1,5 @@
 """Many games in one array."""
 
-import os
 import weakref
 import zlib
 from collections.abc import Mapping
@@ -8,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from uno_env import stepping
-from uno_env.checking import InputError, brief, numbers_below, whole_number, whole_numbers
+from uno_env import arguments, stepping
+from uno_env.checking import numbers_below, whole_number, whole_numbers
 from uno_env.core import loop
 from uno_env.core.loop import Step
 from uno_env.core.records import RUNNING, Array
 from uno_env.core.resampling import SCRATCH
 from uno_env.core.threads import share_out
 from uno_env.dealing import Dealer
-from uno_env.documents import read_document
 from uno_env.game import Game
 from uno_env.transcript import Transcript
 from uno_env.view import View
@@ -43,8 +41,8 @@ class Batch:
         self.game = game
         self.games = whole_number("games", games, 1, MAX_GAMES)
         self.threads = whole_number("threads", threads, 1, 1024)
-        self.autoreset = _switch("autoreset", autoreset)
-        self.skip_forced = _switch("skip_forced", skip_forced)
+        self.autoreset = arguments.switch("autoreset", autoreset)
+        self.skip_forced = arguments.switch("skip_forced", skip_forced)
         self.players, self.action_count = game.players, game.action_count
         self.layout, self.state_layout = game.layout, game.state_layout
         self._records = np.zeros(self.games, game.dtype)
@@ -92,11 +90,11 @@ class Batch:
         A `game_id` comes from the seed, the deal and its playing. The batch counts a deal's playings
         itself, unless `playings` gives them, as work that is split over several batches must.
         """
-        rows = self._all if mask is None else np.flatnonzero(self._mask(mask))
+        rows = self._all if mask is None else np.flatnonzero(arguments.mask(mask, self.games))
         if len(rows) < self.games:
             self._require_start()
-        tables = None if positions is None else self._read_positions(positions, rows)
-        deals, playings = self._for_rows(deals, rows), self._for_rows(playings, rows)
+        tables = None if positions is None else arguments.positions(self.game, positions, rows, self.games)
+        deals, playings = (arguments.for_rows(values, rows, self.games) for values in (deals, playings))
         playings = self._dealer.assign(rows, seed, deals, playings)
 
         self._release_views()
@@ -118,9 +116,12 @@ class Batch:
         """
         rows = self._rows(rows, distinct=True)
         actions = whole_numbers("actions", actions, len(rows))
-        out = stepping.new_step(self.game, len(rows), observe) if out is None else self._buffers(out, rows)
-        refused = loop.find_refused_action(self._records, self.game.rules, rows, actions)
-        if refused >= 0:
+        out = (
+            stepping.new_step(self.game, len(rows), observe)
+            if out is None
+            else arguments.buffers(self.game, out, len(rows))
+        )
+        if (refused := self._first_refused(rows, actions)) is not None:
             raise ValueError(self._refusal(int(rows[refused]), int(actions[refused])))
 
         self._release_views()
@@ -134,7 +135,12 @@ class Batch:
         """The `random` bot's moves, from a stream of their own. A finished game gets 0."""
         rows = self._rows(rows)
         actions = np.empty(len(rows), np.int64)
-        loop.choose_randomly(self._records, self.game.rules, rows, actions)
+        records, rules = self._records, self.game.rules
+        share_out(
+            lambda part: loop.choose_randomly(records, rules, rows[part], actions[part]),
+            len(rows),
+            self.threads,
+        )
         return actions
 
     def view(self, rows: Any = None, seats: Any = None) -> View:
@@ -216,6 +222,18 @@ class Batch:
     def _digest(self, games: Array) -> int:
         return zlib.crc32(games.data, zlib.crc32(f"{self.game!r} {self.game.dtype.descr}".encode()))
 
+    def _first_refused(self, rows: Array, actions: Array) -> int | None:
+        found: list[int] = []
+
+        def work(part: slice) -> None:
+            if (
+                place := loop.find_refused_action(self._records, self.game.rules, rows[part], actions[part])
+            ) >= 0:
+                found.append(part.start + place)
+
+        share_out(work, len(rows), self.threads)
+        return min(found, default=None)
+
     def _run(self, rows: Array, task: int, values: Array, step: Step) -> Step:
         kernel, records, rules = type(self.game).step_games, self._records, self.game.rules
         if self.threads == 1:
@@ -269,63 +287,9 @@ class Batch:
         self._require_start()
         return self._records[whole_number("row", row, 0, self.games - 1)]
 
-    def _mask(self, mask: Any) -> Array:
-        mask = np.asarray(mask)
-        if mask.dtype != np.bool_ or mask.shape != (self.games,):
-            raise ValueError(f"a mask must be {self.games} bools, not {mask.dtype} of shape {mask.shape}")
-        return mask
-
     def _rows(self, rows: Any, distinct: bool = False) -> Array:
         self._require_start()
-        if rows is None:
-            return self._all
-        if isinstance(rows, slice):
-            return self._all[rows].copy()
-        rows = np.asarray(rows)
-        if rows.dtype == np.bool_:
-            return np.flatnonzero(self._mask(rows))
-        rows = numbers_below("rows", rows, self.games)
-        if distinct and not (rows[1:] > rows[:-1]).all() and len(np.unique(rows)) < len(rows):
-            raise ValueError("rows names a game twice")
-        return rows
-
-    def _for_rows(self, values: Any, rows: Array) -> Any:
-        """Of values that were given for all games, those of `rows`."""
-        for_all = values is not None and len(rows) < self.games and np.shape(values) == (self.games,)
-        return np.asarray(values)[rows] if for_all else values
-
-    def _read_positions(self, positions: Any, rows: Array) -> Array:
-        if isinstance(positions, Mapping | str | os.PathLike):
-            return self._read_position(positions).repeat(len(rows))
-        if not isinstance(positions, list | tuple) or len(positions) not in (len(rows), self.games):
-            raise ValueError(f"positions must be one position or a list of {len(rows)}: {brief(positions)}")
-        tables = np.zeros(len(rows), self.game.dtype)
-        for i, place in enumerate(rows.tolist() if len(positions) == self.games else range(len(rows))):
-            try:
-                tables[i] = self._read_position(positions[place])[0]
-            except InputError as error:
-                raise (error.within("positions", place) if self.games > 1 else error) from None
-        return tables
-
-    def _read_position(self, position: Any) -> Array:
-        if not isinstance(position, str | os.PathLike):
-            return self.game.read_position(position)
-        document = read_document(position)
-        with document.blamed():
-            return self.game.read_position(document.data)
-
-    def _buffers(self, out: Any, rows: Array) -> Step:
-        if not isinstance(out, Step):
-            raise ValueError(f"out must be a Step, such as an earlier one, not {type(out).__name__}")
-        observe = np.size(out.observation) > 0
-        for name, given, model in zip(
-            Step._fields, out, stepping.new_step(self.game, 0, observe), strict=True
-        ):
-            shape = (len(rows), *model.shape[1:])
-            fits = isinstance(given, np.ndarray) and given.dtype == model.dtype and given.shape == shape
-            if not (fits and given.flags.carray):
-                raise ValueError(f"out.{name} must be a writable, contiguous {model.dtype} array {shape}")
-        return out
+        return self._all if rows is None else arguments.rows(rows, self.games, distinct)
 
     def _refusal(self, row: int, action: int) -> str:
         where = f" in game {row}" if self.games > 1 else ""
@@ -335,9 +299,3 @@ class Batch:
         legal = ", ".join(f"{name} ({number})" for name, number in self.legal_moves(row).items())
         move = self.game.move_name(record, action)
         return f"illegal action {action} ({move}) for seat {record['turn']}{where}; legal moves: {legal}"
-
-
-def _switch(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, not {brief(value)}")
-    return bool(value)

@@ -98,7 +98,7 @@ def parse_document(text: str, source: str) -> Document:
     try:
         return builder.build()
     except yaml.MarkedYAMLError as error:
-        line = (error.problem_mark.line if error.problem_mark else 0) + 1
+        line = getattr(error.problem_mark, "line", 0) + 1
         if "\t" in "".join(text.split("\n")[line - 1 : line]):
             raise ValueError(f"{source}, line {line}: YAML allows no tab here; use spaces") from None
         context = f"{error.context}, " if error.context else ""
@@ -126,6 +126,10 @@ def plain_value(text: str) -> Any:
     return _WORDS.get(text.lower(), text)
 
 
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
 class _Builder:
     """Builds data from the parser's events, within the limits, and notes the line of every place."""
 
@@ -144,10 +148,10 @@ class _Builder:
         return self.document
 
     def refusal(self, event: Any, problem: str) -> ValueError:
-        return ValueError(f"{self.document.source}, line {event.start_mark.line + 1}: {problem}")
+        return ValueError(f"{self.document.source}, line {_line(event)}: {problem}")
 
     def value(self, event: Any, place: Place) -> Any:
-        self.document.lines.setdefault(place, event.start_mark.line + 1)
+        self.document.lines.setdefault(place, _line(event))
         alias = isinstance(event, yaml.AliasEvent)
         if alias and event.anchor not in self.anchors:
             raise self.refusal(
@@ -188,7 +192,7 @@ class _Builder:
             if key in data:
                 first = self.document.lines[(*place, key)]
                 raise self.refusal(event, f"duplicate key {brief(key)}, first on line {first}")
-            self.document.lines[(*place, key)] = event.start_mark.line + 1
+            self.document.lines[(*place, key)] = _line(event)
             data[key] = self.value(next(self.events), (*place, key))
         merged = data.pop("<<", [])
         for defaults in merged if isinstance(merged, list) else [merged]:

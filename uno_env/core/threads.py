@@ -20,7 +20,9 @@ if hasattr(os, "register_at_fork"):
 
 def share_out(work: Callable[[slice], None], count: int, threads: int) -> None:
     """Call `work` on slices that cover `range(count)`, on up to `threads` threads, this one included."""
-    shares = max(1, min(threads, count // SMALLEST_SHARE))
+    shares = min(threads, count // SMALLEST_SHARE)
+    if shares <= 1:
+        return work(slice(0, count))
     own, *others = (slice(*ends) for ends in pairwise(count * i // shares for i in range(shares + 1)))
     pending = [_pool(threads - 1).submit(work, share) for share in others]
     try:
@@ -28,3 +30,4 @@ def share_out(work: Callable[[slice], None], count: int, threads: int) -> None:
     finally:
         for future in pending:
             future.result()
+    return None

@@ -1,0 +1,50 @@
+"""Two workers beside one, and what checkpoints cost: `python -m benchmarks.workers`."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import processes
+from benchmarks.results import markdown_table, write_page
+from training.learning.hardware import torch_threads
+from training.learning.workers import Leader
+from training.runs.checkpoints import Checkpoints
+from training.runs.starting import load_config
+
+SHORT = {"steps": 1e6, "evaluation__opponents": "[]"}
+
+
+def checkpoint_share() -> tuple[float, float]:
+    """The seconds that one checkpoint of `flip_ppo` takes, and their share of the time between two."""
+    config, times = load_config("flip_ppo", None)[0], []
+    learner = Leader(config, fresh=True)
+    with torch_threads(1), tempfile.TemporaryDirectory() as folder:
+        for _ in range(5):
+            learner.update()
+            started = time.perf_counter()
+            Checkpoints(Path(folder), 3).write(learner.steps, learner.state_dict())
+            times.append(time.perf_counter() - started)
+    learner.close()
+    return statistics.median(times), statistics.median(times) / config.checkpoints.seconds
+
+
+if __name__ == "__main__":
+    rates = {
+        cores: processes.train("flip_ppo", workers=cores[0], threads=cores[1], **SHORT).rate
+        for cores in ((1, 1), (1, 2), (2, 1))
+    }
+    seconds, share = checkpoint_share()
+    write_page(
+        "workers",
+        "Workers and checkpoints",
+        "The median rate of the updates in a million decisions of `flip_ppo`, one run after the other.",
+        markdown_table(
+            ["workers", "threads each", "decisions a second", "ratio"],
+            [
+                [*map(str, cores), f"{rate:,.0f}", f"{rate / rates[1, 1]:.2f}"]
+                for cores, rate in rates.items()
+            ],
+        ),
+        f"A checkpoint of `flip_ppo` takes {1000 * seconds:.0f} ms, which is {share:.1%} of the run's time.",
+    )
