@@ -17,15 +17,15 @@ from training.tournament import tournament
 
 # The game, whether the base is the network, the worlds, and the games to play.
 ROWS = [
-    ("classic", False, 32, 2000),
-    ("classic", False, 128, 2000),
-    ("classic", False, 512, 2000),
-    ("flip", False, 32, 1000),
-    ("flip", False, 128, 1000),
+    ("classic", False, 512, 1600),
     ("flip", False, 512, 1000),
-    ("your_call", False, 32, 200),
-    ("flip", True, 8, 400),
-    ("flip", True, 32, 400),
+    ("classic", False, 128, 1000),
+    ("flip", False, 128, 600),
+    ("classic", False, 32, 1000),
+    ("flip", False, 32, 600),
+    ("flip", True, 16, 300),
+    ("flip", True, 64, 200),
+    ("your_call", False, 64, 200),
 ]
 
 
@@ -66,14 +66,19 @@ def main() -> None:
                 percent_with_interval(rate),
             ]
         )
-        print(rows[-1], flush=True)
+        publish(rows, arguments.scale)
+
+
+def publish(rows: list[list[str]], scale: float) -> None:
     write_page(
         "search",
         "Search against its budget",
         "`search` on top of a base plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core.",
-        markdown_table(["game", "base", "worlds", "ms a decision", "games", "wins against its base"], rows),
-        command="python -m benchmarks.search FLIP_PPO_RUN"
-        + f" --scale {arguments.scale:g}" * (arguments.scale != 1),
+        markdown_table(
+            ["game", "base", "worlds", "ms a decision", "games", "wins against its base"],
+            sorted(rows, key=lambda row: (row[:2], int(row[2]))),
+        ),
+        command="python -m benchmarks.search FLIP_PPO_RUN" + f" --scale {scale:g}" * (scale != 1),
     )
 
 

@@ -89,10 +89,14 @@ def _verdict(target: str, met: bool) -> list[str]:
     return [target, "yes" if met else "**no**"]
 
 
+def _ratios(rates: dict[str, list[float]], ours: str, peer: str) -> list[float]:
+    return sorted(mine / theirs for mine, theirs in zip(rates[ours], rates[peer], strict=True))
+
+
 def ratio_rows(rates: dict[str, list[float]]) -> list[list[str]]:
     rows = []
     for ours, peer, target in RATIOS:
-        ratios = sorted(mine / theirs for mine, theirs in zip(rates[ours], rates[peer], strict=True))
+        ratios = _ratios(rates, ours, peer)
         ratio, (rate, peer_rate) = (
             statistics.median(ratios),
             (statistics.median(rates[n]) for n in (ours, peer)),
@@ -173,7 +177,7 @@ def chart(rates: dict[str, list[float]]) -> None:
     colors = ["grey" if name in (RLCARD, SPIEL, SPIEL_CPP) else plots.COLORS[0] for name in medians]
     labels = [f"uno-lab {name}, batched" if name.startswith("`") else name for name in medians]
     bars = axes.barh([label.replace("`", "") for label in labels], list(medians.values()), color=colors)
-    axes.bar_label(bars, [f" {rate / medians[RLCARD]:.3g}×" for rate in medians.values()])
+    axes.bar_label(bars, [f" {statistics.median(_ratios(rates, name, RLCARD)):.3g}×" for name in medians])
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.margins(x=0.12)
     plots.save(figure, RESULTS / "speed.png")

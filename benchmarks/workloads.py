@@ -43,7 +43,8 @@ def engine_without_options() -> Any:
     atexit.register(shutil.rmtree, folder)
     for file in source.rglob("*.py"):
         text = file.read_text(encoding="utf-8").replace("uno_env", "plain_env").replace('"uno/', '"plain/')
-        text = re.sub(r"\bStep\b", "PlainStep", text)  # numba tells named tuples apart by their names
+        # Types that only look like the original's would slow down numba's choice of a compiled function.
+        text = re.sub(r"\b(Step|next_deal|hot_line_count)\b", r"\1_copy", text)
         if "@kernel" in text and file.parent.name == "uno":
             text = option.sub(lambda found: repr(defaults[found[1]].item()), text)
         copy = folder / "plain_env" / file.relative_to(source)

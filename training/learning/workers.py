@@ -27,6 +27,7 @@ from training.learning.ppo import Trainer
 from training.learning.team import Team
 from training.runs.checkpoints import pack, unpack
 from uno_env.checking import checked
+from uno_env.core.kernels import compile_quietly
 
 PATIENCE = timedelta(days=7)
 """A laptop may sleep in the middle of a step. A worker that dies is noticed at once, by its socket."""
@@ -209,6 +210,7 @@ def follow(rank: int | None = None, size: int | None = None, meeting_file: str |
 
 if __name__ == "__main__":
     exit_with_parent()
+    compile_quietly()
     print("ready", flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     run(lambda: follow(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]))

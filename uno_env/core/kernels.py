@@ -80,6 +80,11 @@ def vector_entry_point(function: F) -> F:
     return compiled
 
 
+def compile_quietly() -> None:
+    """For a worker whose parent compiles the same kernels, and says so."""
+    _watcher.notice = None
+
+
 @functools.cache
 def _fingerprint(folder: Path) -> str:
     digest = hashlib.sha256()
