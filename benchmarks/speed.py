@@ -19,7 +19,7 @@ from training import plots
 ROUNDS, SECONDS = 9, 0.25
 HOUSE_RULES: dict[str, Any] = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
 
-COST_METHOD = "Training times run from the first evaluation to the end, and include evaluations. Memory is the peak of the resident set, summed over processes."
+COST_METHOD = "Training times run from the first evaluation to the end, and include evaluations. Memory is the peak of the resident set, summed over processes. With this small network, what holds two workers back is summing their gradients: with both cores busy, each of gloo's all-reduces takes milliseconds."
 
 RLCARD, RLCARD_GAMES = "RLCard, `env.step`", "RLCard, `tournament` (games)"
 SPIEL, SPIEL_CPP = "OpenSpiel from Python", "OpenSpiel's C++ roll-outs"
