@@ -1,6 +1,6 @@
 """The strength of `search` against its budget: `python -m benchmarks.search NETWORK [--scale X]`.
 
-NETWORK is a run of `flip_ppo`. `--scale` multiplies the numbers of games.
+NETWORK is a run of `casual_ppo`. `--scale` multiplies the numbers of games.
 """
 
 import argparse
@@ -23,9 +23,9 @@ ROWS = [
     ("flip", False, 128, 600),
     ("classic", False, 32, 1000),
     ("flip", False, 32, 600),
-    ("flip", True, 16, 300),
-    ("flip", True, 64, 200),
-    ("your_call", False, 64, 200),
+    ("casual", True, 16, 1000),
+    ("casual", True, 64, 1000),
+    ("casual", True, 256, 600),
 ]
 
 
@@ -55,7 +55,7 @@ def main() -> None:
             settings = {"games": round(games * arguments.scale), "workers": 2}
             rate = tournament([name, base], game, out=out, progress=False, **settings).summary["pairings"][0]
             cost = milliseconds_a_decision(name, base, game)
-        shown = "`flip_ppo`" if on_network else "`heuristic`"
+        shown = "`casual_ppo`" if on_network else "`heuristic`"
         rows.append(
             [
                 f"`{game}`",
@@ -73,12 +73,12 @@ def publish(rows: list[list[str]], scale: float) -> None:
     write_page(
         "search",
         "Search against its budget",
-        "`search` on top of a base plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core.",
+        "`search` on top of a base plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base that is searched on is also the opponent, so the roll-outs model it exactly; expect less against others. The network is a `casual` one, because two `flip_ppo` policies hoard cards, which makes their games and roll-outs several times as long.",
         markdown_table(
             ["game", "base", "worlds", "ms a decision", "games", "wins against its base"],
             sorted(rows, key=lambda row: (row[:2], int(row[2]))),
         ),
-        command="python -m benchmarks.search FLIP_PPO_RUN" + f" --scale {scale:g}" * (scale != 1),
+        command="python -m benchmarks.search CASUAL_PPO_RUN" + f" --scale {scale:g}" * (scale != 1),
     )
 
 
