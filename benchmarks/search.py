@@ -25,7 +25,6 @@ ROWS = [
     ("flip", False, 32, 600),
     ("casual", True, 16, 1000),
     ("casual", True, 64, 1000),
-    ("casual", True, 256, 600),
 ]
 
 
