@@ -1,11 +1,15 @@
 """The pages in `results/`."""
 
+import csv
+import dataclasses
 import os
 import platform
 import re
 from pathlib import Path
 from typing import Any
 
+import training
+import uno_env
 from training.versions import versions
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
@@ -28,6 +32,17 @@ def write_page(name: str, title: str, *blocks: str, command: str | None = None) 
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{name}.md").write_text(text, encoding="utf-8")
     print(text)
+
+
+def write_rows(name: str, rows: list[dict[str, Any]]) -> None:
+    with (RESULTS / name).open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def measured(agent: Any, opponent: Any, game: uno_env.Game, games: int) -> str:
+    return percent_with_interval(dataclasses.asdict(training.win_rate(agent, opponent, game, games)))
 
 
 def percent_with_interval(rate: dict[str, Any]) -> str:

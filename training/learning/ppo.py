@@ -79,8 +79,7 @@ class Trainer:
         mean, square, target_mean, target_square = (total / count for total in sums)
         variance, target_variance = max(square - mean**2, 0), target_square - target_mean**2
 
-        arrays = {name: buffer[name] for name in ("inputs", "mask", "action", "log_probability")}
-        arrays |= {"advantage": (advantage - mean) / (variance**0.5 + 1e-8), "target": target}
+        arrays = buffer | {"advantage": (advantage - mean) / (variance**0.5 + 1e-8), "target": target}
         data = {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
         minibatches = settings.rollout // settings.minibatch
         totals = torch.zeros(len(LOSS_METRICS), device=self.device)
@@ -113,10 +112,15 @@ class Trainer:
         with self._precision():
             logits, value = self.policy.network(minibatch["inputs"], minibatch["mask"])
         sums = losses(logits.float(), value.float(), minibatch, self.config.ppo.clip)
+        loss = sums[0] + self.config.ppo.value_weight * sums[1] - entropy_weight * sums[2]
         self.optimizer.zero_grad()
-        ((sums[0] + self.config.ppo.value_weight * sums[1] - entropy_weight * sums[2]) / count).backward()
+        ((loss + self.further_loss(minibatch, logits, value)) / count).backward()
         self.team.sum_gradients(self.parameters)
         return sums.detach()
+
+    def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor | float:
+        """For a subclass to add a term, summed over the decisions."""
+        return 0.0
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)

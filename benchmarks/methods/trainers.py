@@ -1,0 +1,134 @@
+"""Variants of the PPO trainer that the comparison tries."""
+
+import copy
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+import uno_env
+from agents.networks import Symmetric
+from training.inputs.config import Config
+from training.learning.ppo import Trainer
+from training.learning.rollouts import Rollouts
+from uno_env.core.records import Array
+from uno_env.layout import Layout
+
+PULL, FOLLOW = 0.1, 0.05
+"""The weight of the KL divergence, and how far the slow copy follows the policy at each update."""
+CRITIC_FIELDS = (
+    "hand_sizes",
+    "color",
+    "top_rank",
+    "asked",
+    "bluffed",
+    "dark",
+    "hands",
+    "hands_wilds",
+    "hand_backs",
+    "hand_backs_wilds",
+)
+
+
+class Pulled(Trainer):
+    """A KL divergence pulls the policy to a slow copy of itself."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.slow = copy.deepcopy(self.policy.network).requires_grad_(False)
+
+    def update(self) -> dict[str, float]:
+        row = super().update()
+        for slow, fast in zip(self.slow.parameters(), self.policy.network.parameters(), strict=True):
+            slow.lerp_(fast.detach(), FOLLOW)
+        return row
+
+    def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
+        with self._precision():
+            slow = self.slow(minibatch["inputs"], minibatch["mask"])[0].log_softmax(1)
+        return PULL * (logits.softmax(1) * (logits.log_softmax(1) - slow)).sum()
+
+
+class _Peeking(Trainer):
+    """Keeps some fields of the full-information vector for each decision, as `hidden`."""
+
+    def __init__(self, config: Config, fields: tuple[str, ...]) -> None:
+        super().__init__(config)
+        whole, rollouts = config.rules.state_layout, self.rollouts
+        self.layout = Layout(whole[name] for name in fields if name in whole)
+        columns = np.concatenate([np.arange(whole.size)[whole[name].slice] for name in self.layout])
+        rollouts.buffer["hidden"] = np.zeros((len(rollouts.buffer["action"]), len(columns)), np.uint8)
+
+        def decide(rows: Array) -> Array:
+            actions = Rollouts._decide(rollouts, rows)
+            new = slice(rollouts.filled - len(rows), rollouts.filled)
+            rollouts.buffer["hidden"][new] = rollouts.batch.full_state(rows).take(columns, axis=1)
+            self.decided({name: array[new] for name, array in rollouts.buffer.items()})
+            return actions
+
+        rollouts._decide = decide  # type: ignore[method-assign]
+
+    def decided(self, new: dict[str, Array]) -> None:
+        pass
+
+    def train_too(self, module: nn.Module) -> None:
+        self.parameters += list(module.parameters())
+        self.optimizer = torch.optim.Adam(self.parameters, eps=1e-5, fused=True)
+
+
+def symmetric_shape(game: uno_env.Game, layout: Layout) -> Any:
+    """What `Symmetric` reads of a game, with other fields for its input."""
+    names = ("color_actions", "action_count", "play_actions")
+    return SimpleNamespace(layout=layout, **{name: getattr(game, name) for name in names})
+
+
+class AllHandsCritic(_Peeking):
+    """A second network sees every hand and corrects the policy's own value. Advantages use their sum."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config, CRITIC_FIELDS)
+        torch.manual_seed(config.seed)
+        self.critic = Symmetric(symmetric_shape(config.rules, self.layout), width=64)
+        self.train_too(self.critic)
+
+    def decided(self, new: dict[str, Array]) -> None:
+        count = len(new["value"])
+        padded = np.arange(count + -count % 64) % count
+        with torch.no_grad():
+            correction = self.critic(*(torch.from_numpy(new[name][padded]) for name in ("hidden", "mask")))[1]
+        new["value"] += correction[:count].numpy()
+
+    def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
+        with self._precision():
+            correction = self.critic(minibatch["hidden"], minibatch["mask"])[1]
+        error = value.detach() + correction - minibatch["target"]
+        return self.config.ppo.value_weight * error.square().sum()
+
+
+class GuessingHead(_Peeking):
+    """A further head reads each colour's features, and guesses which of its faces the next seat holds."""
+
+    weight = 0.02
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config, ("hands",))
+        torch.manual_seed(config.seed)
+        color_head: Any = self.policy.network.color_head
+        self.head = nn.Linear(color_head.in_features, self.layout["hands"].shape[-1])
+        self.features: list[Tensor] = []
+        color_head.register_forward_pre_hook(lambda _, inputs: setattr(self, "features", inputs))
+        self.train_too(self.head)
+
+    def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
+        held = self.layout["hands"].read(minibatch["hidden"])[:, 1] > 0
+        with self._precision():
+            guess = self.head(self.features[0]).float()
+        return self.weight * nn.functional.binary_cross_entropy_with_logits(
+            guess, held.float(), reduction="sum"
+        )
+
+
+class LightGuessingHead(GuessingHead):
+    weight = 0.002

@@ -1,0 +1,92 @@
+"""One run of one method, and its measurements."""
+
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+
+import agents
+import training
+from benchmarks.methods import trainers
+from training.inputs.config import Config
+from training.learning.ppo import Trainer
+from training.runs.session import own_code
+from training.runs.starting import load_config
+
+STEPS, RESPONSE_STEPS, GAMES, PEER_GAMES = 3_000_000, 1_000_000, 20_000, 6000
+DEALS = 5
+"""The seed of the deals. They serve to choose among methods, so no shipped agent is reported on them."""
+BASE = {
+    "steps": STEPS,
+    "opponents": {"self": 2, "heuristic": 2, "random": 1},
+    "ppo": {"games": 1024, "rollout": 16_384, "entropy": 0.02, "final_entropy": 0.004},
+}
+
+
+class Method(NamedTuple):
+    settings: dict[str, Any]
+    trainer: type[Trainer] = Trainer
+
+
+METHODS = {
+    "base": Method({}),
+    "a critic that sees all hands": Method({}, trainers.AllHandsCritic),
+    "entropy 0.05 throughout": Method({"ppo.entropy": 0.05, "ppo.final_entropy": 0.05}),
+    "entropy 0.1 throughout": Method({"ppo.entropy": 0.1, "ppo.final_entropy": 0.1}),
+    "a pull to a slow copy": Method({}, trainers.Pulled),
+    "a head that guesses the other hand": Method({}, trainers.GuessingHead),
+    "that head, at a tenth of the weight": Method({}, trainers.LightGuessingHead),
+    "the last 8 events as input": Method(
+        {
+            "network.kind": "benchmarks.methods.history:Network",
+            "network.encoder": "benchmarks.methods.history:encode",
+        }
+    ),
+    "opponents: self alone": Method({"opponents": {"self": 1}}),
+    "opponents: mostly self and snapshots": Method(
+        {
+            "opponents": {"self": 5, "snapshots": 2, "heuristic": 2, "random": 1},
+            "snapshots": {"every": 300_000, "keep": 2},
+        }
+    ),
+}
+
+
+def _trained(trainer: Trainer) -> agents.Agent:
+    while trainer.steps < trainer.config.steps:
+        trainer.update()
+    return trainer.policy
+
+
+def _response(config: Config, weights: Path) -> agents.Agent:
+    """It starts as a copy of its target, which finds more in few steps than a new network does."""
+    settings = {"steps": RESPONSE_STEPS, "opponents": {"snapshots": 1}, "network.weights": str(weights)}
+    settings |= {"snapshots": {"keep": 1, "every": 10**15}, "seed": config.seed + 100}
+    settings |= {"ppo.entropy": 0.01, "ppo.final_entropy": 0.002, "ppo.learning_rate": 2e-3}
+    trainer = Trainer(load_config(config, settings)[0])
+    trainer.opponents.snapshots[0].temperature = 0
+    return _trained(trainer)
+
+
+def run(method: str, game: str, seed: int, folder: Path) -> dict[str, Any]:
+    """The peer is the base's network of the same seed, which must be in the folder already."""
+    torch.set_num_threads(1)
+    settings, kind = METHODS[method]
+    config = load_config({**BASE, "game": game, "seed": seed}, settings)[0]
+    trainer, started = kind(config), time.process_time()
+    _trained(trainer)
+    row: dict[str, Any] = {"game": game, "method": method, "seed": seed}
+    row["seconds"] = round(time.process_time() - started, 1)
+    weights = folder / f"{game}-{list(METHODS).index(method)}-{seed}.safetensors"
+    trainer.policy.save(weights)
+    policy = agents.load(weights, **own_code(config))
+    pairings = {
+        "random": (policy, "random", GAMES),
+        "heuristic": (policy, "heuristic", GAMES),
+        "base": (policy, folder / f"{game}-0-{seed}.safetensors", PEER_GAMES),
+        "response": (_response(config, weights), policy, PEER_GAMES),
+    }
+    for name, (agent, opponent, games) in pairings.items():
+        row[name] = round(training.win_rate(agent, opponent, game, games, DEALS).win_rate, 4)
+    return row
