@@ -1,8 +1,9 @@
-"""Writing a file so that a crash or a full disk leaves the old one whole."""
+"""The name of a run's weights, and writing a file so that a crash or a full disk leaves the old one whole."""
 
 import os
 from pathlib import Path
 
+POLICY_FILE = "policy.safetensors"
 PARTIAL = ".partial"
 
 

@@ -9,9 +9,8 @@ import safetensors.torch
 import torch
 from pydantic import Field
 
+from agents.files import POLICY_FILE
 from uno_env.checking import Format, Model, Real, checked
-
-POLICY_FILE = "policy.safetensors"
 
 
 class Description(Model):

@@ -3,8 +3,10 @@
 import argparse
 import copy
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, NoReturn
 
 from uno_env.checking import Model, brief, whole_number
@@ -46,6 +48,10 @@ def count(text: str) -> int:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+def resume_command(command: str, folder: Path) -> str:
+    return f"python -m training.{command} --resume {shlex.quote(str(folder))}"
+
+
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
     return "".join(
@@ -79,6 +85,11 @@ def parse_settings(pairs: Iterable[str], flag: str = "--set", as_lists: bool = F
             raise ValueError(f"{flag} takes KEY=VALUE, not {brief(pair)}")
         settings[key.strip()] = parse_document(f"[{text}]" if as_lists else text, f"{flag} {key}").data
     return settings
+
+
+def game_options(pairs: Iterable[str]) -> dict[str, Any]:
+    """For a command whose `--set` takes only those. They may be spelt as in a config: `game.players=4`."""
+    return {key.removeprefix("game."): value for key, value in parse_settings(pairs).items()}
 
 
 def with_game_options(settings: dict[str, Any], model: type[Model]) -> dict[str, Any]:

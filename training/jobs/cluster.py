@@ -22,7 +22,7 @@ def _work(function: str, *arguments: Any) -> Any:
 
 
 class RayPool(Pool):
-    shares_files = False
+    shares_files = in_this_process = False
 
     def __init__(self, address: str) -> None:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")

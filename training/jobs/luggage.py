@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from agents import names
+from agents.files import POLICY_FILE
 from agents.importing import file_of
 from agents.loading import is_network
 
@@ -33,7 +34,7 @@ def _paths_in(name: str) -> Iterator[str]:
 def _needed(path: Path) -> list[Path]:
     """A bot's file goes with the modules and packages beside it."""
     if path.suffix != ".py":
-        return [path / "policy.safetensors" if path.is_dir() else path]
+        return [path / POLICY_FILE if path.is_dir() else path]
     packages = [init.parent for init in path.parent.glob("*/__init__.py") if init.parent.name not in OURS]
     return [*path.parent.glob("*.py"), *(file for package in packages for file in package.rglob("*.py"))]
 

@@ -20,7 +20,7 @@ class Pool:
     """Runs each job at once, in this process."""
 
     size = 1
-    shares_files = True
+    shares_files = in_this_process = True
 
     def submit(self, function: str, *arguments: Any) -> Future[Any]:
         return at_once(resolve(function), *arguments)
@@ -31,6 +31,8 @@ class Pool:
 
 class LocalPool(Pool):
     """Unlike multiprocessing's, these workers never import the caller's script, and die with it."""
+
+    in_this_process = False
 
     def __init__(self, size: int) -> None:
         self.size = size

@@ -4,7 +4,6 @@ import io
 import json
 import math
 import re
-import shlex
 import tempfile
 import zipfile
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -17,7 +16,7 @@ from pydantic import Field
 
 from agents import names
 from agents.files import write_atomically
-from training.inputs.commands import Stopped
+from training.inputs.commands import Stopped, resume_command
 from training.inputs.config import SELF, SNAPSHOTS, Config
 from training.jobs.luggage import Luggage
 from training.jobs.pools import open_pool
@@ -39,10 +38,6 @@ class Sweep(Model):
 
     def cells(self) -> list[dict[str, Any]]:
         return [dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())]
-
-
-def resume_command(folder: Path) -> str:
-    return f"python -m training.sweep --resume {shlex.quote(str(folder))}"
 
 
 def run_name(number: int, cell: dict[str, Any], seed: int) -> str:
@@ -145,7 +140,9 @@ def run_all(
                         failures.append(f"\n  {name}: {error}")
                     progress.update(len(runs) - len(waiting) - len(running), [f"last: {name}"])
     except KeyboardInterrupt as stop:
-        raise Stopped(f"Stopped. To go on: {resume_command(folder)}", getattr(stop, "status", None)) from None
+        raise Stopped(
+            f"Stopped. To go on: {resume_command('sweep', folder)}", getattr(stop, "status", None)
+        ) from None
     if failures:
         raise ValueError(
             f"{len(failures)} of {len(runs)} runs failed; the others are finished:{''.join(failures)}"

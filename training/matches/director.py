@@ -18,7 +18,7 @@ from agents.files import write_atomically
 from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, rotations
 from training.evaluation.scores import Scores
 from training.evaluation.sequential import SequentialTest
-from training.inputs.commands import Stopped
+from training.inputs.commands import Stopped, resume_command
 from training.jobs.luggage import Luggage
 from training.jobs.pools import Pool, at_once, open_pool
 from training.matches.arena import Arena, Part, play_job
@@ -35,10 +35,6 @@ FUNCTION_JOB, CLASS_JOB, SEQUENTIAL_JOB = 256, 1024, 256
 
 Job = tuple[int, int, Array]
 """The first game of its range, its pairing, and the games that are still to play."""
-
-
-def resume_command(folder: Path) -> str:
-    return f"python -m training.tournament --resume {shlex.quote(str(folder))}"
 
 
 class Director:
@@ -67,11 +63,12 @@ class Director:
             except KeyboardInterrupt as stop:
                 saved = f"Stopped with {self.scores.played:,} games saved."
                 raise Stopped(
-                    f"{saved} To go on: {resume_command(self.folder)}", getattr(stop, "status", None)
+                    f"{saved} To go on: {resume_command('tournament', self.folder)}",
+                    getattr(stop, "status", None),
                 ) from None
             except OSError as error:
                 raise OSError(
-                    f"{error}. Finished games are safe; to go on: {resume_command(self.folder)}"
+                    f"{error}. Finished games are safe; to go on: {resume_command('tournament', self.folder)}"
                 ) from error
             if self.test and self.test.verdict:
                 self.scores = Scores(settings, self.test.deals)
@@ -122,7 +119,7 @@ class Director:
                 and len(running) < pool.size
                 and (job := unfinished.popleft() if unfinished else next(jobs, None))
             ):
-                if type(pool) is Pool:
+                if pool.in_this_process:
                     future = at_once(self.arena.play, *job[1:])
                 else:
                     future = pool.submit(f"{play_job.__module__}:{play_job.__name__}", *shared, *job[1:])
@@ -166,5 +163,5 @@ class Director:
             f"It was in seat {fault['seat']} of deal {record['deal']}. To see it again: "
             f"python -m training.tournament --replay {path} {shlex.quote(fault['name'])}\n"
             f"{self.scores.played:,} finished games are saved. Mend the bot, or add --forfeit, and go on: "
-            f"{resume_command(self.folder)}"
+            f"{resume_command('tournament', self.folder)}"
         )

@@ -11,9 +11,10 @@ from typing import Any
 from agents.files import write_atomically
 from training.evaluation import report
 from training.evaluation.standings import summarise
+from training.inputs.commands import resume_command
 from training.inputs.shipped import Source, open_settings
 from training.matches.arena import Arena
-from training.matches.director import Director, resume_command
+from training.matches.director import Director
 from training.matches.journal import JOURNAL_FILE
 from training.matches.settings import Settings
 from training.runs.folder import SUMMARY_FILE, is_unused, locked, new_folder, write_json, write_yaml
@@ -93,5 +94,6 @@ def _require_fit(folder: Path, settings: Settings) -> None:
     earlier = load_settings(folder / SETTINGS_FILE, {})[0]
     if earlier.model_dump(exclude=MAY_CHANGE) != settings.model_dump(exclude=MAY_CHANGE):
         raise ValueError(
-            f"{folder} holds another tournament; choose a new folder, or: {resume_command(folder)}"
+            f"{folder} holds another tournament; choose a new folder, or: "
+            f"{resume_command('tournament', folder)}"
         )

@@ -2,17 +2,16 @@
 
 import dataclasses
 import math
-import shlex
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
 import agents
-from agents.files import write_atomically
+from agents.files import POLICY_FILE, write_atomically
 from agents.networks import NetworkAgent
-from agents.networks.weights import POLICY_FILE
 from training.evaluation.win_rates import WinRate, win_rate
+from training.inputs.commands import resume_command
 from training.inputs.config import Config
 from training.progress import Progress
 from training.runs.checkpoints import Checkpoints
@@ -49,10 +48,6 @@ class Result:
     """What `summary.json` holds."""
     folder: Path
     config: Config = dataclasses.field(repr=False)
-
-
-def resume_command(folder: Path) -> str:
-    return f"python -m training.train --resume {shlex.quote(str(folder))}"
 
 
 def own_code(config: Config) -> dict[str, Any]:
@@ -98,7 +93,7 @@ class Session:
                 if overdue or requests.signal or not going_on:
                     self._save()
                 if requests.signal:
-                    command = resume_command(self.folder)
+                    command = resume_command("train", self.folder)
                     raise requests.stopped(
                         f"Stopped and saved at {learner.steps:,} steps. To go on: {command}"
                     )
@@ -114,7 +109,7 @@ class Session:
         ):
             raise ValueError(
                 f"the loss is not finite after {steps:,} steps, so the run has stopped. Its last good "
-                f"checkpoint is kept: {resume_command(self.folder)} --set ppo.learning_rate=..."
+                f"checkpoint is kept: {resume_command('train', self.folder)} --set ppo.learning_rate=..."
             )
         row |= {"steps": steps, "steps_per_second": (steps - before) / (time.monotonic() - started)}
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from training.inputs.commands import resume_command
 from training.inputs.config import Config
 from training.inputs.shipped import Source, open_settings
 from training.learning import preflight, workers
@@ -15,7 +16,7 @@ from training.learning.ppo import Trainer
 from training.progress import say
 from training.runs.checkpoints import Checkpoints
 from training.runs.folder import CONFIG_FILE, SUMMARY_FILE, is_unused, locked, new_folder, write_yaml
-from training.runs.session import Callback, Learner, Result, Session, resume_command
+from training.runs.session import Callback, Learner, Result, Session
 from uno_env.checking import checked
 
 # A resumed run cannot change these, since its saved state depends on them.
@@ -75,7 +76,9 @@ def resume(
 
 def _require_unused(folder: Path) -> None:
     if (folder / CONFIG_FILE).exists():
-        raise ValueError(f"{folder} already holds a run; choose another folder, or: {resume_command(folder)}")
+        raise ValueError(
+            f"{folder} already holds a run; choose another folder, or: {resume_command('train', folder)}"
+        )
     if not is_unused(folder):
         raise ValueError(f"{folder} is not empty; choose a new folder for the run")
 
@@ -97,7 +100,9 @@ def _run(config: Config, folder: Path, saved: Any, callback: Callback | None, sh
                 (folder / SUMMARY_FILE).unlink(missing_ok=True)
             return session.run(callback, show)
     except OSError as error:
-        raise OSError(f"{error}. The last checkpoint is safe; to go on: {resume_command(folder)}") from error
+        raise OSError(
+            f"{error}. The last checkpoint is safe; to go on: {resume_command('train', folder)}"
+        ) from error
 
 
 def _learner(config: Config, fresh: bool) -> Learner:

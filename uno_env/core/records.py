@@ -22,6 +22,9 @@ MAX_SEATS = 10
 NOBODY = -1
 HABITS = 2
 HISTORY = 64
+MAX_COUNT = 255
+"""Where a count in an observation stops."""
+POINTS_PER_REWARD = 100
 EVENT_COLUMNS = ("seat", "kind", "value", "detail")
 NO_SEAT = 255
 """In an event's `seat` column: nobody did it."""

@@ -3,13 +3,12 @@
 from uno_env.core import bits
 from uno_env.core.blocks import clear
 from uno_env.core.kernels import inlined, kernel
+from uno_env.core.records import MAX_COUNT
 from uno_env.core.referee import everyone
 from uno_env.uno import counts
 from uno_env.uno.cards import COLORS, NO_COLOR
 from uno_env.uno.rules import UnoRules
 from uno_env.uno.state import UnoState, face_of
-
-MAX_COUNT = 255
 
 
 @inlined

@@ -3,15 +3,13 @@
 from uno_env.core import bits, chance
 from uno_env.core.blocks import clear
 from uno_env.core.kernels import kernel
-from uno_env.core.records import NOBODY
+from uno_env.core.records import NOBODY, POINTS_PER_REWARD
 from uno_env.core.referee import announce, end_game, reward_winners, team_of
 from uno_env.uno import memory, moves, piles
 from uno_env.uno.cards import DRAW_CARD, FLIP, LIGHT, NO_CARD, NO_COLOR, RANK_OF, REVERSE, SKIP, WILD_DRAW
 from uno_env.uno.legal import list_legal_moves
 from uno_env.uno.rules import UnoRules
 from uno_env.uno.state import UnoState, face_of, next_seat, top_face
-
-POINTS_PER_REWARD = 100
 
 
 @kernel

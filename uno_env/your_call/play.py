@@ -2,15 +2,12 @@
 
 from uno_env.core.blocks import clear
 from uno_env.core.kernels import kernel
-from uno_env.core.records import NOBODY, RUNNING
+from uno_env.core.records import MAX_COUNT, NOBODY, POINTS_PER_REWARD, RUNNING
 from uno_env.core.referee import allow, allow_nothing, announce, end_game, note_habit, reward_winners
 from uno_env.your_call import moves
 from uno_env.your_call.cards import NO_CARD, SIDE, STRIKE, SWITCH_COMMANDER, SWITCH_OWN, UP
 from uno_env.your_call.rules import YourCallRules
 from uno_env.your_call.state import YourCallState, commander_of, is_active, left_of, line_points, showing
-
-POINTS_PER_REWARD = 100
-MAX_COUNT = 255
 
 
 @kernel
