@@ -12,17 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from training.inputs.commands import printable
+from uno_env.rendering import in_notebook
 
 LIVE_SECONDS, PLAIN_SECONDS = 0.25, 15
 
 
 def clock(seconds: float) -> str:
     return str(timedelta(seconds=round(seconds))).removeprefix("0:")
-
-
-def in_notebook() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel")
 
 
 class Progress:

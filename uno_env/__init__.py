@@ -11,6 +11,8 @@ from uno_env.core.loop import Step
 from uno_env.game import GAMES, Game, load_game
 from uno_env.layout import Field, Layout
 from uno_env.pettingzoo_env import Env
+from uno_env.pictures.picture import Picture
+from uno_env.pictures.steps import step_through
 from uno_env.record import load_arrays, read_records, replay
 from uno_env.seating import CALLER, Outcome, Seating
 from uno_env.table import Table
@@ -26,6 +28,7 @@ __all__ = [
     "Game",
     "Layout",
     "Outcome",
+    "Picture",
     "Seating",
     "Step",
     "Table",
@@ -36,6 +39,7 @@ __all__ = [
     "load_game",
     "read_records",
     "replay",
+    "step_through",
 ]
 
 

@@ -2,7 +2,7 @@
 
 import weakref
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from uno_env.core.resampling import SCRATCH
 from uno_env.core.threads import share_out
 from uno_env.dealing import Dealer
 from uno_env.game import Game
+from uno_env.pictures.picture import Picture
 from uno_env.transcript import Transcript
 from uno_env.view import View
 
@@ -178,6 +179,13 @@ class Batch:
     def render(self, row: int) -> str:
         """One game as text, with all hands open."""
         return self.game.render_text(self._record(row))
+
+    def picture(self, row: int, seat: int | None = None, *, names: Sequence[str] | None = None) -> Picture:
+        """One game with all hands open, or as `seat` sees it. `names` label the seats."""
+        seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        if names is not None and (isinstance(names, str) or len(names) != self.players):
+            raise ValueError(f"names must be a list of {self.players}, one for each seat")
+        return Picture(self.game, self._record(row), seat, names and list(map(str, names)))
 
     def statistics(self, rows: Any = None) -> tuple[Array, Array]:
         """Each game's count of moves, and (rows, players, 2, 2): each habit's chances, and times taken."""

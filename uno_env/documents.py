@@ -30,6 +30,7 @@ _NOTHING = ("", "~", "null")
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _WHOLE = re.compile(rf"[-+]?{_DIGITS}")
 _REAL = re.compile(rf"[-+]?(?:{_DIGITS}\.?(?:{_DIGITS})?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?")
+_QUESTION_MARK = re.compile(r"(?m)^( *\? )(?!/)|\?")
 _SPACES = str.maketrans({"\N{NO-BREAK SPACE}": " ", "\N{ZERO WIDTH NO-BREAK SPACE}": "", "\x1a": ""})
 
 
@@ -94,7 +95,11 @@ def parse_document(text: str, source: str) -> Document:
     content = (line.lstrip() for line in text.split("\n") if line not in ("", "---"))
     if next((line for line in content if not line.startswith("#")), "").startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs
-    builder = _Builder(Document(source), yaml.parse(text, yaml.BaseLoader))
+    # To YAML a bare `?` starts a key, but positions use it for an unknown face. A stand-in gets it through.
+    used = set(text)
+    stand_in = next(letter for letter in map(chr, range(0xF0000, 0x10FFFE)) if letter not in used)
+    text = _QUESTION_MARK.sub(lambda found: found[1] or stand_in, text)
+    builder = _Builder(Document(source), _restored(yaml.parse(text, yaml.BaseLoader), stand_in))
     try:
         return builder.build()
     except yaml.MarkedYAMLError as error:
@@ -108,6 +113,13 @@ def parse_document(text: str, source: str) -> Document:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise ValueError(f"{source}, line {line}: has a control character, so it is no YAML text") from None
+
+
+def _restored(events: Iterator[Any], stand_in: str) -> Iterator[Any]:
+    for event in events:
+        if isinstance(event, yaml.ScalarEvent):
+            event.value = event.value.replace(stand_in, "?")
+        yield event
 
 
 def _tidy(text: str) -> str:

@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from uno_env.checking import Model, brief, checked, plain_word, suggestion
+from uno_env.checking import InputError, Model, brief, checked, plain_word, suggestion
 from uno_env.core.records import Array
 from uno_env.layout import Layout
+from uno_env.pictures.scene import Scene
 
 GAMES = {
     "classic": "uno_env.uno:Classic",
@@ -105,8 +106,20 @@ class Game(ABC):
         """The name that `action` has for the seat to move."""
 
     @abstractmethod
+    def is_secret(self, asked: str, move: str) -> bool:
+        """Whether the other seats are not told that this answer to this question was given."""
+
+    @abstractmethod
     def read_position(self, data: Mapping[str, Any]) -> Array:
         """Check a position, and return it as an array of one record for `step_games` to resume."""
+
+    @abstractmethod
+    def read_partial(self, data: Mapping[str, Any]) -> Array:
+        """The same for a position with `?`. Cards stand in, and the seat to move has not seen them."""
+
+    @abstractmethod
+    def recognises(self, data: Mapping[str, Any]) -> bool:
+        """Whether an unchecked position looks like one of this game."""
 
     @abstractmethod
     def write_position(self, record: Any) -> dict[str, Any]: ...
@@ -127,6 +140,10 @@ class Game(ABC):
     def render_text(self, record: Any) -> str:
         """The table with all hands open."""
 
+    @abstractmethod
+    def scene(self, record: Any, seat: int | None) -> Scene:
+        """What a picture shows to a seat, or with None, with all hands open."""
+
 
 def load_game(name: str | Game, /, **options: Any) -> Game:
     """The game of this name (`flip` or `flip-v0`) under these options. A Game passes through."""
@@ -138,6 +155,14 @@ def load_game(name: str | Game, /, **options: Any) -> Game:
     module, attribute = GAMES[bare].split(":")
     kind: type[Game] = getattr(importlib.import_module(module), attribute)
     return _build(kind, checked(kind.options_model, options))
+
+
+def load_stored_game(name: str, options: Mapping[str, Any]) -> Game:
+    """For records and weights, which may come from anyone. Their lists are spelt out, and name no file."""
+    for key, default in load_game(name).options.items():
+        if isinstance(default, list) and not isinstance(options.get(key, default), list):
+            raise InputError(f"must be a list here, not {brief(options[key])}", ("options", key))
+    return load_game(name, **options)
 
 
 @functools.lru_cache(maxsize=64)

@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from uno_env.core.records import Array
 from uno_env.game import Game
 from uno_env.pettingzoo_env import check_action
-from uno_env.rendering import METADATA, check_render_mode, render
+from uno_env.rendering import METADATA, Renderer, check_render_mode
 from uno_env.solo import Opponent, Solo, solo_rules
 from uno_env.spaces import MaskedDiscrete, box
 from uno_env.view import View
@@ -21,6 +21,7 @@ class _OneSeat:
         self._solo, self.render_mode = solo, check_render_mode(render_mode)
         self.game, self.layout = solo.game, solo.game.layout
         self._masks: Array | None = None
+        self._renderer = Renderer()
 
     def view(self) -> View:
         """What the learner may know, for an agent or an encoding of your own."""
@@ -81,7 +82,13 @@ class SeatEnv(_OneSeat, gymnasium.Env[Array, Any]):
         return self.view().legal_moves()
 
     def render(self) -> Any:
-        return render(self._solo.batch, 0, self.render_mode)
+        return self._renderer.render(self._solo.batch, 0, self.render_mode)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _repr_svg_(self) -> str | None:
+        return None if self._masks is None else self.view().picture().svg()
 
     def _single(self) -> tuple[Array, dict[str, Any]]:
         observation, info = self._look()
@@ -140,7 +147,11 @@ class SeatVectorEnv(_OneSeat, VectorEnv[Array, Array, Array]):
         return self._current_masks()
 
     def render(self) -> Any:
-        return tuple(render(self._solo.batch, row, self.render_mode) for row in range(self.num_envs))
+        rows = range(1 if self.render_mode == "human" else self.num_envs)
+        return tuple(self._renderer.render(self._solo.batch, row, self.render_mode) for row in rows)
+
+    def close_extras(self, **_: Any) -> None:
+        self._renderer.close()
 
     def _with_flags(self, observation: Array, info: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
         """Gymnasium says by `_key` which envs have `key`."""

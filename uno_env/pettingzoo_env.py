@@ -1,6 +1,7 @@
 """One game as a PettingZoo AEC environment."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from uno_env.checking import brief, suggestion
 from uno_env.core.records import Array
 from uno_env.game import Game
 from uno_env.one_game import OneGame
-from uno_env.rendering import METADATA, check_render_mode, render
+from uno_env.pictures.picture import Picture
+from uno_env.rendering import METADATA, Renderer, check_render_mode
 from uno_env.spaces import MaskedDiscrete, box
 from uno_env.view import View
 
@@ -44,6 +46,7 @@ class Env(AECEnv):
         }
         self.state_space = box(game.state_layout)
         self._batch = OneGame(game, secrets.randbits(63), skip_forced)
+        self._renderer = Renderer()
         self._changes = 0
         self._paid = False
 
@@ -115,15 +118,25 @@ class Env(AECEnv):
 
     def view(self, agent: str | None = None) -> View:
         """What the seat to move may know, or the seat of `agent`."""
-        if agent is not None and agent not in self.possible_agents:
-            raise ValueError(f"unknown agent {brief(agent)}; {suggestion(agent, self.possible_agents)}")
-        return self._batch.view(seats=None if agent is None else self.possible_agents.index(agent))
+        return self._batch.view(seats=self._seat(agent))
+
+    def picture(self, agent: str | None = None, *, names: Sequence[str] | None = None) -> Picture:
+        """The table with all hands open, or as `agent` sees it. `names` label the seats."""
+        return self._batch.picture(0, self._seat(agent), names=names)
 
     def render(self) -> str | Array | None:
-        return render(self._batch, 0, self.render_mode)
+        return self._renderer.render(self._batch, 0, self.render_mode)
 
     def close(self) -> None:
-        pass
+        self._renderer.close()
+
+    def _repr_svg_(self) -> str | None:
+        return self.picture().svg() if self._changes else None
+
+    def _seat(self, agent: str | None) -> int | None:
+        if agent is not None and agent not in self.possible_agents:
+            raise ValueError(f"unknown agent {brief(agent)}; {suggestion(agent, self.possible_agents)}")
+        return None if agent is None else self.possible_agents.index(agent)
 
     def _turns(self, limit: int) -> Any:
         for _ in range(limit):

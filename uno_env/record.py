@@ -12,7 +12,7 @@ from pydantic import Field
 from uno_env.checking import Format, Model, Seed, Whole, brief, checked
 from uno_env.core.records import Array
 from uno_env.documents import encoding_of
-from uno_env.game import Game, load_game
+from uno_env.game import Game, load_game, load_stored_game
 from uno_env.pettingzoo_env import Env
 from uno_env.transcript import ILLEGAL
 
@@ -74,7 +74,7 @@ def _numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[
 def decisions(record: Mapping[str, Any], **env_options: Any) -> Iterator[tuple[Env, int | None]]:
     """The env before each move with that move's action, and then at the end with None."""
     checked_record = checked(Record, record)
-    env = Env(load_game(checked_record.game, **checked_record.options), **env_options)
+    env = Env(load_stored_game(checked_record.game, checked_record.options), **env_options)
     env.reset(checked_record.seed, {"deal": checked_record.deal, "playing": checked_record.playing})
     for count, move in enumerate(checked_record.moves):
         legal = env.legal_moves()

@@ -12,6 +12,7 @@ from uno_env.core import loop
 from uno_env.core.records import Array
 from uno_env.game import Game
 from uno_env.history import events_since, name_events, recent_events
+from uno_env.pictures.picture import Picture
 from uno_env.table import Table
 from uno_env.transcript import Transcript
 
@@ -148,6 +149,13 @@ class View:
         loop.write_decision_keys(self._records, self._rows[one], self._seats[one], _key_of_seed(seed), key)
         memory = {} if memory is None else memory
         return Table(self.game, facts, list(self.legal_moves(i)), self.events(i), int(key[0]), memory)
+
+    def picture(self, i: int = 0) -> Picture:
+        """Game `i` as the seat sees it."""
+        return Picture(self.game, self._record(i), int(self._seats[i]))
+
+    def _repr_svg_(self) -> str | None:
+        return self.picture().svg() if len(self) == 1 else None
 
     def _record(self, i: int) -> Any:
         return self._records[self._rows[whole_number("i", i, 0, len(self) - 1)]]

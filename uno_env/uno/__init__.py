@@ -8,7 +8,8 @@ from uno_env.core.kernels import entry_point
 from uno_env.core.records import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.game import Game
 from uno_env.layout import write_starts
-from uno_env.uno import facts, layout, moves, position, render
+from uno_env.pictures.scene import Scene
+from uno_env.uno import facts, layout, moves, partial, position, render, scene
 from uno_env.uno.cards import CLASSIC_DECK, FLIP_DECK, Deck
 from uno_env.uno.observe import observe, reveal
 from uno_env.uno.play import play_move
@@ -75,8 +76,18 @@ class Classic(Game):
     def move_name(self, record: Any, action: int) -> str:
         return moves.move_name(self.deck, self.players, record, action)
 
+    def is_secret(self, asked: str, move: str) -> bool:
+        return move == "pass" and asked in ("drawn", "jump_in")
+
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.deck, self._options, data)
+
+    def read_partial(self, data: Mapping[str, Any]) -> Array:
+        return partial.read_partial(self, self.deck, data)
+
+    def recognises(self, data: Mapping[str, Any]) -> bool:
+        two_sided = "/" in str(data.get("discard_pile")) + str(data.get("hands"))
+        return "discard_pile" in data and two_sided == self.deck.two_sided
 
     def write_position(self, record: Any) -> dict[str, Any]:
         return position.write_position(self.deck, self.players, record)
@@ -92,6 +103,11 @@ class Classic(Game):
 
     def render_text(self, record: Any) -> str:
         return render.render_text(self.write_position(record))
+
+    def scene(self, record: Any, seat: int | None) -> Scene:
+        viewer = int(record["turn"]) if seat is None else seat
+        known = facts.facts(self.deck, self._options, record, viewer, all_open=seat is None)
+        return scene.scene(self.deck, known, all_open=seat is None)
 
 
 class Casual(Classic):

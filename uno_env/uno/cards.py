@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from uno_env.checking import brief, plain_word, suggestion
+from uno_env.unknowns import UNKNOWN
 from uno_env.uno.flip_deck import DARK_BACKS
 
 LIGHT, DARK = range(2)
@@ -108,6 +109,21 @@ class Deck:
         else:
             hint = suggestion(name.lower(), dict.fromkeys(self.card_names))
         raise ValueError(f"{brief(name)} is no card of this deck; {hint}")
+
+    def cards_like(self, name: Any) -> tuple[list[int], list[bool]]:
+        """The cards that fit a name in which a face may be `?`, and for each side whether it was named."""
+        faces = _spelling(name).split("/") if isinstance(name, str) else []
+        faces = faces * len(self.sides) if faces == [UNKNOWN] else faces
+        if UNKNOWN not in faces or len(faces) != len(self.sides):
+            return self.copies_of(name), [True] * len(self.sides)
+        cards = list(range(len(self.faces)))
+        for side, face in enumerate(faces):
+            if face != UNKNOWN:
+                cards = [card for card in cards if _spelling(self.face_names[side][card]) == face]
+                if not cards:
+                    hint = suggestion(face.replace("_", " ", 1), dict.fromkeys(self.face_names[side]))
+                    raise ValueError(f"{brief(name)} has no {SIDES[side]} face of this deck; {hint}")
+        return cards, [face != UNKNOWN for face in faces]
 
 
 def _spelling(name: str) -> str:

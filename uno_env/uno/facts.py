@@ -15,10 +15,10 @@ def hands_and_piles(record: Any, players: int) -> tuple[list[list[int]], list[in
     return hands, discards[::-1], record["draw_pile"][: record["draw_size"]].tolist()[::-1]
 
 
-def facts(deck: Deck, options: Options, record: Any, seat: int) -> dict[str, Any]:
+def facts(deck: Deck, options: Options, record: Any, seat: int, all_open: bool = False) -> dict[str, Any]:
     players, side = options.players, int(record["side"])
     hands, discard_pile, draw_pile = hands_and_piles(record, players)
-    seen = (record["seen"] >> seat & 1).tolist()
+    seen = (record["seen"] >> seat & 1 | all_open).tolist()
     to_move = record["turn"] == seat and record["status"] == RUNNING
     drawn, last_player = int(record["drawn"]), int(record["last_player"])
 
@@ -29,7 +29,7 @@ def facts(deck: Deck, options: Options, record: Any, seat: int) -> dict[str, Any
     known = {
         "seat": seat,
         "players": players,
-        "partner": (seat + players // 2) % players if options.teams else None,
+        "partner": (seat + players // 2) % players if options.teams and not all_open else None,
         "asked": QUESTIONS[record["asked"]] if to_move else None,
         "hand": faces(hands[seat], side),
         "drawn": deck.face_names[side][drawn] if to_move and drawn != NO_CARD else None,

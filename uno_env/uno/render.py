@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-_QUESTIONS = {
+QUESTION_WORDS = {
     "turn": "take a turn",
     "drawn": "play the drawn card or keep it",
     "color": "name a colour",
@@ -54,7 +54,7 @@ def describe(facts: Mapping[str, Any]) -> str:
     if facts["drawn"]:
         lines.append(f"You drew {facts['drawn']}.")
     if facts["asked"]:
-        lines.append(f"You are asked to {_QUESTIONS[facts['asked']]}.")
+        lines.append(f"You are asked to {QUESTION_WORDS[facts['asked']]}.")
     return "\n".join(lines)
 
 
@@ -66,5 +66,5 @@ def render_text(position: Mapping[str, Any]) -> str:
         lines.append(
             f"{marker} seat {seat} ({len(hand)} cards, score {position['scores'][seat]}): {_cards(hand)}"
         )
-    asked = f"Seat {position['turn']} is asked to {_QUESTIONS[position['asked']]}."
+    asked = f"Seat {position['turn']} is asked to {QUESTION_WORDS[position['asked']]}."
     return "\n".join([*lines, "The game is over." if position["over"] else asked])

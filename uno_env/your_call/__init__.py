@@ -1,5 +1,6 @@
 """Your Call."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,8 +9,9 @@ from uno_env.core.kernels import entry_point
 from uno_env.core.records import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.game import Game
 from uno_env.layout import write_starts
-from uno_env.your_call import facts, layout, moves, position, render
-from uno_env.your_call.cards import MAX_CARDS
+from uno_env.pictures.scene import Scene
+from uno_env.your_call import facts, layout, moves, partial, position, render, scene
+from uno_env.your_call.cards import MAX_CARDS, NO_CARD
 from uno_env.your_call.observe import observe, reveal
 from uno_env.your_call.play import deal_game, list_legal_moves, play_move
 from uno_env.your_call.resample import resample
@@ -83,8 +85,18 @@ class YourCall(Game):
     def move_name(self, record: Any, action: int) -> str:
         return self.action_names[action]
 
+    def is_secret(self, asked: str, move: str) -> bool:
+        return asked == "pick"
+
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self._options, data)
+
+    def read_partial(self, data: Mapping[str, Any]) -> Array:
+        return partial.read_partial(self, self._options, data)
+
+    def recognises(self, data: Mapping[str, Any]) -> bool:
+        cards = re.search(r"'(\d+|strike|double|switch\w+) */|\[\]", str(data.get("hands")))
+        return "discard_pile" not in data and bool(cards or {"lines", "strikes", "face_down"} & data.keys())
 
     def write_position(self, record: Any) -> dict[str, Any]:
         return position.write_position(self._options, record)
@@ -100,3 +112,8 @@ class YourCall(Game):
 
     def render_text(self, record: Any) -> str:
         return render.render_text(self._options, self.write_position(record))
+
+    def scene(self, record: Any, seat: int | None) -> Scene:
+        views = {other: self.facts(record, other) for other in range(self.players) if seat in (None, other)}
+        viewer = int(record["turn"]) if seat is None else seat
+        return scene.scene(self._options, views, viewer, record["face_down"] != NO_CARD)

@@ -6,7 +6,7 @@ from typing import Any
 from uno_env.your_call.cards import WAYS
 from uno_env.your_call.rules import Options
 
-_QUESTIONS = {
+QUESTION_WORDS = {
     "pick": "pick a card",
     "play": "play a card face down",
     "call": "call up or side",
@@ -38,7 +38,7 @@ def describe(options: Options, facts: Mapping[str, Any]) -> str:
     if facts["face_down"]:
         lines.append(f"Your face-down card: {facts['face_down']}")
     if facts["asked"]:
-        lines.append(f"You are asked to {_QUESTIONS[facts['asked']]}.")
+        lines.append(f"You are asked to {QUESTION_WORDS[facts['asked']]}.")
     return "\n".join(lines)
 
 
@@ -50,5 +50,5 @@ def render_text(options: Options, position: Mapping[str, Any]) -> str:
         lines += [f"{marker} {title}", line, f"    hand: {', '.join(hand) or 'empty'}"]
     if position["face_down"]:
         lines.append(f"Face down, from seat {position['player']}: {position['face_down']}")
-    asked = f"Seat {position['turn']} is asked to {_QUESTIONS[position['asked']]}."
+    asked = f"Seat {position['turn']} is asked to {QUESTION_WORDS[position['asked']]}."
     return "\n".join([*lines, "The game is over." if position["over"] else asked])

@@ -1,0 +1,122 @@
+"""Positions as a player at a real table knows them."""
+
+from collections import Counter
+
+import pytest
+
+import uno_env
+from uno_env.documents import parse_document
+from uno_env.uno.cards import FLIP_DECK
+from uno_env.worlds import game_of_position, view_of_position
+
+
+def worlds(text, count=200):
+    data = parse_document(text, "position").data
+    game = uno_env.load_game(game_of_position(data), players=len(data["hands"]))
+    batch = view_of_position(game, data).resample(count)
+    return [batch.position(row) for row in range(count)]
+
+
+def with_face(face):
+    return {card for card in FLIP_DECK.card_names if face in card.split("/")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[?, ?/pink 2, red 5/?, 3]",
+        "['?', \"?/pink 2\", 'red 5/?', 3]",
+        "- ?\n- ?/pink 2\n- red 5/?\n- 3",
+        "[ ? ,?/pink 2,red 5/? , 3]  # who knows?",
+    ],
+)
+def test_question_marks_need_no_quotes(text):
+    assert parse_document(text, "file").data == ["?", "?/pink 2", "red 5/?", 3]
+
+
+def test_an_explicit_yaml_key_still_reads():
+    assert parse_document("? steps\n: 5", "file").data == {"steps": 5}
+
+
+@pytest.mark.parametrize("hand", ["3", "[3]", "[?, ?, ?]", "[?, 2]", "'3'"])
+def test_a_number_is_that_many_unknown_cards(hand):
+    form = "hands: [[red 5, wild], {}]\ndiscard_pile: [red 3]"
+    found = worlds(form.format(hand), 20)
+    assert found == worlds(form.format("[blue 1, blue 2, blue 3]"), 20)
+    assert all(world["hands"][0] == ["red 5", "wild"] and len(world["hands"][1]) == 3 for world in found)
+    assert len({tuple(world["hands"][1]) for world in found}) > 15
+
+
+def test_beside_unknown_cards_every_named_card_is_known():
+    found = worlds("hands: [[red 5], [blue 2, ?], 4]\ndiscard_pile: [red 3, 30, red 0]\ndraw_pile: [?, wild]")
+    assert {(w["hands"][1][0], w["discard_pile"][-1], w["draw_pile"][1]) for w in found} == {
+        ("blue 2", "red 0", "wild")
+    }
+    assert {len(world["discard_pile"]) for world in found} == {32}
+    assert len({world["discard_pile"][1] for world in found}) > 30
+
+
+def test_in_flip_a_face_leaves_the_cards_that_have_it():
+    found = worlds("hands: [[Red 5 / ?], [?/pink 2, ?]]\ndiscard_pile: [blue 5/?]", 400)
+    assert {world["hands"][0][0] for world in found} == with_face("red 5")
+    assert {world["hands"][1][0] for world in found} == with_face("pink 2")
+    assert len({world["hands"][1][1] for world in found}) > 80
+    assert len({world["draw_pile"][0] for world in found}) > 80
+
+
+def test_faces_that_compete_for_a_card_are_fitted():
+    first, second = sorted(with_face("red 5"))
+    found = worlds(f"hands: [[red 5/?], [{first}, ?]]\ndiscard_pile: [blue 5/?]", 20)
+    assert {world["hands"][0][0] for world in found} == {second}
+
+
+def test_your_call_deals_the_hidden_hand_and_the_face_down_card():
+    found = worlds("turn: 1\nhands: [2, [3/3, 4/2]]\nlines: [[[6/0, up]], []]\nface_down: ?", 600)
+    down = Counter(world["face_down"] for world in found)
+    assert len(down) == 15 and "6/0" not in down
+    assert all(len(world["hands"][0]) == 2 and world["hands"][1] == ["3/3", "4/2"] for world in found)
+
+
+@pytest.mark.parametrize("name", ["classic", "flip", "your_call"])
+def test_a_whole_position_resamples_as_its_game_does(name):
+    batch = uno_env.batch(name, games=1, players=3)
+    batch.reset()
+    for _ in range(60):
+        assert game_of_position(batch.position(0)) == name
+        views = view_of_position(batch.game, batch.position(0)), batch.view()
+        assert views[0].legal_moves() == views[1].legal_moves()
+        assert views[0].resample(1).position(0) == views[1].resample(1).position(0)
+        batch.step(batch.random_actions())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("hands: [[red 5, ?], 3]\ndiscard_pile: [red 3]", "hands.0.1: seat 0 is to move"),
+        ("hands: [[red 5], 3]\ndiscard_pile: [?]", "discard_pile.0: the top card"),
+        ("hands: [[red 5], 0]\ndiscard_pile: [red 3]", "hands.1: is empty"),
+        ("hands: [[red 5], -1]\ndiscard_pile: [red 3]", "must be whole"),
+        ("hands: [[red 5], 2.5]\ndiscard_pile: [red 3]", "must be whole"),
+        ("hands: [[red 5], yes]\ndiscard_pile: [red 3]", "must be whole"),
+        ("hands: [[red 5], 200]\ndiscard_pile: [red 3]", "202 cards, but the deck has 108"),
+        ("hands: [[red 5], red 3]\ndiscard_pile: [red 3]", "hands.1: must be a list"),
+        (
+            "hands: [[red 0], [3, red 0]]\ndiscard_pile: [red 3]",
+            "hands.1.1: the other cards leave no 'red 0'",
+        ),
+        ("hands: [[red 5], 3]", "discard_pile"),
+        ("hands: [[red 5/?], [?/pink 22]]\ndiscard_pile: [red 3/?]", "no dark face.*'pink 2'"),
+        ("hands: [[red 5/?], [pink 2/?]]\ndiscard_pile: [red 3/?]", "no light face"),
+        ("hands: [[red 5/?], 1]\ndiscard_pile: [red 3/?]\nside: dark", "faces in play must be named"),
+        (
+            "hands: [[red 5], 1]\ndiscard_pile: [red 3]\nseen: {hands: [], discard_pile: [], draw_pile: []}",
+            "seen",
+        ),
+        ("hands: [[3/3, ?], 2]\nasked: play", "hands.0: seat 0 is to move"),
+        ("hands: [[3/3], 9]\nasked: play", "hand_size is 8"),
+        ("hands: [[3/3], 90]\nasked: play", "more cards than the deck"),
+    ],
+)
+def test_what_cannot_be_is_refused_by_name(text, message):
+    with pytest.raises(ValueError, match=message):
+        worlds(text)
