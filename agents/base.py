@@ -1,11 +1,21 @@
 """What all agents that `load` returns have in common."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from uno_env import View
-from uno_env.checking import whole_number
+from uno_env.checking import brief, whole_number
 from uno_env.core.records import Array
+
+NOT_RULES = ("reward", "max_moves", "on_illegal")
+"""These options change what a game pays or when it is stopped, but not how it is played."""
+
+
+def checked_temperature(temperature: Any) -> float:
+    if isinstance(temperature, bool | str) or not 0 <= temperature < math.inf:
+        raise ValueError(f"temperature must be a number of at least 0, not {brief(temperature)}")
+    return float(temperature)
 
 
 class Assessment(NamedTuple):

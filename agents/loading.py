@@ -8,6 +8,7 @@ from typing import Any
 
 from agents import importing, names, user_bots
 from agents.base import Agent
+from agents.files import POLICY_FILE
 from uno_env.checking import brief, plain_word, suggestion, whole_number
 
 # Versioned name -> class. A bare name means its last entry.
@@ -15,6 +16,7 @@ BUILT_IN = {
     "uniform-v0": "agents.baselines:Uniform",
     "random-v0": "agents.baselines:Random",
     "heuristic-v0": "agents.heuristic:Heuristic",
+    "pretrained-v0": "agents.pretrained:Pretrained",
     "search-v0": "agents.search:Search",
     "rlcard-v0": "agents.rlcard_rule:RLCardRule",
 }
@@ -46,7 +48,7 @@ def built_in(target: str) -> str | None:
 def is_network(target: str) -> bool:
     """A folder that only happens to share a built-in's name holds no policy, and does not hide it."""
     path = Path(target).expanduser() if names.exists(target) else None
-    return path is not None and (not built_in(target) or (path / "policy.safetensors").exists())
+    return path is not None and (not built_in(target) or (path / POLICY_FILE).exists())
 
 
 def is_user_code(name: str) -> bool:

@@ -12,6 +12,8 @@ from uno_env.view import check_agent
 
 LONGEST_ROLLOUT = 400
 """In decisions. Games that last longer count what they have paid so far."""
+HORIZON = 8
+UNLIKELY = 0.01
 GAMES_AT_ONCE = 8192
 STAGES = (0.125, 0.25, 0.25, 0.375)
 """The shares of the worlds that each stage adds."""
@@ -22,12 +24,20 @@ class Search(Agent):
 
     The worlds come in stages. After each, moves that are unlikely to beat the base's are dropped, and at most
     half go on. The base's move stands unless another is better by `caution` standard errors.
+
+    A base with `assess`, such as a network, is dear to roll out and has opinions of its own. Moves that it
+    finds UNLIKELY are not tried, and after `horizon` decisions its value stands for the rest of the game.
     """
 
     games_at_once = 16
 
     def __init__(
-        self, seed: int = 0, base: Any = "heuristic", worlds: int = 512, caution: float = 1.0
+        self,
+        seed: int = 0,
+        base: Any = "heuristic",
+        worlds: int = 512,
+        caution: float = 1.0,
+        horizon: int = HORIZON,
     ) -> None:
         from agents.loading import load
 
@@ -35,7 +45,8 @@ class Search(Agent):
         self.base, self.worlds = load(base, seed), whole_number("worlds", worlds, 1, 2**16)
         if isinstance(caution, str) or not 0 <= caution < 100:
             raise ValueError(f"caution must be a number from 0 to 100, not {brief(caution)}")
-        self.caution = caution
+        self.caution, self.horizon = caution, whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)
+        self._assess = getattr(self.base, "assess", None)
         self.reads_events = getattr(self.base, "reads_events", True)
         if hasattr(self.base, "finish"):
             self.finish = self.base.finish
@@ -44,21 +55,24 @@ class Search(Agent):
         check_agent(self.base, game)
 
     def act(self, view: uno_env.View) -> Array:
-        return self._search(view)[0]
+        return self._search(view, valued=False)[0]
 
     def assess(self, view: uno_env.View) -> Assessment:
-        actions, values = self._search(view)
+        actions, values = self._search(view, valued=True)
         chosen = (np.arange(view.game.action_count) == actions[:, None]) & view.action_mask
         return Assessment(chosen.astype(np.float32), values)
 
-    def _search(self, view: uno_env.View) -> tuple[Array, Array]:
+    def _search(self, view: uno_env.View, valued: bool) -> tuple[Array, Array]:
+        """If `valued`, the first stage is played even where there is no choice, to have a value."""
         usual, everyone = np.array(self.base.act(view)), np.arange(len(view))
-        alive = view.action_mask.copy()
+        alive = self._assess(view)[0] >= UNLIKELY if self._assess else view.action_mask.copy()
+        alive[everyone, usual] = view.action_mask[everyone, usual]
         gains, squares, paid = (np.zeros(alive.shape) for _ in range(3))
         played = np.zeros((len(view), 1))
         edges = np.ceil(np.cumsum(STAGES) * self.worlds).astype(int)
         for stage, worlds in enumerate(np.diff(edges, prepend=0).tolist()):
-            games, moves = np.nonzero(alive & (alive.sum(axis=1, keepdims=True) > 1))
+            wanted = (alive.sum(axis=1, keepdims=True) > 1) | (valued and stage == 0)
+            games, moves = np.nonzero(alive & wanted)
             if not worlds or not len(games):
                 continue
             rewards = self._roll_out(view, games, moves, worlds, self.seed * len(STAGES) + stage)
@@ -91,9 +105,18 @@ class Search(Agent):
             part = view.select(games[start : start + at_once])
             seating = uno_env.Seating(part.resample(worlds, seed, skip_forced=True), [self.base])
             seating.join(0, np.repeat(moves[start : start + at_once], worlds))
-            for _ in range(LONGEST_ROLLOUT):
-                if not seating.step():
-                    break
-            seats = np.repeat(part.seat, worlds)
-            rewards.append(seating.returns[np.arange(len(seats)), seats].reshape(-1, worlds))
+            rewards.append(self._returns(seating, np.repeat(part.seat, worlds)).reshape(-1, worlds))
         return np.concatenate(rewards)
+
+    def _returns(self, seating: uno_env.Seating, seats: Array) -> Array:
+        rows = np.arange(len(seats))
+        for decision in range(LONGEST_ROLLOUT):
+            if self._assess and decision == self.horizon:
+                # A value is learnt only at the seat's own decisions, so the others play on until its next.
+                seating.plan[rows, seats] = uno_env.CALLER
+            if not seating.step():
+                break
+        returns = seating.returns[rows, seats]
+        if self._assess and len(waiting := seating.waiting()):
+            returns[waiting] += self._assess(seating.batch.view(waiting))[1]
+        return returns

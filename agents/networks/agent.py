@@ -9,19 +9,17 @@ from typing import Any
 import torch
 from torch import nn
 
-from agents.base import Agent, Assessment
+from agents.base import NOT_RULES, Agent, Assessment, checked_temperature
 from agents.files import write_atomically
 from agents.networks import weights
 from agents.networks.building import ARCHITECTURES, Encoder, build_network, input_shape, load_encoder
 from agents.networks.sampling import sample
-from uno_env import Game, View, load_game
+from uno_env import Game, View
 from uno_env.checking import brief
 from uno_env.core.records import Array
+from uno_env.game import load_stored_game
 
 ROW_BLOCK = 64
-
-# These change what a game pays or when it is stopped, but not how it is played.
-NOT_RULES = ("reward", "max_moves", "on_illegal")
 
 
 def require_same_rules(name: str, trained: Game, asked: Game) -> None:
@@ -42,10 +40,8 @@ class NetworkAgent(Agent):
         encoder: Encoder | None = None,
     ) -> None:
         super().__init__(seed)
-        if isinstance(temperature, bool | str) or not 0 <= temperature < math.inf:
-            raise ValueError(f"temperature must be a number of at least 0, not {brief(temperature)}")
         self.network, self.game, self.architecture = network, game, architecture
-        self.temperature = float(temperature)
+        self.temperature = checked_temperature(temperature)
         """0 takes the likeliest move, and 1 samples the policy as it was trained."""
         self.name = "network"
         self.encoder = encoder
@@ -121,7 +117,7 @@ def load_network(
         if given[key] is not None and not needed[key]:
             raise ValueError(f"{path} was trained with the built-in {key}, so it takes no `{key}`")
     try:
-        game, encoder = load_game(description.game, **description.options), load_encoder(encoder)
+        game, encoder = load_stored_game(description.game, description.options), load_encoder(encoder)
         if network is None:
             _check_size(architecture, tensors)
         module = build_network(game, network or ARCHITECTURES[kind], architecture, input_shape(game, encoder))

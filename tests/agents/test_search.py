@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import agents
@@ -43,3 +44,28 @@ def test_it_improves_on_a_weak_base():
 def test_wrong_parameters_are_named(name, message):
     with pytest.raises(ValueError, match=message):
         training.win_rate(name, game="flip", games=2)
+
+
+class Optimist:
+    """Plays at random, and values a table by its own hand's size: the larger the better."""
+
+    def __init__(self, draws):
+        self.draws, self.act = draws, agents.load("random").act
+
+    def assess(self, view):
+        likely = view.action_mask * np.where(view.game.play_actions, 1, self.draws)
+        sizes = view.game.layout["hand_sizes"].read(view.observation)
+        return agents.Assessment(likely / likely.sum(axis=1, keepdims=True), sizes[:, 0] / 100)
+
+
+@pytest.mark.parametrize(("draws", "move"), [(1, "draw"), (0.001, "play red 1")])
+def test_at_the_horizon_it_takes_the_bases_value_and_it_leaves_unlikely_moves_out(draws, move):
+    hands = [["red 1", "blue 2", "blue 4"], ["green 1", "green 2", "green 4"]]
+    game = start("classic", {"hands": hands, "discard_pile": ["red 3"]})
+    searcher = agents.load("search", base=Optimist(draws), horizon=0)
+    assert searcher.choose(game.env) == game.env.legal_moves()[move]
+
+
+def test_a_forced_move_has_a_value_too():
+    game = start("casual", {"hands": [["red 1"], ["blue 2"]], "discard_pile": ["red 3"]})
+    assert agents.load("search").assess(game.env.view()).value.tolist() == [1]

@@ -1,0 +1,77 @@
+"""The networks that ship with the package. The config `pretrained_NAME` makes `v0/NAME.safetensors`."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import uno_env
+from agents.base import NOT_RULES, Agent, Assessment, checked_temperature
+from uno_env.core.records import Array
+
+if TYPE_CHECKING:
+    from agents.networks import NetworkAgent
+
+FOLDER = Path(__file__).with_name("v0")
+SHIPPED = {
+    "classic_2p": ("classic-v0", 2),
+    "classic_4p": ("classic-v0", 4),
+    "flip_2p": ("flip-v0", 2),
+    "flip_4p": ("flip-v0", 4),
+    "your_call_2p": ("your_call-v0", 2),
+}
+
+
+def network_for(game: uno_env.Game) -> str | None:
+    """The name of the shipped network for these rules, if there is one."""
+    usual = game.changed_options.keys() <= {"players", *NOT_RULES}
+    return next((name for name, rules in SHIPPED.items() if usual and rules == (game.id, game.players)), None)
+
+
+def strongest_for(game: uno_env.Game) -> str:
+    """The agent that a command takes if none is named."""
+    return "pretrained" if network_for(game) else "heuristic"
+
+
+def train_command(game: uno_env.Game) -> str:
+    def distance(name: str) -> tuple[bool, bool, int]:
+        theirs, players = SHIPPED[name]
+        return theirs != game.id, uno_env.load_game(theirs).family != game.family, abs(players - game.players)
+
+    nearest = min(SHIPPED, key=distance)
+    settings = {"name": game.name, "players": game.players} | game.changed_options
+    words = [f"pretrained_{nearest}"]
+    for key, value in settings.items():
+        words += ["--set", f"game.{key}={value if isinstance(value, str) else json.dumps(value)}"]
+    return f"python -m training.train {shlex.join(words)}"
+
+
+class Pretrained(Agent):
+    reads_events = False
+
+    def __init__(self, seed: int = 0, temperature: float | None = None) -> None:
+        super().__init__(seed)
+        self.temperature = None if temperature is None else checked_temperature(temperature)
+        self._networks: dict[uno_env.Game, NetworkAgent] = {}
+
+    def check(self, game: uno_env.Game) -> None:
+        self._network(game)
+
+    def act(self, view: uno_env.View) -> Array:
+        return self._network(view.game).act(view)
+
+    def assess(self, view: uno_env.View) -> Assessment:
+        return self._network(view.game).assess(view)
+
+    def _network(self, game: uno_env.Game) -> "NetworkAgent":
+        if game not in self._networks:
+            if (name := network_for(game)) is None:
+                raise ValueError(
+                    f"pretrained has no network for {game!r}, only for the default rules of "
+                    f"{', '.join(SHIPPED)}.\nTo train one: {train_command(game)}"
+                )
+            from agents.networks.agent import load_network
+
+            self._networks[game] = load_network(FOLDER / f"{name}.safetensors", temperature=self.temperature)
+        self._networks[game].seed = self.seed
+        return self._networks[game]
