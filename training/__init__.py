@@ -10,6 +10,6 @@ __all__ = ["WinRate", "win_rate"]
 
 def __getattr__(name: str) -> ModuleType:
     """`training.sb3` and its like are imported on first use, since they bring torch with them."""
-    if name not in ("exploit", "sb3", "sweep", "tournament", "train"):
+    if name not in ("advise", "exploit", "sb3", "sweep", "tournament", "train"):
         raise AttributeError(f"module 'training' has no attribute {name!r}")
     return importlib.import_module(f"training.{name}")

@@ -1,0 +1,78 @@
+import pytest
+
+from tests.commands import assert_refused, run
+from training.advise import advise
+from uno_env.uno.cards import CLASSIC_DECK
+
+SURE_WIN = {"hands": [["red 1", "blue skip", "red skip"], 1], "discard_pile": ["blue 1"]}
+
+
+@pytest.mark.parametrize("agent", [None, "heuristic", "search(worlds=8)"])
+def test_a_sure_win_comes_first(agent):
+    ranked = advise(SURE_WIN, agent, worlds=200)
+    assert [ranked[0].move, ranked[0].chance, ranked[0].error] == ["play blue skip", 1, 0]
+    assert {move.move for move in ranked} == {"play blue skip", "play red 1", "draw"}
+    assert all(move.low < move.chance < move.high < 1 for move in ranked[1:])
+    assert all(move.behind == pytest.approx(1 - move.chance) for move in ranked)
+    assert sum(move.probability for move in ranked) == pytest.approx(1)
+
+
+def test_the_chance_is_the_one_worked_out_by_hand():
+    """The other's card is one of three. With `red 9` it goes out; with a 7 it draws, and seat 0 goes out."""
+    left = list(CLASSIC_DECK.card_names)
+    for card in ("red 1", "red 2", "red 3", "red 9", "blue 7", "green 7", "yellow 7"):
+        left.remove(card)
+    position = {"hands": [["red 1", "red 2"], 1], "discard_pile": ["red 3", *left], "draw_pile": ["yellow 7"]}
+    move = advise(position, "random", "casual", worlds=3000)[0]
+    assert move.low < 2 / 3 < move.high
+    assert move.error == pytest.approx((2 / 9 / 3000) ** 0.5, rel=0.05)
+
+
+def test_cards_that_the_seat_cannot_see_do_not_change_the_advice():
+    others = (["wild"], ["green 9"], 1)
+    found = [
+        advise(SURE_WIN | {"hands": [SURE_WIN["hands"][0], hand]}, "heuristic", worlds=50) for hand in others
+    ]
+    assert found[0] == found[1] == found[2]
+
+
+def test_partners_share_their_chance():
+    position = {"hands": [["red 1"], 3, 3, 3], "discard_pile": ["red 3"]}
+    assert advise(position, worlds=10, teams=True)[0].chance == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "hands: [[red 5/?, wild/?], [?/pink 2, 2], 4]\ndiscard_pile: [red 3/?]",
+            ["flip-v0(players=3)", "play wild blue"],
+        ),
+        ("turn: 1\nhands: [2, [3/3, 4/2]]\nface_down: ?", ["your_call-v0", "call side", "pretrained"]),
+    ],
+)
+def test_the_command_works_out_the_game(tmp_path, text, words):
+    (tmp_path / "position.yaml").write_text(text)
+    done = run("advise", tmp_path / "position.yaml", "--worlds", "20")
+    assert done.returncode == 0 and all(word in done.stdout for word in [*words, "±"]), done
+
+
+def test_a_mistake_is_named_with_its_line(tmp_path):
+    (tmp_path / "position.yaml").write_text("hands:\n  - [red 5]\n  - [2, bleu 2]\ndiscard_pile: [red 3]")
+    assert_refused(run("advise", tmp_path / "position.yaml"), "line 3", "'blue 2'")
+
+
+@pytest.mark.parametrize(
+    ("position", "settings", "message"),
+    [
+        ([1, 2], {}, "expected keys and values"),
+        ({"discard_pile": ["red 1"]}, {}, "hands: is missing"),
+        (SURE_WIN | {"hands": [["red 1"]]}, {}, "the number of hands"),
+        (SURE_WIN, {"players": 3}, "has 2 seats"),
+        (SURE_WIN, {"worlds": 1}, "worlds must be"),
+        (SURE_WIN, {"agent": "pretrained", "stacking": True}, "training.train"),
+    ],
+)
+def test_wrong_arguments_are_named(position, settings, message):
+    with pytest.raises(ValueError, match=message):
+        advise(position, **settings)

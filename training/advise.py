@@ -1,0 +1,123 @@
+"""Rank the legal moves of a position, by the chance of winning after each.
+
+  python -m training.advise position.yaml
+  python -m training.advise position.yaml --agent heuristic --set stacking=true
+
+A position may be as a player at a real table knows it. `?` is a face that is not known, as in `?`,
+`?/pink 2` or `red 5/?`, and a number stands for that many unknown cards:
+
+  hands: [[red 5, blue 5, wild], 4]
+  discard_pile: [red 3]
+"""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import agents
+import uno_env
+from agents.pretrained import strongest_for
+from training.evaluation import report
+from training.evaluation.advice import RankedMove, rank_moves
+from training.inputs import commands
+from training.progress import say
+from uno_env.checking import InputError, brief, whole_number
+from uno_env.documents import Document, read_document
+from uno_env.view import check_agent
+from uno_env.worlds import game_of_position, view_of_position
+
+__all__ = ["advise"]
+
+WORLDS, MOST_WORLDS = 4000, 200_000
+Position = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def advise(
+    position: Position,
+    agent: Any = None,
+    game: str | uno_env.Game | None = None,
+    *,
+    worlds: int = WORLDS,
+    seed: int = 0,
+    **options: Any,
+) -> list[RankedMove]:
+    """The moves of the seat to move, the best first. `position` is data or a file, and may hold `?`.
+
+    Each move is tried in the same `worlds` deals of the unknown cards, and `agent` plays them out for all
+    seats. It is `pretrained` where that has a network, and otherwise `heuristic`.
+    """
+    worlds = _worlds(worlds)
+    return rank_moves(*_prepare(position, agent, game, seed, options), worlds, seed, show=False)
+
+
+def _worlds(worlds: int) -> int:
+    return whole_number("worlds", worlds, 2, MOST_WORLDS)
+
+
+def _prepare(
+    position: Position, agent: Any, game: str | uno_env.Game | None, seed: int, options: dict[str, Any]
+) -> tuple[uno_env.View, agents.Agent]:
+    is_file = isinstance(position, str | os.PathLike)
+    document = read_document(position) if is_file else Document("position", position)  # type: ignore[arg-type]
+    data = document.data
+    if not isinstance(data, Mapping):
+        raise ValueError(f"{document.source}: expected keys and values, not {brief(data)}")
+    player = None if agent is None else agents.load(agent, seed)
+    rules = uno_env.load_game(game or getattr(player, "game", None) or game_of_position(data))
+    if (
+        isinstance(data.get("hands"), list)
+        and "players" not in options
+        and not isinstance(game, uno_env.Game)
+    ):
+        options = {**options, "players": len(data["hands"])}
+        with document.blamed():
+            try:
+                uno_env.load_game(rules.id, players=options["players"])
+            except InputError as error:
+                raise InputError(f"the number of hands {error.problem}", ("hands",)) from None
+    rules = uno_env.load_game(rules, **options)
+    with document.blamed():
+        view = view_of_position(rules, data)
+    player = player or agents.load(strongest_for(rules), seed)
+    check_agent(player, rules)
+    return view, player
+
+
+def _row(move: RankedMove, first: bool) -> list[str]:
+    behind = "" if first else f"{100 * move.behind:.1f} ± {100 * move.behind_error:.1f}"
+    return [move.move, f"{move.chance:.1%} ± {100 * move.error:.1f}", behind, f"{move.probability:.0%}"]
+
+
+def main() -> None:
+    parser = commands.Parser("advise", __doc__)
+    parser.add_argument("position", help="a YAML or JSON file")
+    parser.add_argument(
+        "--agent",
+        help="who plays the games out (default: pretrained, or heuristic where that has no network)",
+    )
+    parser.add_argument(
+        "--game", help="classic, casual, flip or your_call (default: what the cards look like)"
+    )
+    parser.add_set("stacking=true: an option of the game; may be repeated")
+    parser.add_argument(
+        "--worlds", type=commands.count, default=WORLDS, metavar="N", help=f"deals to try (default: {WORLDS})"
+    )
+    parser.add_argument(
+        "--seed", type=commands.count, default=0, metavar="N", help="of those deals (default: 0)"
+    )
+    arguments = parser.parse_args()
+    worlds, options = _worlds(arguments.worlds), commands.game_options(arguments.set)
+    view, agent = _prepare(arguments.position, arguments.agent, arguments.game, arguments.seed, options)
+    ranked = rank_moves(view, agent, worlds, arguments.seed, show=sys.stdout.isatty())
+
+    say(f"Seat {view.seat[0]} is to move in {view.game!r}.")
+    columns = ["move", "chance of winning", "points behind", "the agent's own choice"]
+    report.print_table(columns, [_row(move, move is ranked[0]) for move in ranked], text_columns=(0,))
+    say(f"{agent.name} played out {worlds:,} deals of the unseen cards a move. ± is a standard error.")
+    if close := [move.move for move in ranked[1:] if move.behind <= 2 * move.behind_error]:
+        say(f"Within noise of the first: {', '.join(close)}.")
+
+
+if __name__ == "__main__":
+    commands.run(main)

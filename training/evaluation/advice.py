@@ -1,0 +1,87 @@
+"""Ranks a seat's moves, by playing out games that agree with all that it knows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import agents
+import uno_env
+from agents.search import Search
+from training.evaluation.duplicate import GAMES_AT_ONCE, rotations, shares
+from training.evaluation.intervals import Tally
+from training.progress import Progress
+from uno_env.core.records import Array
+
+ASSESSED_WORLDS = 64
+
+
+@dataclass(frozen=True)
+class RankedMove:
+    move: str
+    chance: float
+    """Of winning after this move, counted as in a win rate."""
+    error: float
+    """Its standard error."""
+    low: float
+    high: float
+    """`low` and `high` bound the chance at 95%."""
+    behind: float
+    """How far the chance lies below the first move's."""
+    behind_error: float
+    """The standard error of that. It is the smaller one, as all moves meet the same worlds."""
+    probability: float
+    """How likely the agent itself is to make this move."""
+
+
+def assessment(agent: agents.Agent, view: uno_env.View) -> tuple[Array, Array | None]:
+    """Each move's probability, and the chance of winning if the agent has its own estimate of that."""
+    if not hasattr(agent, "assess"):
+        return np.eye(view.game.action_count)[agent.act(view)], None
+    probabilities, value = agent.assess(view)
+    if getattr(agent, "game", view.game).options["reward"] != "win":
+        return probabilities, None
+    loss = 1 / (rotations(view.game) - 1)
+    return probabilities, np.clip((value + loss) / (1 + loss), 0, 1)
+
+
+def play_out(
+    view: uno_env.View, actions: Array, agent: agents.Agent, worlds: int, seed: int, show: bool = False
+) -> Array:
+    """(actions, worlds): the seat's share of the win after each action, when `agent` plays on for all."""
+    game, results = view.game, []
+    with Progress("Playing out", len(actions) * worlds, "games", show=show) as progress:
+        for start in range(0, len(actions), at_once := max(4 * GAMES_AT_ONCE // worlds, 1)):
+            part = actions[start : start + at_once]
+            batch = view.select([0] * len(part)).resample(worlds, seed, skip_forced=True)
+            seating = uno_env.Seating(batch, [agent])
+            seating.join(0, np.repeat(part, worlds))
+            while moving := seating.step():
+                progress.update((start + len(part)) * worlds - moving)
+            outcome, seats = seating.outcome(), np.full(len(batch), view.seat[0])
+            results.append(shares(game, seats, outcome.winners, outcome.truncated).reshape(-1, worlds))
+        progress.update(len(actions) * worlds)
+    return np.concatenate(results)
+
+
+def rank_moves(
+    view: uno_env.View, agent: agents.Agent, worlds: int, seed: int, show: bool
+) -> list[RankedMove]:
+    """Search within search would never end, so a searching agent leaves the play-outs to its base."""
+    legal, player = view.legal_moves(), agent
+    while isinstance(player, Search):
+        player = player.base
+    actions = np.array(list(legal.values()))
+    results = play_out(view, actions, player, worlds, seed, show)
+    # The agent is asked in several worlds, since backs that the position leaves open differ between them.
+    asked = view.resample(ASSESSED_WORLDS if player is agent else 1, seed).view()
+    probabilities = assessment(agent, asked)[0].mean(axis=0)[actions]
+
+    order = np.lexsort((-probabilities, -results.mean(axis=1)))
+    ranked = []
+    for place in order:
+        tally, gaps = Tally(), results[order[0]] - results[place]
+        tally.add(results[place])
+        errors = [float(values.std(ddof=1)) / worlds**0.5 for values in (results[place], gaps)]
+        numbers = tally.mean, errors[0], *tally.interval(), gaps.mean(), errors[1], probabilities[place]
+        ranked.append(RankedMove(list(legal)[place], *map(float, numbers)))
+    return ranked
