@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := --constraint constraints.txt
 
-.PHONY: train test test-slow benchmark docs
+.PHONY: train test test-slow browser benchmark docs
 
 train: .venv/installed-base
 	$(BIN)/python -m training.train configs/flip_ppo.yaml
@@ -14,8 +14,17 @@ test: .venv/installed-dev
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2 tests/uno_env tests/agents --ignore tests/uno_env/test_documents.py
 	$(BIN)/pytest -q --numprocesses 2
 
-test-slow: .venv/installed-dev .venv/installed-slow .venv-rllib/installed
+test-slow: .venv/installed-dev .venv/installed-slow .venv-rllib/installed browser
 	$(BIN)/pytest -q -m slow
+
+# As root on Debian this takes Chromium and Xvfb from apt. Elsewhere Playwright fetches a Chromium if there is none.
+browser: .venv/installed-slow
+	@if [ "$$(id -u)" = 0 ] && command -v apt-get > /dev/null; then \
+		{ command -v chromium && command -v xvfb-run && command -v xauth; } > /dev/null || \
+		{ apt-get update --quiet && apt-get install --quiet --yes chromium xvfb xauth; }; \
+	elif ! { command -v chromium || command -v chromium-browser || command -v google-chrome; } > /dev/null; then \
+		$(BIN)/playwright install chromium; \
+	fi
 
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m benchmarks.speed

@@ -1,0 +1,37 @@
+"""Recorded games for the page, with all hands open."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import uno_env
+from training.matches.listing import RECORDS_FILE
+from training.web.frames import frames_data, log_of
+from uno_env.pictures.steps import seat_names
+from uno_env.record import decisions
+
+
+def load_records(path: str) -> list[str]:
+    """A file's records as JSON text, which a browser passes on without rounding their seeds."""
+    file = Path(path).expanduser()
+    if file.is_dir() and not (file := file / RECORDS_FILE).exists():
+        raise ValueError(f"{path} holds no {RECORDS_FILE}; a tournament writes it with --records")
+    records = [json.dumps(record) for record in uno_env.read_records(file)]
+    if not records:
+        raise ValueError(f"{file} holds no record")
+    return records
+
+
+def replayed(text: str, step: int) -> dict[str, Any]:
+    """The game after `step` moves. All of the record is checked, whatever the step."""
+    try:
+        record = json.loads(text)
+    except (ValueError, RecursionError):
+        raise ValueError("this is no game record: it is not JSON") from None
+    shown: dict[str, Any] = {}
+    for count, (env, action) in enumerate(decisions(record)):
+        if count == step or (action is None and not shown):
+            log, picture = log_of(env.view()), env.picture(names=seat_names(record, env.game.players))
+            shown = frames_data([(picture, len(log))]) | {"game": repr(env.game), "log": log, "step": count}
+            shown["next"] = None if action is None else record["moves"][count]
+    return shown | {"steps": len(record["moves"])}

@@ -1,0 +1,34 @@
+"""Serves the page on loopback, and nowhere else."""
+
+import logging
+import os
+import socket
+import sys
+from typing import Any
+
+import waitress
+from flask import Flask
+
+from training.web.app import LARGEST_REQUEST
+
+ADDRESS = "127.0.0.1"
+
+
+def listen(app: Flask, ports: list[int]) -> tuple[Any, str]:
+    """A server on the first of these ports that is free, and its address. Port 0 is any free one."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    for port in ports:
+        try:
+            listening = socket.create_server((ADDRESS, port))
+        except OSError as error:
+            problem = f"cannot listen on port {port}: {os.strerror(error.errno or 0)}; choose another --port"
+            continue
+        limits = {"max_request_body_size": LARGEST_REQUEST, "max_request_header_size": 2**16}
+        server = waitress.create_server(app, sockets=[listening], **limits)
+        return server, f"http://{ADDRESS}:{listening.getsockname()[1]}/"
+    raise ValueError(problem)
+
+
+def has_a_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
