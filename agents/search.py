@@ -29,8 +29,6 @@ class Search(Agent):
     finds UNLIKELY are not tried, and after `horizon` decisions its value stands for the rest of the game.
     """
 
-    games_at_once = 16
-
     def __init__(
         self,
         seed: int = 0,
@@ -46,6 +44,7 @@ class Search(Agent):
         if isinstance(caution, str) or not 0 <= caution < 100:
             raise ValueError(f"caution must be a number from 0 to 100, not {brief(caution)}")
         self.caution, self.horizon = caution, whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)
+        self.games_at_once = max(GAMES_AT_ONCE // self.worlds, 16)
         self._assess = getattr(self.base, "assess", None)
         self.reads_events = getattr(self.base, "reads_events", True)
         if hasattr(self.base, "finish"):
@@ -65,7 +64,7 @@ class Search(Agent):
     def _search(self, view: uno_env.View, valued: bool) -> tuple[Array, Array]:
         """If `valued`, the first stage is played even where there is no choice, to have a value."""
         usual, everyone = np.array(self.base.act(view)), np.arange(len(view))
-        alive = self._assess(view)[0] >= UNLIKELY if self._assess else view.action_mask.copy()
+        alive = view.action_mask & (self._assess(view)[0] >= UNLIKELY if self._assess else True)
         alive[everyone, usual] = view.action_mask[everyone, usual]
         gains, squares, paid = (np.zeros(alive.shape) for _ in range(3))
         played = np.zeros((len(view), 1))

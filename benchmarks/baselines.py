@@ -1,10 +1,7 @@
 """The win rates of the scripted agents: `python -m benchmarks.baselines`."""
 
-import dataclasses
-
-import training
 import uno_env
-from benchmarks.results import markdown_table, percent_with_interval, write_page
+from benchmarks.results import markdown_table, measured, write_page
 
 GAMES = 40_000
 PAIRINGS = [
@@ -23,7 +20,7 @@ if __name__ == "__main__":
             f"`{game!r}`",
             f"`{agent}`",
             f"`{other}`",
-            percent_with_interval(dataclasses.asdict(training.win_rate(agent, other, game, GAMES))),
+            measured(agent, other, game, GAMES),
         ]
         for game, agent, other in PAIRINGS
     ]

@@ -1,4 +1,4 @@
-"""Trains the shipped configs, and publishes how strong they end: `python -m benchmarks.configs [NAME...]`."""
+"""Trains the short shipped configs, and publishes how strong they end: `python -m benchmarks.configs [NAME...]`."""
 
 import json
 import sys
@@ -40,7 +40,7 @@ def publish() -> None:
     write_page(
         "configs",
         "What the shipped configs reach",
-        "Each row is one run of `python -m training.train NAME`, measured on deals that played no part in training or tuning, with 95% intervals. The time is the whole command's; that of `flip_ppo` is from a fresh clone, and includes compiling. The configs that use one core ran beside other work, so their times are upper bounds.",
+        "Each row is one run of `python -m training.train NAME`, measured on deals that played no part in training or tuning, with 95% intervals. The time is the whole command's, with the kernels already compiled. The configs that use one core ran beside other work, so their times are upper bounds.",
         markdown_table(
             columns, [_row(file.stem, json.loads(file.read_text())) for file in sorted(FOLDER.glob("*.json"))]
         ),
@@ -49,6 +49,8 @@ def publish() -> None:
 
 
 if __name__ == "__main__":
-    for config in sys.argv[1:] or sorted(shipped().keys() - {"tournament"}):
+    for config in sys.argv[1:] or [
+        name for name in shipped() if not name.startswith(("tournament", "pretrained"))
+    ]:
         keep(config, processes.train(config))
     publish()

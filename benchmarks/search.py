@@ -1,9 +1,6 @@
-"""The strength of `search` against its budget: `python -m benchmarks.search NETWORK [--scale X]`.
+"""The strength of `search` against its budget: `python -m benchmarks.search [heuristic] [pretrained]`."""
 
-NETWORK is a run of `casual_ppo`. `--scale` multiplies the numbers of games.
-"""
-
-import argparse
+import sys
 import tempfile
 import time
 
@@ -15,17 +12,23 @@ from benchmarks.results import markdown_table, percent_with_interval, write_page
 from training.learning.hardware import torch_threads
 from training.tournament import tournament
 
-# The game, whether the base is the network, the worlds, and the games to play.
-ROWS = [
-    ("classic", False, 512, 1600),
-    ("flip", False, 512, 1000),
-    ("classic", False, 128, 1000),
-    ("flip", False, 128, 600),
-    ("classic", False, 32, 1000),
-    ("flip", False, 32, 600),
-    ("casual", True, 16, 1000),
-    ("casual", True, 64, 1000),
-]
+# By base: the game, the worlds, and the games to play.
+ROWS = {
+    "heuristic": [
+        ("classic", 32, 1000),
+        ("classic", 128, 1000),
+        ("classic", 512, 1600),
+        ("flip", 32, 600),
+        ("flip", 128, 600),
+        ("flip", 512, 1000),
+    ],
+    "pretrained": [
+        ("classic", 64, 1600),
+        ("classic", 512, 400),
+        ("flip", 64, 500),
+        ("your_call", 64, 500),
+    ],
+}
 
 
 def milliseconds_a_decision(name: str, base: str, game: str) -> float:
@@ -42,44 +45,25 @@ def milliseconds_a_decision(name: str, base: str, game: str) -> float:
     return 1000 * float(np.mean(times[1:]))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("network")
-    parser.add_argument("--scale", type=float, default=1)
-    arguments, rows = parser.parse_args(), []
-    for game, on_network, worlds, games in ROWS:
-        base = arguments.network if on_network else "heuristic"
-        name = f"search(base={base}, worlds={worlds})"
-        with tempfile.TemporaryDirectory() as out, torch_threads(1):
-            settings = {"games": round(games * arguments.scale), "workers": 2}
-            rate = tournament([name, base], game, out=out, progress=False, **settings).summary["pairings"][0]
-            cost = milliseconds_a_decision(name, base, game)
-        shown = "`casual_ppo`" if on_network else "`heuristic`"
-        rows.append(
-            [
-                f"`{game}`",
-                shown,
-                str(worlds),
-                f"{cost:.0f}",
-                f"{rate['games']:,}",
-                percent_with_interval(rate),
-            ]
-        )
-        publish(rows, arguments.scale)
+def measure(base: str, game: str, worlds: int, games: int) -> list[str]:
+    name = f"search(base={base}, worlds={worlds})"
+    with tempfile.TemporaryDirectory() as out, torch_threads(1):
+        played = tournament([name, base], game, games=games, workers=2, out=out, progress=False)
+        cost = milliseconds_a_decision(name, base, game)
+    rate = played.summary["pairings"][0]
+    return [f"`{game}`", str(worlds), f"{cost:.0f}", f"{rate['games']:,}", percent_with_interval(rate)]
 
 
-def publish(rows: list[list[str]], scale: float) -> None:
+def publish(base: str, rows: list[list[str]]) -> None:
     write_page(
-        "search",
-        "Search against its budget",
-        "`search` on top of a base plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base that is searched on is also the opponent, so the roll-outs model it exactly; expect less against others. The network is a `casual` one, because two `flip_ppo` policies hoard cards, which makes their games and roll-outs several times as long.",
-        markdown_table(
-            ["game", "base", "worlds", "ms a decision", "games", "wins against its base"],
-            sorted(rows, key=lambda row: (row[:2], int(row[2]))),
-        ),
-        command="python -m benchmarks.search CASUAL_PPO_RUN" + f" --scale {scale:g}" * (scale != 1),
+        f"search_{base}",
+        f"Search on `{base}`, against its budget",
+        f"`search` on top of `{base}` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others.",
+        markdown_table(["game", "worlds", "ms a decision", "games", "wins against its base"], rows),
+        command=f"python -m benchmarks.search {base}",
     )
 
 
 if __name__ == "__main__":
-    main()
+    for chosen in sys.argv[1:] or ROWS:
+        publish(chosen, [measure(chosen, *row) for row in ROWS[chosen]])

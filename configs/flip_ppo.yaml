@@ -7,7 +7,7 @@ game:
   players: 2              # any of the game's options can go here
 
 algorithm: ppo
-steps: 24e6               # the learner's unforced decisions
+steps: 16e6               # the learner's unforced decisions
 seed: 0
 workers: 2                # processes, one for each core
 device: cpu               # or cuda, mps
@@ -33,8 +33,8 @@ ppo:
   minibatch: 4096
   epochs: 1               # fresh games are cheaper than a second pass
   learning_rate: 3e-3     # falls in a straight line to 0
-  entropy: 0.02           # falls to final_entropy
-  final_entropy: 0.004
+  entropy: 0.1            # falls to final_entropy; Flip rewards exploring
+  final_entropy: 0.02
   gae_lambda: 0.8
 
 evaluation:

@@ -23,3 +23,5 @@ ppo:
   games: 512              # games are long, so few at once keep each one close to the present policy
   rollout: 16384
   gae_lambda: 0.95        # a pick pays off many decisions later
+  entropy: 0.02           # the saved policy samples, so it keeps whatever noise is left
+  final_entropy: 0.004

@@ -78,10 +78,10 @@ class PPO(Section):
     """Adam's rate at the start."""
     final_learning_rate: Weight = 0
     """Its rate at the end; it falls in a straight line."""
-    entropy: Weight = 0.02
+    entropy: Weight = 0.06
     """The weight of the entropy bonus at the start."""
-    final_entropy: Weight = 0.004
-    """Its weight at the end."""
+    final_entropy: Weight = 0.02
+    """Its weight at the end. A policy that will be sampled, as in Your Call, wants less."""
     discount: Share = 1
     """The discount for each of a seat's decisions."""
     gae_lambda: Share = 0.8

@@ -1,0 +1,75 @@
+"""What seeing the backs is worth in Flip: `python -m benchmarks.backs`."""
+
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import agents
+import uno_env
+from agents.networks import Symmetric
+from agents.networks.agent import load_network
+from agents.pretrained import FOLDER
+from benchmarks.results import markdown_table, measured, write_page
+from training.learning.hardware import torch_threads
+from training.train import train
+
+STEPS, GAMES = 12_000_000, 10_000
+IN_SIGHT = ("backs", "hints", "draw_back", "draw_hint")
+"""The fields that start so. What a seat remembers from a flip, and of its own backs, stays."""
+BLIND = "benchmarks.backs:Blind"
+
+
+def blindfold(network: Symmetric, game: uno_env.Game) -> None:
+    for name, field in game.layout.items():
+        if name.startswith(IN_SIGHT):
+            network.limits[field.slice] = 0
+
+
+class Blind(Symmetric):
+    def __init__(self, game: uno_env.Game) -> None:
+        super().__init__(game)
+        blindfold(self, game)
+
+
+def _train(kind: str, out: Path) -> None:
+    settings = {"steps": STEPS, "network": {"kind": kind}, "evaluation": {"every": STEPS, "final_games": 2}}
+    train("pretrained_flip_2p", out, settings=settings, progress=False)
+
+
+def main() -> None:
+    game = uno_env.load_game("flip")
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(2) as pool:
+        runs = Path(scratch, "seeing"), Path(scratch, "blind")
+        list(pool.map(_train, ("symmetric", BLIND), runs))
+        seeing, blind = agents.load(runs[0]), agents.load(runs[1], network=BLIND)
+    blindfolded = load_network(FOLDER / "flip_2p.safetensors")
+    assert isinstance(blindfolded.network, Symmetric)
+    blindfold(blindfolded.network, game)
+    lines = {
+        "trained with the backs": (seeing, None),
+        "trained without them": (blind, seeing),
+        "`pretrained`, with them taken away": (blindfolded, "pretrained"),
+    }
+    with torch_threads(1):
+        rows = [
+            [
+                name,
+                *(
+                    measured(agent, other, game, GAMES) if other else ""
+                    for other in ("random", "heuristic", twin)
+                ),
+            ]
+            for name, (agent, twin) in lines.items()
+        ]
+    write_page(
+        "backs",
+        "What the backs are worth in Flip",
+        f"Two networks of the default size are trained alike for {STEPS:,} decisions, with one seed. One gets zeros for the backs of the other hand and of the draw pile, and for the hints that follow from them. It still remembers what a flip showed, and the backs of the cards that it drew. The last row hides the same from a network that learnt to rely on it. Each rate is over {GAMES:,} two-seat games, with a 95% interval.",
+        markdown_table(
+            ["network", "against `random`", "against `heuristic`", "against its seeing twin"], rows
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+# Makes the `pretrained` network for classic UNO with four seats, on one core.
+# flip_ppo.yaml explains these settings, and results/pretrained.md has the time and the win rates.
+format: 1
+
+game:
+  name: classic
+  players: 4
+
+steps: 44e6
+
+opponents:                # never rlcard, which is kept as a stranger to test against
+  self: 1                 # all four seats learn, so these tables give most of the data
+  heuristic: 2
+  random: 1
+
+network:
+  width: 128
+  depth: 2
+
+ppo:
+  minibatch: 4096
+  learning_rate: 2e-3
+  entropy: 0.06
+  final_entropy: 0.02
+
+evaluation:
+  every: 2e6
+  games: 4000
+
+checkpoints:
+  seconds: 60
