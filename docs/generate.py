@@ -1,4 +1,4 @@
-"""Fills in the docs' tables from the code: `python -m docs.generate`.
+"""Fills in the docs' tables and picture from the code: `python -m docs.generate`.
 
 A table stands between `<!-- table: kind argument -->` and `<!-- end -->`.
 """
@@ -13,13 +13,16 @@ from typing import Any
 
 import pydantic
 
+import agents
 import uno_env
+from benchmarks import leaderboards
 from benchmarks.results import markdown_table
 from training.inputs.config import Config
 from training.matches.settings import Sequential, Settings
 from training.runs.metrics import METRICS, OPPONENT_METRICS
 
 DOCS = Path(__file__).parent
+HEADLINES = {"classic_2p": "classic", "flip_2p": "Flip", "your_call_2p": "Your Call"}
 
 
 def _settings(model: type[pydantic.BaseModel], prefix: str = "") -> Iterator[list[str]]:
@@ -82,8 +85,25 @@ def events(name: str) -> str:
     return markdown_table(["kind", "name", "meaning"], rows)
 
 
+def leaderboard(_: str) -> str:
+    played = leaderboards.summaries()
+    ratings = [
+        {agent["name"]: leaderboards.elo(agent) for agent in played[table]["agents"]} for table in HEADLINES
+    ]
+    rows = [[name, *(elos.get(name, "") for elos in ratings)] for name in ratings[0]]
+    return markdown_table(["Elo, two seats", *HEADLINES.values()], rows)
+
+
+def table_picture() -> str:
+    env, player = uno_env.env("flip", players=3), agents.load("random")
+    env.reset(seed=3)
+    for _ in range(22):
+        env.step(player.choose(env))
+    return env.picture("player_0").svg() + "\n"
+
+
 TABLES: dict[str, Any] = {
-    table.__name__: table for table in (settings, metrics, actions, observation, state, events)
+    table.__name__: table for table in (settings, metrics, actions, observation, state, events, leaderboard)
 }
 
 
@@ -93,5 +113,6 @@ def current(text: str) -> str:
 
 
 if __name__ == "__main__":
-    for page in DOCS.rglob("*.md"):
+    (DOCS / "table.svg").write_text(table_picture(), encoding="utf-8")
+    for page in [DOCS.parent / "README.md", *DOCS.rglob("*.md")]:
         page.write_text(current(page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -10,15 +10,16 @@ import pytest
 from docs.generate import current
 from tests.commands import ENVIRONMENT, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 # Commands run as they stand, but with less work.
 LESS_TRAINING = "steps=2000 workers=1 ppo.games=64 ppo.rollout=1024 ppo.minibatch=512 evaluation.games=4 evaluation.final_games=4"
-LESS = {"training.tournament": ["--games", "8"]} | {
+LESS = {"training.tournament": ["--games", "8"], "training.advise": ["--worlds", "8"]} | {
     f"training.{command}": [word for setting in LESS_TRAINING.split() for word in ("--set", setting)]
     for command in ("train", "sweep", "exploit")
 }
+LESS["training.play"] = ["--help"]  # it would serve until stopped; its own tests play on the page
 SET_UP = ("make ", "pip install ", "python -m venv ")
 """These make the environment that the tests themselves run in."""
 
@@ -29,7 +30,9 @@ def test_the_tables_are_current(page):
     assert text == current(text), "run `make docs`"
 
 
-@every_page
+@pytest.mark.parametrize(
+    "page", [*PAGES, *sorted((ROOT / "results").glob("*.md"))], ids=lambda page: page.stem
+)
 def test_the_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
@@ -61,11 +64,3 @@ def test_every_code_block_runs(page, tmp_path):
             [sys.executable, *words], cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-
-
-@pytest.mark.parametrize("command", ["train", "tournament", "sweep", "exploit"])
-def test_each_command_has_help(command):
-    shown = subprocess.check_output(
-        [sys.executable, "-m", f"training.{command}", "--help"], env=ENVIRONMENT, text=True
-    )
-    assert "--out" in shown

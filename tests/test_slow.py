@@ -16,15 +16,24 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("file", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda file: file.stem)
-def test_a_notebook_runs_and_is_committed_with_its_outputs(file, tmp_path):
+def test_a_notebook_runs_and_is_committed_with_its_outputs(file, tmp_path, monkeypatch):
     import nbclient
     import nbformat
 
+    monkeypatch.delenv("MPLBACKEND")
     committed, notebook = (nbformat.read(file, 4) for _ in range(2))
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    assert [bool(cell.get("outputs")) for cell in committed.cells] == [
-        bool(cell.get("outputs")) for cell in notebook.cells
+    kinds = [
+        [
+            {kind for output in cell.get("outputs", []) for kind in output.get("data", [output.get("name")])}
+            - {"stderr"}
+            for cell in one.cells
+        ]
+        for one in (committed, notebook)
     ]
+    assert kinds[0] == kinds[1] and any(
+        "image/svg+xml" in shown or "image/png" in shown for shown in kinds[0]
+    )
 
 
 def test_training_shows_its_progress_in_one_place_in_a_notebook(tmp_path):
@@ -39,6 +48,17 @@ def test_training_shows_its_progress_in_one_place_in_a_notebook(tmp_path):
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     (shown,) = [output for output in notebook.cells[0].outputs if output.get("name") != "stderr"]
     assert "100%" in shown.data["text/plain"] and "against heuristic" in shown.data["text/plain"]
+
+
+def test_the_human_render_mode_keeps_one_picture_in_a_notebook():
+    import nbclient
+    from nbformat.v4 import new_code_cell, new_notebook
+
+    code = "import uno_env\nenv = uno_env.env('your_call', render_mode='human')\nenv.reset()\nenv.step(0)"
+    notebook = new_notebook(cells=[new_code_cell(code)])
+    nbclient.NotebookClient(notebook).execute()
+    (shown,) = [output for output in notebook.cells[0].outputs if output.get("name") != "stderr"]
+    assert ">hand<" in shown.data["image/svg+xml"]
 
 
 def test_the_recurrent_example_improves_and_enters_a_tournament(tmp_path):
@@ -81,7 +101,8 @@ def test_the_wheel_trains_and_reports_outside_the_checkout(tmp_path):
     sources = {
         file.relative_to(ROOT).as_posix()
         for name in ("uno_env", "agents", "training")
-        for file in (ROOT / name).rglob("*.py")
+        for file in (ROOT / name).rglob("*.*")
+        if "__pycache__" not in file.parts
     }
     assert sources <= set(zipfile.ZipFile(wheel).namelist())
     subprocess.run(
@@ -117,4 +138,6 @@ def test_the_wheel_trains_and_reports_outside_the_checkout(tmp_path):
         "--set",
         "evaluation.final_games=10",
     )
-    assert "report.html" in python("-m", "training.tournament", "tournament", "run", "--games", "10")
+    assert "report.html" in python(
+        "-m", "training.tournament", "tournament", "run", "pretrained", "--games", "10"
+    )

@@ -29,7 +29,7 @@ from uno_env.worlds import game_of_position, view_of_position
 
 __all__ = ["advise"]
 
-WORLDS, MOST_WORLDS = 4000, 200_000
+WORLDS, MOST_WORLDS = 2000, 200_000
 Position = str | os.PathLike[str] | Mapping[str, Any]
 
 

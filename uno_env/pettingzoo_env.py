@@ -50,6 +50,9 @@ class Env(AECEnv):
         self._changes = 0
         self._paid = False
 
+    def __repr__(self) -> str:
+        return f"Env({self.game!r})"
+
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 

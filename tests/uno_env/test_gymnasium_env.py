@@ -38,7 +38,7 @@ def test_gymnasiums_checker(name):
 @given(any_rules)
 def test_every_option_works(game):
     options = {key: value for key, value in game.options.items() if key != "on_illegal"}
-    check_env(make(game.name, **options).unwrapped, skip_render_check=True)
+    check_env(make(game.name, **options).unwrapped)
     envs = make_vec(game.name, 4, **game.options)
     assert trace(envs, 1, 30) == trace(envs, 1, 30)
 

@@ -39,8 +39,7 @@ def recorded(name, **options):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_it_passes_pettingzoos_render_test(name, monkeypatch):
-    monkeypatch.setenv("MPLBACKEND", "agg")
+def test_it_passes_pettingzoos_render_test(name):
     render_test(lambda render_mode: uno_env.env(name, render_mode=render_mode))
 
 
@@ -131,8 +130,7 @@ def test_things_draw_themselves_once_there_is_a_game():
     assert solo._repr_svg_() == solo.view().picture().svg()
 
 
-def test_without_a_screen_human_prints_the_table(capsys, monkeypatch):
-    monkeypatch.setenv("MPLBACKEND", "agg")
+def test_without_a_screen_human_prints_the_table(capsys):
     env = uno_env.env("classic", render_mode="human")
     env.reset(seed=0)
     assert "Top card" in capsys.readouterr().out
@@ -156,7 +154,10 @@ def test_with_a_screen_human_keeps_one_window():
     screen = [] if os.environ.get("DISPLAY") or sys.platform != "linux" else ["xvfb-run", "--auto-servernum"]
     if screen and not shutil.which(screen[0]):
         pytest.skip("needs a screen, or Xvfb")
-    assert subprocess.check_output([*screen, sys.executable, "-c", code], env=ENVIRONMENT) == b""
+    assert (
+        subprocess.check_output([*screen, sys.executable, "-c", code], env=ENVIRONMENT | {"MPLBACKEND": ""})
+        == b""
+    )
 
 
 @pytest.mark.parametrize("name", ["casual", "your_call"])

@@ -28,7 +28,7 @@ class RankedMove:
     behind: float
     """How far the chance lies below the first move's."""
     behind_error: float
-    """The standard error of that. It is the smaller one, as all moves meet the same worlds."""
+    """The standard error of that, taken world by world, as all moves meet the same ones."""
     probability: float
     """How likely the agent itself is to make this move."""
 

@@ -1,0 +1,94 @@
+"""What a release has stored opens in every later one. The samples never change: a new format gets a new folder."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+import agents
+import uno_env
+from training import sweep, tournament, train
+from training.advise import advise
+from training.matches.starting import load_settings
+from training.runs.starting import load_config
+
+SAMPLES = Path(__file__).parent / "format_1"
+EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
+
+
+def holds(whole, part):
+    """Later releases may add keys."""
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    return whole == part
+
+
+def rows(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_short_config_means_what_it_did():
+    assert holds(load_config(SAMPLES / "config.yaml", None)[0].model_dump(mode="json"), EXPECTED["config"])
+    assert holds(
+        load_settings(SAMPLES / "tournament.yaml", {})[0].model_dump(mode="json"), EXPECTED["tournament"]
+    )
+    assert uno_env.load_game("your_call", deck=SAMPLES / "deck.yaml", hand_size=2).options["deck"] == [
+        "10/strike",
+        "double/1",
+        "3/3",
+    ]
+
+
+@pytest.mark.parametrize("kind", ["symmetric", "mlp", "sb3"])
+def test_weights_give_the_same_opinion(kind):
+    agent = agents.load(SAMPLES / f"{kind}.safetensors")
+    env = uno_env.env(agent.game)
+    env.reset(seed=0)
+    probabilities, value = agent.assess(env.view())
+    assert np.allclose([*probabilities[0, env.view().action_mask[0]], *value], EXPECTED[kind], atol=1e-4)
+
+
+def test_a_run_folder_plays_and_goes_on(tmp_path):
+    run = shutil.copytree(SAMPLES / "run", tmp_path / "run")
+    assert agents.load(run).game == uno_env.load_game("flip")
+    before = rows(run / "metrics.csv")
+    result = train.resume(run, settings={"steps": 2000}, progress=False)
+    assert result.summary["steps"] >= 2000 and all(map(holds, rows(run / "metrics.csv"), before))
+    assert result.metrics[len(before)]["steps"] > float(before[-1]["steps"])
+
+
+def test_a_broken_off_tournament_goes_on_to_the_same_games(tmp_path):
+    folder = shutil.copytree(SAMPLES / "tournament", tmp_path / "tournament")
+    summary = tournament.resume(folder, progress=False).summary
+    assert [pairing["win_rate"] for pairing in summary["pairings"]] == EXPECTED["pairings"]
+    assert all(map(holds, rows(folder / "games.csv"), rows(SAMPLES / "tournament/games.csv")))
+
+
+def test_a_sweep_goes_on(tmp_path):
+    folder = shutil.copytree(SAMPLES / "sweep", tmp_path / "sweep")
+    sweep.resume(folder, progress=False)
+    assert [row["ppo.entropy"] for row in rows(folder / "sweep.csv")] == ["0.01", "0.05"]
+
+
+@pytest.mark.parametrize("name", ["classic", "flip", "your_call"])
+def test_a_position_comes_back_whole(name):
+    file, env = SAMPLES / f"position_{name}.json", uno_env.env(name, players=3)
+    env.reset(seed=0, options={"position": file})
+    assert holds(env.position(), yaml.safe_load(file.read_text()) | {"format": env.position()["format"]})
+    assert list(env.legal_moves()) == EXPECTED[name]
+
+
+def test_a_position_with_unknown_cards_has_the_same_moves():
+    ranked = advise(SAMPLES / "position_partial.yaml", "heuristic-v0", worlds=2)
+    assert {move.move for move in ranked} == {"play red 5", "draw"}
+
+
+def test_records_lead_to_their_results():
+    records = list(uno_env.read_records(SAMPLES / "records.jsonl"))
+    scores = [uno_env.replay(record).position()["scores"] for record in records]
+    assert len(records) == 3 and scores == [record["result"]["scores"] for record in records]
