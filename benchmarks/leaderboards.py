@@ -23,7 +23,7 @@ SEARCHERS = {
 TABLES = {
     "classic_2p": ("classic", 2, 600),
     "flip_2p": ("flip", 2, 300),
-    "your_call_2p": ("your_call", 2, 300),
+    "your_call_2p": ("your_call", 2, 200),
     "casual_2p": ("casual", 2, 1000),
     "classic_4p": ("classic", 4, 20_000),
     "flip_4p": ("flip", 4, 20_000),

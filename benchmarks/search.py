@@ -1,6 +1,5 @@
-"""The strength of `search` against its budget: `python -m benchmarks.search [heuristic] [pretrained]`."""
+"""The strength of `search` against its budget: `python -m benchmarks.search`."""
 
-import sys
 import tempfile
 import time
 
@@ -12,23 +11,15 @@ from benchmarks.results import markdown_table, percent_with_interval, write_page
 from training.learning.hardware import torch_threads
 from training.tournament import tournament
 
-# By base: the game, the worlds, and the games to play.
-ROWS = {
-    "heuristic": [
-        ("classic", 32, 1000),
-        ("classic", 128, 1000),
-        ("classic", 512, 1600),
-        ("flip", 32, 600),
-        ("flip", 128, 600),
-        ("flip", 512, 1000),
-    ],
-    "pretrained": [
-        ("classic", 64, 1600),
-        ("classic", 512, 400),
-        ("flip", 64, 500),
-        ("your_call", 64, 500),
-    ],
-}
+# The game, the worlds, and the games to play.
+ROWS = [
+    ("classic", 32, 1000),
+    ("classic", 128, 1000),
+    ("classic", 512, 1600),
+    ("flip", 32, 600),
+    ("flip", 128, 600),
+    ("flip", 512, 1000),
+]
 
 
 def milliseconds_a_decision(name: str, base: str, game: str) -> float:
@@ -54,16 +45,14 @@ def measure(base: str, game: str, worlds: int, games: int) -> list[str]:
     return [f"`{game}`", str(worlds), f"{cost:.0f}", f"{rate['games']:,}", percent_with_interval(rate)]
 
 
-def publish(base: str, rows: list[list[str]]) -> None:
+def publish(rows: list[list[str]]) -> None:
     write_page(
-        f"search_{base}",
-        f"Search on `{base}`, against its budget",
-        f"`search` on top of `{base}` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others.",
+        "search",
+        "Search against its budget",
+        "`search` on top of `heuristic` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others. The [leaderboards](leaderboards.md) have those, and search on top of `pretrained`.",
         markdown_table(["game", "worlds", "ms a decision", "games", "wins against its base"], rows),
-        command=f"python -m benchmarks.search {base}",
     )
 
 
 if __name__ == "__main__":
-    for chosen in sys.argv[1:] or ROWS:
-        publish(chosen, [measure(chosen, *row) for row in ROWS[chosen]])
+    publish([measure("heuristic", *row) for row in ROWS])

@@ -6,7 +6,7 @@ game:
   name: your_call
   players: 2
 
-steps: 70e6
+steps: 60e6
 
 opponents:                # never rlcard, which is kept as a stranger to test against
   self: 2
@@ -14,18 +14,19 @@ opponents:                # never rlcard, which is kept as a stranger to test ag
   random: 2
 
 network:
-  width: 192
-  depth: 3
-  temperature: 1          # a policy that always takes its likeliest move is read
+  width: 160
+  depth: 2
+  temperature: 0.43       # lower beats `random` more often, but its picks are then read
+  hedge: 0.43             # likewise for its calls
 
 ppo:
   games: 512
-  rollout: 32768
+  rollout: 16384
   gae_lambda: 0.9
-  minibatch: 4096
   learning_rate: 2e-3
   entropy: 0.04
-  final_entropy: 0.005
+  final_entropy: 0.04
+  pull: 0.3               # without it, self-play goes round in circles, and ends on lopsided picks
 
 evaluation:
   every: 3e6

@@ -53,6 +53,8 @@ class Game(ABC):
     """What each action does in general. A move's name can also depend on the side in play and the seat."""
     color_actions: Array | None = None
     """(colours, k): the actions that belong to each colour, alike in every row."""
+    guess_actions: tuple[int, int] | None = None
+    """The two answers to a question that is a guess, as in matching pennies."""
 
     def __init__(self, options: Any) -> None:
         self._options = options

@@ -20,6 +20,8 @@ from uno_env.core.records import Array
 from uno_env.game import load_stored_game
 
 ROW_BLOCK = 64
+COLDEST = 1e-6
+"""In place of temperature 0, where a hedged guess must still be sampled."""
 
 
 def require_same_rules(name: str, trained: Game, asked: Game) -> None:
@@ -38,8 +40,15 @@ class NetworkAgent(Agent):
         temperature: float = 0,
         seed: int = 0,
         encoder: Encoder | None = None,
+        hedge: float = 0,
     ) -> None:
         super().__init__(seed)
+        if isinstance(hedge, bool | str) or not 0 <= hedge <= 0.5:
+            raise ValueError(f"hedge must be a number from 0 to 0.5, not {brief(hedge)}")
+        if hedge and game.guess_actions is None:
+            raise ValueError(f"{game.name} has no guess to hedge, so hedge must be 0")
+        self.hedge = float(hedge)
+        """The least probability that each answer to a guess keeps."""
         self.network, self.game, self.architecture = network, game, architecture
         self.temperature = checked_temperature(temperature)
         """0 takes the likeliest move, and 1 samples the policy as it was trained."""
@@ -74,15 +83,27 @@ class NetworkAgent(Agent):
     def act(self, view: View) -> Array:
         self.check(view.game)
         logits, _ = self.evaluate(self.inputs(view), view.action_mask)
-        return sample(logits, view.action_mask, view.random_keys(self.seed), self.temperature)[0]
+        temperature = self.temperature or (COLDEST if self.hedge else 0)
+        logits = self._hedged(logits, temperature)
+        return sample(logits, view.action_mask, view.random_keys(self.seed), temperature)[0]
 
     def assess(self, view: View) -> Assessment:
-        """The policy as it was trained, whatever the temperature, and its value."""
+        """The policy as it was trained, whatever the temperature, with its guesses hedged; and its value."""
         self.check(view.game)
         logits, value = self.evaluate(self.inputs(view), view.action_mask)
         mask = torch.from_numpy(view.action_mask)
-        probabilities = torch.from_numpy(logits).masked_fill(~mask, -math.inf).softmax(1).nan_to_num()
+        probabilities = (
+            torch.from_numpy(self._hedged(logits, 1)).masked_fill(~mask, -math.inf).softmax(1).nan_to_num()
+        )
         return Assessment(probabilities.numpy(), value)
+
+    def _hedged(self, logits: Array, temperature: float) -> Array:
+        if self.hedge and self.game.guess_actions:
+            first, second = self.game.guess_actions
+            widest = temperature * math.log(1 / self.hedge - 1)
+            logits[:, first] = (logits[:, first] - logits[:, second]).clip(-widest, widest)
+            logits[:, second] = 0
+        return logits
 
     def to_bytes(self) -> bytes:
         """The contents of a `policy.safetensors`."""
@@ -94,6 +115,7 @@ class NetworkAgent(Agent):
             architecture=self.architecture,
             encoder=self.encoder.name if self.encoder else None,
             temperature=self.temperature,
+            hedge=self.hedge,
         )
         return weights.to_bytes(self.network.state_dict(), description)
 
@@ -103,7 +125,12 @@ class NetworkAgent(Agent):
 
 
 def load_network(
-    path: Path, seed: int = 0, temperature: float | None = None, network: Any = None, encoder: Any = None
+    path: Path,
+    seed: int = 0,
+    temperature: float | None = None,
+    network: Any = None,
+    encoder: Any = None,
+    hedge: float | None = None,
 ) -> NetworkAgent:
     """A file that names a user's class or encoder never gets it imported: the caller must name it too."""
     tensors, description = weights.read(path)
@@ -125,7 +152,8 @@ def load_network(
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from error
     temperature = description.temperature if temperature is None else temperature
-    return NetworkAgent(module.eval(), game, architecture, temperature, seed, encoder)
+    hedge = description.hedge if hedge is None else hedge
+    return NetworkAgent(module.eval(), game, architecture, temperature, seed, encoder, hedge)
 
 
 def _check_size(architecture: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:

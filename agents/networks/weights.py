@@ -25,6 +25,7 @@ class Description(Model):
     """`kind`, and the arguments of its class."""
     encoder: str | None = None
     temperature: Real = Field(ge=0)
+    hedge: Real = Field(default=0, ge=0, le=0.5)
 
 
 def to_bytes(tensors: dict[str, torch.Tensor], description: Description) -> bytes:

@@ -1,6 +1,5 @@
 """Variants of the PPO trainer that the comparison tries."""
 
-import copy
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,8 +15,6 @@ from training.learning.rollouts import Rollouts
 from uno_env.core.records import Array
 from uno_env.layout import Layout
 
-PULL, FOLLOW = 0.1, 0.05
-"""The weight of the KL divergence, and how far the slow copy follows the policy at each update."""
 CRITIC_FIELDS = (
     "hand_sizes",
     "color",
@@ -30,25 +27,6 @@ CRITIC_FIELDS = (
     "hand_backs",
     "hand_backs_wilds",
 )
-
-
-class Pulled(Trainer):
-    """A KL divergence pulls the policy to a slow copy of itself."""
-
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
-        self.slow = copy.deepcopy(self.policy.network).requires_grad_(False)
-
-    def update(self) -> dict[str, float]:
-        row = super().update()
-        for slow, fast in zip(self.slow.parameters(), self.policy.network.parameters(), strict=True):
-            slow.lerp_(fast.detach(), FOLLOW)
-        return row
-
-    def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
-        with self._precision():
-            slow = self.slow(minibatch["inputs"], minibatch["mask"])[0].log_softmax(1)
-        return PULL * (logits.softmax(1) * (logits.log_softmax(1) - slow)).sum()
 
 
 class _Peeking(Trainer):

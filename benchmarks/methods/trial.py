@@ -34,7 +34,7 @@ METHODS = {
     "a critic that sees all hands": Method({}, trainers.AllHandsCritic),
     "entropy 0.05 throughout": Method({"ppo.entropy": 0.05, "ppo.final_entropy": 0.05}),
     "entropy 0.1 throughout": Method({"ppo.entropy": 0.1, "ppo.final_entropy": 0.1}),
-    "a pull to a slow copy": Method({}, trainers.Pulled),
+    "a pull to a slow copy": Method({"ppo.pull": 0.1, "ppo.pull_rate": 0.05}),
     "a head that guesses the other hand": Method({}, trainers.GuessingHead),
     "that head, at a tenth of the weight": Method({}, trainers.LightGuessingHead),
     "the last 8 events as input": Method(

@@ -132,3 +132,20 @@ def test_the_sparse_layer_agrees_with_the_dense_one():
     for out in (sparse.linear(raw, layer.weight, layer.bias), layer(raw.float())):
         found.append([out, *torch.autograd.grad(out.sin().mean(), list(layer.parameters()))])
     torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("temperature", [0, 0.5, 1])
+def test_a_hedge_keeps_each_call_likely_and_is_saved(temperature, tmp_path):
+    game = uno_env.load_game("your_call")
+    network = MLP(game, 8, 1)
+    network.head.bias.data[game.action_names.index("call side")] = 20
+    architecture = {"kind": "mlp", "width": 8, "depth": 1}
+    NetworkAgent(network, game, architecture, temperature, hedge=0.3).save(tmp_path / "policy.safetensors")
+    batch = uno_env.batch(game, games=4000)
+    batch.reset(positions={"turn": 1, "hands": [["3/3"], ["4/2"]], "face_down": "6/0"})
+    up, hedged = game.action_names.index("call up"), agents.load(tmp_path)
+    assert np.mean(hedged.act(batch.view()) == up) == pytest.approx(0.3, abs=0.03)
+    assert hedged.assess(batch.view([0])).probabilities[0, up] == pytest.approx(0.3)
+    assert up not in agents.load(tmp_path, hedge=0).act(batch.view())
+    with pytest.raises(ValueError, match="hedge must be"):
+        agents.load(tmp_path, hedge=0.6)

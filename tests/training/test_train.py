@@ -120,6 +120,8 @@ def test_every_shipped_config_is_valid_by_path_and_by_name(file):
         ({"device": "cuda:99"}, "cuda:99 is not available"),
         ({"algorithm": "sb3", "workers": 2}, "must be 1"),
         ({"ppo.rollout": 1e12}, "ppo.rollout: the run needs about .* GB"),
+        ({"algorithm": "sb3", "ppo.pull": 1}, "ppo.pull: must be 0"),
+        ({"network.hedge": 0.3}, "network.hedge: must be 0, since casual has no guess"),
         ({"format": 2}, "reads format 1"),
     ],
 )

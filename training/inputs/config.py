@@ -56,6 +56,8 @@ class Network(Section):
     """A `policy.safetensors` or run folder to start from. Its network must have the same shape."""
     temperature: Weight = 0
     """What the saved policy plays at. 0 takes the likeliest move, and 1 samples."""
+    hedge: Real = Field(default=0, ge=0, le=0.5)
+    """In Your Call, the least probability that the saved policy gives each call. Training ignores it."""
 
 
 class Snapshots(Section):
@@ -82,6 +84,10 @@ class PPO(Section):
     """The weight of the entropy bonus at the start."""
     final_entropy: Weight = 0.02
     """Its weight at the end. A policy that will be sampled, as in Your Call, wants less."""
+    pull: Weight = 0
+    """The weight of a KL divergence to a slow copy of the policy. It steadies self-play in Your Call."""
+    pull_rate: Share = 0.01
+    """How far the slow copy follows the policy at each update."""
     discount: Share = 1
     """The discount for each of a seat's decisions."""
     gae_lambda: Share = 0.8
@@ -161,6 +167,12 @@ class Config(Model):
             raise InputError("is more than ppo.games or ppo.minibatch", ("workers",))
         if self.algorithm == "sb3" and self.workers > 1:
             raise InputError("must be 1 with `algorithm: sb3`", ("workers",))
+        if self.algorithm == "sb3" and self.ppo.pull:
+            raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
+        if self.network.hedge and self.rules.guess_actions is None:
+            raise InputError(
+                f"must be 0, since {self.rules.name} has no guess to hedge", ("network", "hedge")
+            )
         if len(set(self.evaluation.opponents)) < len(self.evaluation.opponents):
             raise InputError("names an agent twice", ("evaluation", "opponents"))
         return self

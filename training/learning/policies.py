@@ -54,4 +54,6 @@ def new_policy(config: Config, fresh: bool = True) -> NetworkAgent:
             weights.fill(network, weights.read(Path(settings.weights).expanduser())[0])
         except ValueError as error:
             raise InputError(str(error), ("network", "weights")) from None
-    return NetworkAgent(network.eval(), game, architecture, settings.temperature, encoder=encoder)
+    return NetworkAgent(
+        network.eval(), game, architecture, settings.temperature, encoder=encoder, hedge=settings.hedge
+    )

@@ -1,5 +1,6 @@
 """Masked PPO, with one policy for all seats."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,7 @@ class Trainer:
         self.policy = new_policy(config, fresh)
         self.parameters = [p for p in self.policy.network.to(self.device).parameters() if p.requires_grad]
         self.optimizer = torch.optim.Adam(self.parameters, eps=1e-5, fused=True)
+        self.slow = copy.deepcopy(self.policy.network).requires_grad_(False) if config.ppo.pull else None
         self.steps = 0
 
         seed = training_seed(config, self.team.rank)
@@ -95,6 +97,9 @@ class Trainer:
                     torch.nn.utils.clip_grad_norm_(self.parameters, settings.max_grad_norm, foreach=True)
                     self.optimizer.step()
         self.policy.network.eval()
+        if self.slow is not None:
+            for slow, fast in zip(self.slow.parameters(), self.policy.network.parameters(), strict=True):
+                slow.lerp_(fast.detach(), settings.pull_rate)
 
         self.steps += int(new)
         self.opponents.refresh(self.steps)
@@ -119,8 +124,13 @@ class Trainer:
         return sums.detach()
 
     def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor | float:
-        """For a subclass to add a term, summed over the decisions."""
-        return 0.0
+        """The pull to the slow copy, summed over the decisions."""
+        if self.slow is None:
+            return 0.0
+        with self._precision():
+            slow = self.slow(minibatch["inputs"], minibatch["mask"])[0]
+        ours, theirs = (torch.where(minibatch["mask"], one.float(), -1e9) for one in (logits, slow))
+        return self.config.ppo.pull * (ours.softmax(1) * (ours.log_softmax(1) - theirs.log_softmax(1))).sum()
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
@@ -129,6 +139,7 @@ class Trainer:
         return {
             "steps": self.steps,
             "network": self.policy.network.state_dict(),
+            "slow": {} if self.slow is None else self.slow.state_dict(),
             "optimizer": optimizer_state(self.optimizer),
             "rng": self.rng.bit_generator.state,
             "opponents": self.opponents.state_dict(),
@@ -138,6 +149,8 @@ class Trainer:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.steps, self.rng.bit_generator.state = state["steps"], state["rng"]
         self.policy.network.load_state_dict(state["network"])
+        if self.slow is not None:
+            self.slow.load_state_dict(state.get("slow") or state["network"])
         restore_optimizer(self.optimizer, state["optimizer"])
         self.opponents.load_state_dict(state["opponents"])
         self.rollouts.load_state_dict(state["rollouts"])

@@ -79,6 +79,7 @@ class YourCall(Game):
         self.layout = layout.observation_layout(*sizes)
         self.state_layout = layout.state_layout(*sizes)
         self.action_names = moves.action_names(options.cards, options.hand_size)
+        self.guess_actions = self.action_names.index("call up"), self.action_names.index("call side")
         mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
         write_starts(self.state_layout, self.rules["at"])
 

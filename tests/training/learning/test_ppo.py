@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import training
+import uno_env
 from tests.commands import ENVIRONMENT, TINY
 from training.inputs.config import Config
 from training.learning.advantages import LAST, OPEN, advantages
@@ -113,3 +114,28 @@ def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data(tmp_
     finally:
         for worker in workers:
             worker.kill()
+
+
+def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
+    def trained(updates, state=None, **settings):
+        trainer = Trainer(Config(**TINY | {"steps": 10**6, "ppo": TINY["ppo"] | settings}))
+        if state:
+            trainer.load_state_dict(state)
+        for _ in range(updates):
+            trainer.update()
+        return trainer
+
+    batch = uno_env.batch("casual", games=256)
+    batch.reset()
+    start, free, pulled, moving = (
+        trainer.policy.assess(batch.view()).probabilities
+        for trainer in (
+            trained(0),
+            trained(6),
+            trained(6, pull=20, pull_rate=0),
+            trained(6, pull=20, pull_rate=0.5),
+        )
+    )
+    assert np.abs(pulled - start).mean() < np.abs(free - start).mean() / 2
+    resumed = trained(3, trained(3, pull=20, pull_rate=0.5).state_dict(), pull=20, pull_rate=0.5)
+    assert np.array_equal(resumed.policy.assess(batch.view()).probabilities, moving)
