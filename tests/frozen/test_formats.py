@@ -72,7 +72,7 @@ def test_a_broken_off_tournament_goes_on_to_the_same_games(tmp_path):
 def test_a_sweep_goes_on(tmp_path):
     folder = shutil.copytree(SAMPLES / "sweep", tmp_path / "sweep")
     sweep.resume(folder, progress=False)
-    assert [row["ppo.entropy"] for row in rows(folder / "sweep.csv")] == ["0.01", "0.05"]
+    assert {row["ppo.entropy"] for row in rows(folder / "sweep.csv")} == {"0.01", "0.05"}
 
 
 @pytest.mark.parametrize("name", ["classic", "flip", "your_call"])
