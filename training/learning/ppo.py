@@ -17,6 +17,8 @@ from training.learning.rollouts import Rollouts
 from training.learning.team import Team
 
 LOSS_METRICS = ("loss/policy", "loss/value", "policy/entropy", "policy/kl", "policy/clipped")
+SPENT = ("reward", "value", "successor", "observation")
+"""The parts of the buffer that only lead to the advantages, so that no minibatch needs them."""
 
 
 def annealed(settings: PPO, progress: float) -> tuple[float, float]:
@@ -81,7 +83,8 @@ class Trainer:
         mean, square, target_mean, target_square = (total / count for total in sums)
         variance, target_variance = max(square - mean**2, 0), target_square - target_mean**2
 
-        arrays = buffer | {"advantage": (advantage - mean) / (variance**0.5 + 1e-8), "target": target}
+        arrays = {name: array for name, array in buffer.items() if name not in SPENT}
+        arrays |= {"advantage": (advantage - mean) / (variance**0.5 + 1e-8), "target": target}
         data = {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
         minibatches = settings.rollout // settings.minibatch
         totals = torch.zeros(len(LOSS_METRICS), device=self.device)
