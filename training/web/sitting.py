@@ -5,15 +5,13 @@ import secrets
 import sys
 from typing import Any
 
-import numpy as np
-
 import agents
 import uno_env
 from training.evaluation.advice import assessment, play_out
 from training.inputs.commands import printable
 from training.web.frames import frames_data, log_of
 from uno_env.checking import brief
-from uno_env.record import new_record
+from uno_env.record import new_record, result_of
 from uno_env.view import check_agent
 
 PERSON = "you"
@@ -94,8 +92,8 @@ class Sitting:
         if not self._is_over():
             raise ValueError("a game has a record only when it is over")
         moves = [name for _, _, name in self._batch.moves(0)]
-        more = {"agents": self._names, "result": self._result}
-        return json.dumps(new_record(self.game, self._seed, self._deal, 0, moves, **more))
+        record = new_record(self.game, self._seed, self._deal, 0, moves, agents=self._names)
+        return json.dumps(record | {"result": result_of(uno_env.replay(record))})
 
     def _new_game(self) -> None:
         # A finished game's record shows its seed, which must not give the next deal away.
@@ -124,13 +122,6 @@ class Sitting:
             print(printable(f"error: {error}\n{getattr(error, 'details', '')}"), file=sys.stderr, flush=True)
             self._fault = "An agent has failed, so this game cannot go on. The terminal has the details."
             self._pictures = [self._picture()]
-        if self._is_over():
-            outcome = self._seating.outcome()
-            self._result = {
-                "winners": np.flatnonzero(outcome.winners[0]).tolist(),
-                "scores": outcome.scores[0].tolist(),
-                "truncated": bool(outcome.truncated[0]),
-            }
 
     def _view(self) -> uno_env.View:
         return self._batch.view(seats=self.seat)
