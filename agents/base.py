@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from uno_env import View
-from uno_env.checking import brief, whole_number
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
+from uno_env.inputs.checks import brief, whole_number
 
 NOT_RULES = ("reward", "max_moves", "on_illegal")
 """These options change what a game pays or when it is stopped, but not how it is played."""

@@ -7,7 +7,7 @@ from uno_env import View
 from uno_env.core import bits, chance
 from uno_env.core.kernels import entry_point
 from uno_env.core.masks import actions_in
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 @entry_point

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from uno_env.checking import brief, suggestion
+from uno_env.inputs.checks import brief, suggestion
 
 _folders: set[Path] = set()
 

@@ -9,7 +9,7 @@ from typing import Any
 from agents import importing, names, user_bots
 from agents.base import Agent
 from agents.files import POLICY_FILE
-from uno_env.checking import brief, plain_word, suggestion, whole_number
+from uno_env.inputs.checks import brief, plain_word, suggestion, whole_number
 
 # Versioned name -> class. A bare name means its last entry.
 BUILT_IN = {

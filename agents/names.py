@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from uno_env.checking import brief
+from uno_env.inputs.checks import brief
 
 
 class Name(NamedTuple):

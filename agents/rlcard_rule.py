@@ -8,9 +8,9 @@ import numpy as np
 
 from agents.base import Agent
 from uno_env import Game, View
-from uno_env.core.records import Array
-from uno_env.uno import moves
-from uno_env.uno.cards import CLASSIC_DECK, COLORS, FACES, WILD
+from uno_env.core.structs import Array
+from uno_env.games.uno import moves
+from uno_env.games.uno.cards import CLASSIC_DECK, COLORS, FACES, WILD
 
 _TRAITS = (*map(str, range(10)), "skip", "reverse", "draw_2", "flip")
 _COLORED = [f"{color}-{trait}" for color in "rygb" for trait in _TRAITS]

@@ -6,9 +6,9 @@ import numpy as np
 
 import uno_env
 from agents.base import Agent, Assessment
-from uno_env.checking import brief, whole_number
-from uno_env.core.records import Array
-from uno_env.view import check_agent
+from uno_env.core.structs import Array
+from uno_env.engine.view import check_agent
+from uno_env.inputs.checks import brief, whole_number
 
 LONGEST_ROLLOUT = 400
 """In decisions. Games that last longer count what they have paid so far."""

@@ -11,8 +11,8 @@ import numpy as np
 from agents.base import Agent
 from agents.importing import one_line
 from uno_env import Table, View
-from uno_env.checking import brief, plain_word, whole_numbers
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
+from uno_env.inputs.checks import brief, plain_word, whole_numbers
 
 MEMORIES_KEPT = 2**18
 

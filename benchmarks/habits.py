@@ -10,9 +10,9 @@ import agents
 import training
 import uno_env
 from benchmarks.results import markdown_table, write_page
-from uno_env.core.records import Array
-from uno_env.uno import moves
-from uno_env.uno.cards import FLIP, RANKS
+from uno_env.core.structs import Array
+from uno_env.games.uno import moves
+from uno_env.games.uno.cards import FLIP, RANKS
 
 GAMES, FEWEST = 10_000, 100
 PAIRINGS = (("pretrained", "heuristic"), ("pretrained", "pretrained"), ("heuristic", "heuristic"))

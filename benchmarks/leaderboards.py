@@ -11,7 +11,7 @@ from agents.loading import BUILT_IN
 from benchmarks.results import RESULTS, markdown_table, write_page
 from training.evaluation import report
 from training.tournament import tournament
-from uno_env.view import check_agent
+from uno_env.engine.view import check_agent
 
 FOLDER = RESULTS / "leaderboards"
 ENTRANTS = {version.rpartition("-")[0]: version for version in BUILT_IN if not version.startswith("search")}

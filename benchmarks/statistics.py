@@ -13,7 +13,7 @@ from training.evaluation.duplicate import rotations, seat_games, shares
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import ELO, rate
 from training.evaluation.sequential import SequentialTest
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 SEED = 2026
 

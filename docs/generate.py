@@ -80,7 +80,7 @@ def state(name: str) -> str:
 
 
 def events(name: str) -> str:
-    kinds = importlib.import_module(f"uno_env.{uno_env.load_game(name).family}.moves").EVENTS
+    kinds = importlib.import_module(f"uno_env.games.{uno_env.load_game(name).family}.moves").EVENTS
     rows = [[str(number), f"`{kind}`", meaning] for number, (kind, meaning) in enumerate(kinds.items())]
     return markdown_table(["kind", "name", "meaning"], rows)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 import uno_env
-from uno_env.uno.cards import CLASSIC_DECK, FLIP_DECK
+from uno_env.games.uno.cards import CLASSIC_DECK, FLIP_DECK
 
 GAMES = ["classic", "casual", "flip", "your_call"]
 HOUSE_RULES = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}

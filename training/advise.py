@@ -22,10 +22,10 @@ from training.evaluation import report
 from training.evaluation.advice import RankedMove, rank_moves
 from training.inputs import commands
 from training.progress import say
-from uno_env.checking import InputError, brief, whole_number
-from uno_env.documents import Document, read_document
-from uno_env.view import check_agent
-from uno_env.worlds import game_of_position, view_of_position
+from uno_env.engine.partial_view import game_of_position, view_of_position
+from uno_env.engine.view import check_agent
+from uno_env.inputs.checks import InputError, brief, whole_number
+from uno_env.inputs.documents import Document, read_document
 
 __all__ = ["advise"]
 

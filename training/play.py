@@ -20,7 +20,7 @@ from training.inputs import commands
 from training.progress import say
 from training.web.records import load_records
 from training.web.sitting import Sitting
-from uno_env.checking import whole_number
+from uno_env.inputs.checks import whole_number
 
 PORT = 8765
 

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from training.inputs.commands import printable
-from uno_env.rendering import in_notebook
+from uno_env.envs.render_modes import in_notebook
 
 LIVE_SECONDS, PLAIN_SECONDS = 0.25, 15
 

@@ -13,9 +13,9 @@ from agents.networks.agent import require_same_rules
 from agents.networks.building import build_network
 from agents.networks.sb3_mlp import ACTIVATIONS, SB3MLP
 from training.learning.sb3_env import SeatVecEnv
-from uno_env.core.records import Array
-from uno_env.solo import Solo, solo_rules
-from uno_env.spaces import box
+from uno_env.core.structs import Array
+from uno_env.envs.one_seat import Solo, solo_rules
+from uno_env.envs.spaces import box
 
 __all__ = ["as_agent", "vec_env"]
 

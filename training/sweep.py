@@ -15,8 +15,8 @@ from training.inputs.shipped import Source
 from training.progress import say
 from training.runs.folder import SUMMARY_FILE, is_unused, locked, new_folder, write_json, write_yaml
 from training.versions import versions
-from uno_env.checking import checked, whole_number
-from uno_env.documents import read_document
+from uno_env.inputs.checks import checked, whole_number
+from uno_env.inputs.documents import read_document
 
 __all__ = ["resume", "sweep"]
 

@@ -23,7 +23,7 @@ from training.matches import starting
 from training.matches.settings import Sequential, Settings
 from training.matches.starting import REPORT_FILE, Standings
 from training.progress import say
-from uno_env.record import decisions
+from uno_env.replays.records import decisions
 
 __all__ = ["resume", "tournament"]
 

@@ -6,17 +6,17 @@ from typing import Any
 import gymnasium
 import pettingzoo
 
-from uno_env.batching import Batch
 from uno_env.core.loop import Step
-from uno_env.game import GAMES, Game, load_game
-from uno_env.layout import Field, Layout
-from uno_env.pettingzoo_env import Env
-from uno_env.pictures.picture import Picture
-from uno_env.pictures.steps import step_through
-from uno_env.record import load_arrays, read_records, replay
-from uno_env.seating import CALLER, Outcome, Seating
-from uno_env.table import Table
-from uno_env.view import Agent, View
+from uno_env.engine.batching import Batch
+from uno_env.engine.picture import Picture
+from uno_env.engine.seating import CALLER, Outcome, Seating
+from uno_env.engine.table import Table
+from uno_env.engine.view import Agent, View
+from uno_env.envs.pettingzoo_env import Env
+from uno_env.games.base import GAMES, Game, load_game
+from uno_env.games.layout import Field, Layout
+from uno_env.replays.records import load_arrays, read_records, replay
+from uno_env.replays.slider import step_through
 
 __version__ = "0.1.0"
 __all__ = [
@@ -69,7 +69,7 @@ for _name in GAMES:
     pettingzoo.register("aec", f"uno/{_name}-v0", functools.partial(env, f"{_name}-v0"))
     gymnasium.register(
         f"uno/{_name}-v0",
-        entry_point="uno_env.gymnasium_env:SeatEnv",
-        vector_entry_point="uno_env.gymnasium_env:SeatVectorEnv",
+        entry_point="uno_env.envs.gymnasium_env:SeatEnv",
+        vector_entry_point="uno_env.envs.gymnasium_env:SeatVectorEnv",
         kwargs={"game": f"{_name}-v0"},
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.base import Agent
 from uno_env import View
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 HEURISTICS = {"uno": "agents.heuristic.uno", "your_call": "agents.heuristic.your_call"}
 

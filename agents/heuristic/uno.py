@@ -6,12 +6,12 @@ Each legal play gets a worth, and the best is made. It challenges only on eviden
 import numpy as np
 
 from uno_env.core import chance
-from uno_env.core.blocks import places_of
+from uno_env.core.intrinsics import places_of
 from uno_env.core.kernels import entry_point, inlined, kernel
 from uno_env.core.masks import list_actions
-from uno_env.core.records import Array
-from uno_env.uno import moves
-from uno_env.uno.cards import (
+from uno_env.core.structs import Array
+from uno_env.games.uno import moves
+from uno_env.games.uno.cards import (
     COLOR_OF,
     COLORS,
     DARK,
@@ -26,9 +26,9 @@ from uno_env.uno.cards import (
     WILD,
     WILD_DRAW,
 )
-from uno_env.uno.layout import CERTAIN
-from uno_env.uno.observe import slot
-from uno_env.uno.rules import CHALLENGEABLE, UnoRules
+from uno_env.games.uno.layout import CERTAIN
+from uno_env.games.uno.observe import slot
+from uno_env.games.uno.options import CHALLENGEABLE, UnoRules
 
 # The worth of a move, in arbitrary units. The weights were fitted by SPSA, against `random` and itself.
 OWN_COLOR = 2.9  # for each card of the colour that stays in the hand

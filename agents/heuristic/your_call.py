@@ -5,11 +5,11 @@ import math
 from uno_env.core import chance
 from uno_env.core.kernels import entry_point, kernel
 from uno_env.core.masks import list_actions
-from uno_env.core.records import Array
-from uno_env.your_call import layout, moves
-from uno_env.your_call.cards import DOUBLE, MAX_NUMBER, SIDE, STRIKE, SWITCH_COMMANDER, SWITCH_OWN, UP
-from uno_env.your_call.layout import PLACE_WIDTH
-from uno_env.your_call.rules import YourCallRules
+from uno_env.core.structs import Array
+from uno_env.games.your_call import layout, moves
+from uno_env.games.your_call.cards import DOUBLE, MAX_NUMBER, SIDE, STRIKE, SWITCH_COMMANDER, SWITCH_OWN, UP
+from uno_env.games.your_call.layout import PLACE_WIDTH
+from uno_env.games.your_call.options import YourCallRules
 
 # What outcomes are usually worth, as shares of the deck's highest number.
 SWITCH_WORTH, DOUBLE_WORTH, STRIKE_COST, OUT_COST = 0.8, 0.4, 0.3, 3.0

@@ -15,9 +15,9 @@ from agents.networks import weights
 from agents.networks.building import ARCHITECTURES, Encoder, build_network, input_shape, load_encoder
 from agents.networks.sampling import sample
 from uno_env import Game, View
-from uno_env.checking import brief
-from uno_env.core.records import Array
-from uno_env.game import load_stored_game
+from uno_env.core.structs import Array
+from uno_env.games.base import load_stored_game
+from uno_env.inputs.checks import brief
 
 ROW_BLOCK = 64
 COLDEST = 1e-6

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from agents.networks import sparse
 from uno_env import Game
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 MASKED = -1e9
 PLAY_BIAS = 2.0

@@ -13,7 +13,7 @@ import uno_env
 from agents.importing import find, one_line
 from agents.networks.architectures import MLP, Symmetric
 from agents.networks.sb3_mlp import SB3MLP
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 ARCHITECTURES: dict[str, type[nn.Module]] = {"symmetric": Symmetric, "mlp": MLP, "sb3": SB3MLP}
 

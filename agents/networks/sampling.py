@@ -7,7 +7,7 @@ import numpy as np
 from uno_env.core import chance
 from uno_env.core.kernels import entry_point
 from uno_env.core.masks import list_actions
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 @entry_point

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from uno_env.core.kernels import kernel, vector_entry_point
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 @kernel

@@ -10,7 +10,7 @@ import torch
 from pydantic import Field
 
 from agents.files import POLICY_FILE
-from uno_env.checking import Format, Model, Real, checked
+from uno_env.inputs.checks import Format, Model, Real, checked
 
 
 class Description(Model):

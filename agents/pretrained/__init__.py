@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import uno_env
 from agents.base import NOT_RULES, Agent, Assessment, checked_temperature
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 if TYPE_CHECKING:
     from agents.networks import NetworkAgent

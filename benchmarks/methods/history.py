@@ -5,10 +5,10 @@ import numpy as np
 import uno_env
 from agents.networks import Symmetric
 from benchmarks.methods.trainers import symmetric_shape
-from uno_env.core.records import Array
-from uno_env.layout import Field, Layout
-from uno_env.uno import moves
-from uno_env.uno.cards import COLORS, FACES, RANK_OF, RANKS
+from uno_env.core.structs import Array
+from uno_env.games.layout import Field, Layout
+from uno_env.games.uno import moves
+from uno_env.games.uno.cards import COLORS, FACES, RANK_OF, RANKS
 
 EVENTS = 8
 FIELDS = Layout(

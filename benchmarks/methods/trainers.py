@@ -12,8 +12,8 @@ from agents.networks import Symmetric
 from training.inputs.config import Config
 from training.learning.ppo import Trainer
 from training.learning.rollouts import Rollouts
-from uno_env.core.records import Array
-from uno_env.layout import Layout
+from uno_env.core.structs import Array
+from uno_env.games.layout import Layout
 
 CRITIC_FIELDS = (
     "hand_sizes",

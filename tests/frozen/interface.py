@@ -102,7 +102,7 @@ def names():
     for version, target in BUILT_IN.items():
         module, kind = target.split(":")
         yield _described(f"agent {version}", getattr(importlib.import_module(module), kind))
-    for name in uno_env.game.GAMES:
+    for name in uno_env.games.base.GAMES:
         env = uno_env.env(name)
         env.reset(seed=0)
         yield from (f"option {env.game.id} {key}={value}" for key, value in env.game.options.items())

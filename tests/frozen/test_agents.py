@@ -14,7 +14,7 @@ import uno_env
 from agents.loading import BUILT_IN
 from agents.pretrained import FOLDER as WEIGHTS
 from tests.tables import HOUSE_RULES
-from uno_env.record import decisions, new_record, result_of
+from uno_env.replays.records import decisions, new_record, result_of
 
 FOLDER = Path(__file__).parent / "agents"
 RULES = [
@@ -60,7 +60,7 @@ if __name__ == "__main__":
         lines = []
         for game in RULES:
             try:
-                uno_env.view.check_agent(agents.load(version), game)
+                uno_env.engine.view.check_agent(agents.load(version), game)
             except ValueError:
                 continue
             lines.append(json.dumps(record(version, game)) + "\n")

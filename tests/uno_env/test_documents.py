@@ -8,7 +8,7 @@ import uno_env
 from tests.commands import assert_refused, run
 from training.matches.starting import load_settings
 from training.runs.starting import load_config
-from uno_env.documents import read_document
+from uno_env.inputs.documents import read_document
 
 SAVES = {
     "bom": lambda text: text.encode("utf-8-sig"),

@@ -64,7 +64,7 @@ def test_each_other_seat_can_have_its_own_opponent():
             return view.action_mask.argmax(axis=1)
 
     opponents = [Seated(), Seated()]
-    trace(uno_env.gymnasium_env.SeatVectorEnv("flip", 8, opponents, seat=1, players=3), 0, 20)
+    trace(uno_env.envs.gymnasium_env.SeatVectorEnv("flip", 8, opponents, seat=1, players=3), 0, 20)
     assert [opponent.seats for opponent in opponents] == [{2}, {0}]
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 import uno_env
-from uno_env.documents import parse_document
-from uno_env.uno.cards import FLIP_DECK
-from uno_env.worlds import game_of_position, view_of_position
+from uno_env.engine.partial_view import game_of_position, view_of_position
+from uno_env.games.uno.cards import FLIP_DECK
+from uno_env.inputs.documents import parse_document
 
 
 def worlds(text, count=200):

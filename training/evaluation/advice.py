@@ -10,7 +10,7 @@ from agents.search import Search
 from training.evaluation.duplicate import GAMES_AT_ONCE, rotations, shares
 from training.evaluation.intervals import Tally
 from training.progress import Progress
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 ASSESSED_WORLDS = 64
 

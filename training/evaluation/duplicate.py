@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import uno_env
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 GAMES_AT_ONCE = 8192
 

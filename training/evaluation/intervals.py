@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 @dataclass

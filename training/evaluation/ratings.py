@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 ELO = 400 / math.log(10)
 RESAMPLES = 1000

@@ -7,7 +7,7 @@ import numpy as np
 from training.evaluation.duplicate import own_seats, rotations, shares
 from training.matches.arena import Part
 from training.matches.settings import Settings
-from uno_env.core.records import HABITS, Array
+from uno_env.core.structs import HABITS, Array
 
 WHOLE, UNPLAYED = 2520, -1
 """A win in parts that any ten seats can share evenly."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 BETTER, NOT_BETTER = "better", "not better"
 LARGEST_LOSS = 0.75

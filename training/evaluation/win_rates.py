@@ -9,7 +9,7 @@ import agents
 import uno_env
 from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, rotations, seat_games, shares
 from training.evaluation.intervals import Tally
-from uno_env.checking import whole_number
+from uno_env.inputs.checks import whole_number
 
 
 @dataclass(frozen=True)

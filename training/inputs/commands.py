@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from uno_env.checking import Model, brief, whole_number
-from uno_env.documents import Document, parse_document, plain_value
+from uno_env.inputs.checks import Model, brief, whole_number
+from uno_env.inputs.documents import Document, parse_document, plain_value
 
 INTERRUPTED = 130
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 import uno_env
-from uno_env.checking import Format, InputError, Model, Real, Seed, Whole, Word, brief
+from uno_env.inputs.checks import Format, InputError, Model, Real, Seed, Whole, Word, brief
 
 SELF, SNAPSHOTS = "self", "snapshots"
 

@@ -9,8 +9,8 @@ import pydantic
 
 from agents.names import exists
 from training.inputs.commands import apply_settings
-from uno_env.checking import plain_word, suggestion
-from uno_env.documents import Document, read_document
+from uno_env.inputs.checks import plain_word, suggestion
+from uno_env.inputs.documents import Document, read_document
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | pydantic.BaseModel
 

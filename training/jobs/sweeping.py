@@ -24,7 +24,7 @@ from training.progress import Progress
 from training.runs import starting
 from training.runs.folder import CONFIG_FILE, SUMMARY_FILE, write_yaml
 from training.signals import interrupt_on_sigterm
-from uno_env.checking import Format, Model, Seed
+from uno_env.inputs.checks import Format, Model, Seed
 
 SWEEP_FILE = "sweep.yaml"
 MAX_RUNS = 10_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from uno_env.core.kernels import entry_point
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 OPEN, LAST = -1, -2
 """In place of a successor: the seat has not decided again yet, or its game is over."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import torch
 
-from uno_env.checking import InputError, brief
+from uno_env.inputs.checks import InputError, brief
 
 
 def find_device(name: str) -> torch.device:

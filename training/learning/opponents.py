@@ -10,7 +10,7 @@ import uno_env
 from agents.networks import NetworkAgent
 from training.evaluation.duplicate import own_seats, rotations
 from training.inputs.config import SELF, SNAPSHOTS, Config
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 class Opponents:

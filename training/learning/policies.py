@@ -6,7 +6,7 @@ from typing import Any
 from agents.networks import NetworkAgent, weights
 from agents.networks.building import ARCHITECTURES, build_network, input_shape, load_encoder
 from training.inputs.config import Config
-from uno_env.checking import InputError, brief, plain_word, suggestion
+from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 
 
 def training_seed(config: Config, worker: int = 0) -> int:

@@ -12,8 +12,8 @@ from agents.networks import NetworkAgent
 from training.inputs.config import SELF, SNAPSHOTS, Config
 from training.learning.hardware import find_device
 from training.learning.policies import new_policy
-from uno_env.checking import InputError
-from uno_env.view import check_agent
+from uno_env.engine.view import check_agent
+from uno_env.inputs.checks import InputError
 
 WORKER_BYTES = 400e6
 """Torch and numba, before any work."""

@@ -10,7 +10,7 @@ from agents.networks.sampling import sample
 from training.learning.advantages import LAST, OPEN
 from training.learning.opponents import Opponents
 from training.learning.shaping import Shaping, Transitions, shaped, training_rules
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 NONE = -1
 

@@ -9,9 +9,9 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from uno_env import View
-from uno_env.core.records import Array
-from uno_env.solo import Solo
-from uno_env.spaces import box
+from uno_env.core.structs import Array
+from uno_env.envs.one_seat import Solo
+from uno_env.envs.spaces import box
 
 
 class SeatVecEnv(VecEnv):

@@ -21,8 +21,8 @@ from training.learning.policies import new_policy, training_seed
 from training.learning.ppo import annealed, optimizer_state, restore_optimizer
 from training.learning.sb3_env import SeatVecEnv
 from training.learning.shaping import Transitions, shaped, training_rules
-from uno_env.core.records import Array
-from uno_env.solo import Solo
+from uno_env.core.structs import Array
+from uno_env.envs.one_seat import Solo
 
 LOGGED = {
     "loss/policy": "train/policy_gradient_loss",

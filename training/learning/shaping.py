@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import uno_env
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 class Transitions(NamedTuple):

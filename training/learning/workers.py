@@ -26,8 +26,8 @@ from training.learning.hardware import torch_threads
 from training.learning.ppo import Trainer
 from training.learning.team import Team
 from training.runs.checkpoints import pack, unpack
-from uno_env.checking import checked
 from uno_env.core.kernels import compile_quietly
+from uno_env.inputs.checks import checked
 
 PATIENCE = timedelta(days=7)
 """A laptop may sleep in the middle of a step. A worker that dies is noticed at once, by its socket."""

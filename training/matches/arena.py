@@ -17,9 +17,9 @@ from training.jobs.luggage import Luggage
 from training.matches.bot_process import BotProcess
 from training.matches.referee import Fault, HaltError, Refereed
 from training.matches.settings import Settings
-from uno_env.core.records import HABITS, Array
-from uno_env.record import new_record
-from uno_env.view import check_agent
+from uno_env.core.structs import HABITS, Array
+from uno_env.engine.view import check_agent
+from uno_env.replays.records import new_record
 
 JOB_SECONDS = 0.25
 """A job that plays game by game hands its results in after this long, so a slow bot's come one by one."""

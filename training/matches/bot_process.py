@@ -10,9 +10,9 @@ import agents
 import uno_env
 from agents.user_bots import FunctionBot, ObjectBot, RelayedError, describe_fault
 from training.jobs.calls import Child, ChildLostError
-from uno_env.checking import brief
-from uno_env.core.records import Array
-from uno_env.view import check_agent
+from uno_env.core.structs import Array
+from uno_env.engine.view import check_agent
+from uno_env.inputs.checks import brief
 
 LEAST_LOADING_SECONDS = 30
 

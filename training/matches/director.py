@@ -27,8 +27,8 @@ from training.matches.listing import Listing
 from training.matches.settings import Settings
 from training.progress import Progress
 from training.signals import interrupt_on_sigterm
-from uno_env.checking import whole_number
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
+from uno_env.inputs.checks import whole_number
 
 FUNCTION_JOB, CLASS_JOB, SEQUENTIAL_JOB = 256, 1024, 256
 """The most games in a job, by what plays in it."""

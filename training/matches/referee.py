@@ -10,7 +10,7 @@ import agents
 import uno_env
 from agents.user_bots import FunctionBot, ObjectBot, raised
 from training.matches.bot_process import BotProcess
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 @dataclass(frozen=True)

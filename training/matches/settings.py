@@ -10,7 +10,7 @@ import uno_env
 from agents import names
 from training.evaluation.duplicate import deals_for, rotations
 from training.inputs.config import GameSection, Positive, Section, game_of
-from uno_env.checking import Format, InputError, Model, Real, Seed
+from uno_env.inputs.checks import Format, InputError, Model, Real, Seed
 
 MAX_GAMES = 200_000_000
 """Over all pairings. Each game takes three bytes of memory."""

@@ -18,7 +18,7 @@ from training.matches.director import Director
 from training.matches.journal import JOURNAL_FILE
 from training.matches.settings import Settings
 from training.runs.folder import SUMMARY_FILE, is_unused, locked, new_folder, write_json, write_yaml
-from uno_env.checking import checked
+from uno_env.inputs.checks import checked
 
 SETTINGS_FILE, REPORT_FILE = "tournament.yaml", "report.html"
 MAY_CHANGE = {"workers", "address", "forfeit", "move_seconds"}

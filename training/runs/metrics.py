@@ -11,7 +11,7 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from agents.files import write_atomically
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 METRICS = {
     "steps": "The learner's unforced decisions so far.",

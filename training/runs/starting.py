@@ -17,7 +17,7 @@ from training.progress import say
 from training.runs.checkpoints import Checkpoints
 from training.runs.folder import CONFIG_FILE, SUMMARY_FILE, is_unused, locked, new_folder, write_yaml
 from training.runs.session import Callback, Learner, Result, Session
-from uno_env.checking import checked
+from uno_env.inputs.checks import checked
 
 # A resumed run cannot change these, since its saved state depends on them.
 FIXED = (

@@ -12,8 +12,8 @@ from werkzeug.exceptions import HTTPException
 import uno_env
 from training.web.records import replayed
 from training.web.sitting import Sitting, Stale
-from uno_env.checking import Model, Whole, checked
-from uno_env.game import GAMES
+from uno_env.games.base import GAMES
+from uno_env.inputs.checks import Model, Whole, checked
 
 LARGEST_REQUEST = 2**20
 FILES = {"/": ("page.html", "text/html"), "/page.js": ("page.js", "text/javascript")}

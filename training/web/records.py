@@ -7,8 +7,8 @@ from typing import Any
 import uno_env
 from training.matches.listing import RECORDS_FILE
 from training.web.frames import frames_data, log_of
-from uno_env.pictures.steps import seat_names
-from uno_env.record import decisions
+from uno_env.replays.records import decisions
+from uno_env.replays.slider import seat_names
 
 
 def load_records(path: str) -> list[str]:

@@ -10,9 +10,9 @@ import uno_env
 from training.evaluation.advice import assessment, play_out
 from training.inputs.commands import printable
 from training.web.frames import frames_data, log_of
-from uno_env.checking import brief
-from uno_env.record import new_record, result_of
-from uno_env.view import check_agent
+from uno_env.engine.view import check_agent
+from uno_env.inputs.checks import brief
+from uno_env.replays.records import new_record, result_of
 
 PERSON = "you"
 PLAY_OUTS = 1000

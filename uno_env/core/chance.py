@@ -3,7 +3,7 @@
 import numpy as np
 
 from uno_env.core.kernels import kernel
-from uno_env.core.records import Array, GameState
+from uno_env.core.structs import Array, GameState
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-from uno_env.core.indexing import Pipeline
+from uno_env.core.pipeline import Pipeline
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from uno_env.core import bits, chance
-from uno_env.core.blocks import clear, prefetch, spread_8, spread_64
+from uno_env.core.common_rules import forfeit, is_legal, legal_action, legal_count
+from uno_env.core.intrinsics import clear, prefetch, spread_8, spread_64
 from uno_env.core.kernels import driver, entry_point, inlined, kernel
-from uno_env.core.records import (
+from uno_env.core.structs import (
     FORFEIT,
     RAISE,
     RUNNING,
@@ -19,7 +20,6 @@ from uno_env.core.records import (
     GameState,
     Rules,
 )
-from uno_env.core.referee import forfeit, is_legal, legal_action, legal_count
 
 Kernel = Callable[..., Any]
 

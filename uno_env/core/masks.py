@@ -1,9 +1,9 @@
 """A bool mask as a set of actions, so that agents' kernels visit only the legal ones."""
 
 from uno_env.core import bits
-from uno_env.core.blocks import places_of
+from uno_env.core.intrinsics import places_of
 from uno_env.core.kernels import inlined
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 
 
 @inlined

@@ -1,10 +1,10 @@
 """The part of resampling that all games share."""
 
 from uno_env.core import chance
-from uno_env.core.blocks import clear
+from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import driver, kernel
 from uno_env.core.loop import Kernel, open_game
-from uno_env.core.records import HISTORY, Array, GameState, Rules
+from uno_env.core.structs import HISTORY, Array, GameState, Rules
 
 SCRATCH = (8, 128)
 """The shape of the int64 array that a game may work in."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from uno_env.core.records import Array
+from uno_env.core.structs import Array
 from uno_env.pictures.arranging import BACKGROUND, Drawing, Placed
 from uno_env.pictures.shapes import Box, Polygon, Shape
 

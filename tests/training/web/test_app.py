@@ -56,7 +56,7 @@ def test_a_whole_game_shows_only_the_seats_view_and_ends_in_a_true_record(game):
 
     asked = (
         env
-        for env, action in uno_env.record.decisions(record)
+        for env, action in uno_env.replays.records.decisions(record)
         if action is not None and env.agent_selection == "player_1"
     )
     for env, state in zip(asked, sent, strict=True):

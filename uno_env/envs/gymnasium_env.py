@@ -1,0 +1,158 @@
+"""One seat against opponents, as a Gymnasium env and as a native vector env."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from uno_env.core.structs import Array
+from uno_env.engine.view import View
+from uno_env.envs.one_seat import Opponent, Solo, solo_rules
+from uno_env.envs.pettingzoo_env import check_action
+from uno_env.envs.render_modes import METADATA, Renderer, check_render_mode
+from uno_env.envs.spaces import MaskedDiscrete, box
+from uno_env.games.base import Game
+
+
+class _OneSeat:
+    def _set_up(self, solo: Solo, render_mode: str | None) -> None:
+        self._solo, self.render_mode = solo, check_render_mode(render_mode)
+        self.game, self.layout = solo.game, solo.game.layout
+        self._masks: Array | None = None
+        self._renderer = Renderer()
+
+    def view(self) -> View:
+        """What the learner may know, for an agent or an encoding of your own."""
+        return self._solo.view()
+
+    def _look(self) -> tuple[Array, dict[str, Array]]:
+        view = self._solo.view()
+        self._masks = self._solo.masks(view)
+        return view.observation, {"action_mask": self._masks.astype(np.int8), "seat": view.seat}
+
+    def _current_masks(self) -> Array:
+        if self._masks is None:
+            raise ValueError("no game has been dealt yet: call reset() first")
+        return self._masks.copy()
+
+
+class SeatEnv(_OneSeat, gymnasium.Env[Array, Any]):
+    """Made by `gymnasium.make("uno_env:uno/flip-v0", opponent=..., seat=..., **options)`."""
+
+    metadata = METADATA
+
+    def __init__(
+        self,
+        game: str | Game,
+        opponent: Opponent = None,
+        seat: int | None = None,
+        skip_forced: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._set_up(Solo(solo_rules(game, options), 1, opponent, seat, skip_forced), render_mode)
+        self.observation_space, self.action_space = box(self.layout), MaskedDiscrete(self.game.action_count)
+        self._over = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        self._solo.reset(seed, position=(options or {}).get("position"))
+        super().reset(seed=None if seed is None else int(seed))
+        self._over = False
+        return self._single()
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if self._over:
+            raise ValueError("the game is over: call reset()")
+        reward, outcome = self._solo.step([check_action(action)])
+        self._over, truncated = bool(outcome.ended[0]), bool(outcome.truncated[0])
+        observation, info = self._single()
+        if self._over:
+            info["is_success"] = bool(outcome.winners[0, info["seat"]])
+        return observation, float(reward[0]), self._over and not truncated, truncated, info
+
+    def action_masks(self) -> Array:
+        """(A,) bool."""
+        return self._current_masks()[0]
+
+    def legal_moves(self) -> dict[str, int]:
+        return self.view().legal_moves()
+
+    def render(self) -> Any:
+        return self._renderer.render(self._solo.batch, 0, self.render_mode)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _repr_svg_(self) -> str | None:
+        return None if self._masks is None else self.view().picture().svg()
+
+    def _single(self) -> tuple[Array, dict[str, Any]]:
+        observation, info = self._look()
+        if self.render_mode == "human":
+            self.render()
+        return observation[0], {"action_mask": info["action_mask"][0], "seat": int(info["seat"][0])}
+
+
+class SeatVectorEnv(_OneSeat, VectorEnv[Array, Array, Array]):
+    """Made by `gymnasium.make_vec(..., num_envs=n)`. A finished game restarts in the next step."""
+
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        game: str | Game,
+        num_envs: int = 1,
+        opponent: Opponent = None,
+        seat: int | None = None,
+        skip_forced: bool = False,
+        threads: int = 1,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._set_up(
+            Solo(solo_rules(game, options), num_envs, opponent, seat, skip_forced, threads), render_mode
+        )
+        self.num_envs = self._solo.batch.games
+        self.single_observation_space = box(self.layout)
+        self.single_action_space = MaskedDiscrete(self.game.action_count)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._over = np.zeros(self.num_envs, np.bool_)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        mask = (options or {}).get("reset_mask")
+        self._solo.reset(seed, mask, (options or {}).get("position"))
+        super().reset(seed=None if seed is None else int(seed))
+        self._over[slice(None) if mask is None else mask] = False
+        return self._with_flags(*self._look())
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        reward, outcome = self._solo.step(actions)
+        if self._over.any():
+            self._solo.reset(mask=self._over)
+        self._over = outcome.ended.copy()
+        observation, info = self._with_flags(*self._look())
+        info["is_success"] = outcome.winners[np.arange(self.num_envs), info["seat"]]
+        info["_is_success"] = outcome.ended
+        return observation, reward, outcome.ended & ~outcome.truncated, outcome.truncated, info
+
+    def action_masks(self) -> Array:
+        """(num_envs, A) bool."""
+        return self._current_masks()
+
+    def render(self) -> Any:
+        rows = range(1 if self.render_mode == "human" else self.num_envs)
+        return tuple(self._renderer.render(self._solo.batch, row, self.render_mode) for row in rows)
+
+    def close_extras(self, **_: Any) -> None:
+        self._renderer.close()
+
+    def _with_flags(self, observation: Array, info: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
+        """Gymnasium says by `_key` which envs have `key`."""
+        return observation, info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}

@@ -1,0 +1,186 @@
+"""One game as a PettingZoo AEC environment."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from uno_env.core.structs import Array
+from uno_env.engine.picture import Picture
+from uno_env.engine.view import View
+from uno_env.envs.one_game import OneGame
+from uno_env.envs.render_modes import METADATA, Renderer, check_render_mode
+from uno_env.envs.spaces import MaskedDiscrete, box
+from uno_env.games.base import Game
+from uno_env.inputs.checks import brief, suggestion
+
+
+def check_action(action: Any) -> int:
+    scalar_array = getattr(action, "shape", None) == () and np.asarray(action).dtype.kind in "iu"
+    if isinstance(action, bool) or not (scalar_array or isinstance(action, int)):
+        raise ValueError(f"an action is a whole number, not {brief(action)}; see legal_moves()")
+    if abs(int(action)) >= 2**63:
+        raise ValueError(f"action {action} is outside the action space")
+    return int(action)
+
+
+class Env(AECEnv):
+    """Make one with `uno_env.env`. It makes the checks of PettingZoo's wrappers itself, for speed."""
+
+    def __init__(self, game: Game, render_mode: str | None = None, skip_forced: bool = False) -> None:
+        super().__init__()
+        self.game = game
+        self.layout, self.state_layout = game.layout, game.state_layout
+        self.render_mode = check_render_mode(render_mode)
+        self.metadata = METADATA | {"name": f"{game.name}_v{game.version}", "is_parallelizable": False}
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self.action_spaces = {agent: MaskedDiscrete(game.action_count) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=box(game.layout), action_mask=spaces.Box(0, 1, (game.action_count,), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        self.state_space = box(game.state_layout)
+        self._batch = OneGame(game, secrets.randbits(63), skip_forced)
+        self._renderer = Renderer()
+        self._changes = 0
+        self._paid = False
+
+    def __repr__(self) -> str:
+        return f"Env({self.game!r})"
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal game 0 of `batch(seed=seed)`, or without a seed the next game.
+
+        `options` may give a `position` to start from (as data or a file), or a `deal` and its `playing`.
+        """
+        position, deal, playing = (
+            None if (value := (options or {}).get(key)) is None else [value]
+            for key in ("position", "deal", "playing")
+        )
+        self._batch.start(seed, deal, position, playing)
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._over = False
+        self._take()
+
+    def step(self, action: Any) -> None:
+        self._require_game()
+        if self._over:
+            return self._leave(action)
+        self._batch.move(int(action) if type(action) in (int, np.int64) else check_action(action))
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        return self._take()
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        self._require_game()
+        if agent == self._mover:
+            return {
+                "observation": self._batch.observation.copy(),
+                "action_mask": self._batch.action_mask.copy(),
+            }
+        view = self.view(agent)
+        return {"observation": view.observation[0], "action_mask": view.action_mask[0].view(np.int8)}
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._require_game()
+        agent = self.agent_selection
+        seen, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._require_game()
+        return self._turns(max_iter)
+
+    def state(self) -> Array:
+        """The full-information vector, laid out as in `state_layout`."""
+        return self._batch.full_state()[0]
+
+    def legal_moves(self) -> dict[str, int]:
+        """Move name -> action, for the seat to move."""
+        return self._batch.legal_moves(0)
+
+    def position(self) -> dict[str, Any]:
+        """The whole game as plain, JSON-ready data, for `reset(options={"position": ...})`."""
+        return self._batch.position(0)
+
+    def view(self, agent: str | None = None) -> View:
+        """What the seat to move may know, or the seat of `agent`."""
+        return self._batch.view(seats=self._seat(agent))
+
+    def picture(self, agent: str | None = None, *, names: Sequence[str] | None = None) -> Picture:
+        """The table with all hands open, or as `agent` sees it. `names` label the seats."""
+        return self._batch.picture(0, self._seat(agent), names=names)
+
+    def render(self) -> str | Array | None:
+        return self._renderer.render(self._batch, 0, self.render_mode)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _repr_svg_(self) -> str | None:
+        return self.picture().svg() if self._changes else None
+
+    def _seat(self, agent: str | None) -> int | None:
+        if agent is not None and agent not in self.possible_agents:
+            raise ValueError(f"unknown agent {brief(agent)}; {suggestion(agent, self.possible_agents)}")
+        return None if agent is None else self.possible_agents.index(agent)
+
+    def _turns(self, limit: int) -> Any:
+        for _ in range(limit):
+            if not self.agents:
+                return
+            before = self._changes
+            yield self.agent_selection
+            if self._changes == before:
+                raise ValueError("call step() or reset() in each round of agent_iter()")
+
+    def _require_game(self) -> None:
+        if not self._changes:
+            raise ValueError("no game has been dealt yet: call reset() first")
+
+    def _leave(self, action: Any) -> None:
+        if not self.agents:
+            raise ValueError("the game is over and every agent has left: call reset()")
+        if action is not None:
+            raise ValueError(
+                f"the game is over, so {self.agent_selection} must step None, not {brief(action)}"
+            )
+        self._changes += 1
+        self._was_dead_step(None)
+
+    def _take(self) -> None:
+        batch = self._batch
+        self._changes += 1
+        self._mover = self.agent_selection = self.possible_agents[batch.player.item()]
+        rewards = batch.reward.tolist()
+        if self._paid or any(rewards):
+            self._paid = any(rewards)
+            for agent, reward in zip(self.agents, rewards, strict=True):
+                self.rewards[agent] = reward
+                self._cumulative_rewards[agent] += reward
+        if batch.status.item():
+            step, self._over = batch.last, True
+            self.terminations = dict.fromkeys(self.agents, bool(step.terminated[0]))
+            self.truncations = dict.fromkeys(self.agents, bool(step.truncated[0]))
+            for agent, won, score in zip(
+                self.agents, step.winners[0].tolist(), step.scores[0].tolist(), strict=True
+            ):
+                self.infos[agent] = {"won": won, "score": score}
+        if self.render_mode == "human":
+            self.render()

@@ -1,0 +1,26 @@
+"""Gymnasium spaces for a game."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from uno_env.games.layout import Layout
+
+
+class MaskedDiscrete(spaces.Discrete):
+    """`Discrete`, whose masked `sample` would cost several of our steps. This one takes bool masks too."""
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n)
+        self._mask_shape = (n,)
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if probability is not None or not isinstance(mask, np.ndarray) or mask.shape != self._mask_shape:
+            return super().sample(mask, probability)
+        legal = mask.nonzero()[0]
+        return legal[int(self.np_random.random() * len(legal))] if len(legal) else self.start
+
+
+def box(layout: Layout) -> spaces.Box:
+    return spaces.Box(0, layout.high, (layout.size,), np.uint8)

@@ -1,0 +1,172 @@
+"""The Game interface, and the table of games. Nothing else knows one game from another."""
+
+import functools
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from uno_env.core.structs import Array
+from uno_env.games.layout import Layout
+from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
+from uno_env.pictures.scene import Scene
+
+GAMES = {
+    "classic": "uno_env.games.uno:Classic",
+    "casual": "uno_env.games.uno:Casual",
+    "flip": "uno_env.games.uno:Flip",
+    "your_call": "uno_env.games.your_call:YourCall",
+}
+
+
+class Game(ABC):
+    """One game under one set of options. It never changes, and holds no game in progress.
+
+    `name`, `id`, `options`, `players`, `teams`, `layout`, `state_layout`, `action_count`, `action_names`,
+    `play_actions` and `color_actions` are public. The rest serves the batch and the views.
+    """
+
+    name: ClassVar[str]
+    family: ClassVar[str]
+    """Presets of one family share an engine, and a heuristic."""
+    version: ClassVar[int] = 0
+    options_model: ClassVar[type[Model]]
+    dtype: ClassVar[np.dtype[np.void]]
+    habits: ClassVar[dict[str, str]]
+    """The two things that reports count of how a seat plays, and what they mean."""
+    event_kinds: ClassVar[tuple[str, ...]]
+    """The names of the numbers in a history's `kind` column."""
+
+    # Entry points over an array of records. The drivers in `core` describe their arguments.
+    step_games: ClassVar[Callable[..., None]]
+    observe_games: ClassVar[Callable[..., None]]
+    reveal_games: ClassVar[Callable[..., None]]
+    resample_games: ClassVar[Callable[..., None]]
+
+    rules: Array
+    """The options and the deck as kernels get them: an array of one record."""
+    layout: Layout
+    state_layout: Layout
+    action_names: list[str]
+    """What each action does in general. A move's name can also depend on the side in play and the seat."""
+    color_actions: Array | None = None
+    """(colours, k): the actions that belong to each colour, alike in every row."""
+    guess_actions: tuple[int, int] | None = None
+    """The two answers to a question that is a guess, as in matching pennies."""
+
+    def __init__(self, options: Any) -> None:
+        self._options = options
+        self.players: int = options.players
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}-v{self.version}"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Every option, defaults included, as JSON-ready data."""
+        return {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in vars(self._options).items()
+        }
+
+    @property
+    def changed_options(self) -> dict[str, Any]:
+        defaults = self.options_model().model_dump(mode="json")
+        return {key: value for key, value in self.options.items() if value != defaults[key]}
+
+    @property
+    def teams(self) -> bool:
+        return bool(self.rules["teams"][0])
+
+    @property
+    def action_count(self) -> int:
+        return len(self.action_names)
+
+    @functools.cached_property
+    def play_actions(self) -> Array:
+        """(A,) bool: the `play ...` actions."""
+        return np.array([name.startswith("play ") for name in self.action_names])
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and self._options == other._options)
+
+    def __hash__(self) -> int:
+        return hash((self.id, self._options))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(load_game, self.id, **self.options), ()
+
+    def __repr__(self) -> str:
+        changed = [f"{key}={value}" for key, value in self.changed_options.items()]
+        return f"{self.id}({', '.join(changed)})" if changed else self.id
+
+    @abstractmethod
+    def move_name(self, record: Any, action: int) -> str:
+        """The name that `action` has for the seat to move."""
+
+    @abstractmethod
+    def is_secret(self, asked: str, move: str) -> bool:
+        """Whether the other seats are not told that this answer to this question was given."""
+
+    @abstractmethod
+    def read_position(self, data: Mapping[str, Any]) -> Array:
+        """Check a position, and return it as an array of one record for `step_games` to resume."""
+
+    @abstractmethod
+    def read_partial(self, data: Mapping[str, Any]) -> Array:
+        """The same for a position with `?`. Cards stand in, and the seat to move has not seen them."""
+
+    @abstractmethod
+    def recognises(self, data: Mapping[str, Any]) -> bool:
+        """Whether an unchecked position looks like one of this game."""
+
+    @abstractmethod
+    def write_position(self, record: Any) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def facts(self, record: Any, seat: int) -> dict[str, Any]:
+        """All that the seat may know now, in names."""
+
+    @abstractmethod
+    def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
+        """The particulars of a row of the history, and a `text` that tells it."""
+
+    @abstractmethod
+    def describe(self, facts: Mapping[str, Any]) -> str:
+        """A seat's facts as plain text."""
+
+    @abstractmethod
+    def render_text(self, record: Any) -> str:
+        """The table with all hands open."""
+
+    @abstractmethod
+    def scene(self, record: Any, seat: int | None) -> Scene:
+        """What a picture shows to a seat, or with None, with all hands open."""
+
+
+def load_game(name: str | Game, /, **options: Any) -> Game:
+    """The game of this name (`flip` or `flip-v0`) under these options. A Game passes through."""
+    if isinstance(name, Game):
+        return load_game(name.id, **{**name.options, **options}) if options else name
+    bare = plain_word(name).removesuffix("_v0") if isinstance(name, str) else None
+    if bare not in GAMES:
+        raise ValueError(f"unknown game {brief(name)}; {suggestion(bare, GAMES)}")
+    module, attribute = GAMES[bare].split(":")
+    kind: type[Game] = getattr(importlib.import_module(module), attribute)
+    return _build(kind, checked(kind.options_model, options))
+
+
+def load_stored_game(name: str, options: Mapping[str, Any]) -> Game:
+    """For records and weights, which may come from anyone. Their lists are spelt out, and name no file."""
+    for key, default in load_game(name).options.items():
+        if isinstance(default, list) and not isinstance(options.get(key, default), list):
+            raise InputError(f"must be a list here, not {brief(options[key])}", ("options", key))
+    return load_game(name, **options)
+
+
+@functools.lru_cache(maxsize=64)
+def _build(kind: Any, options: Model) -> Game:
+    return kind(options)

@@ -1,0 +1,147 @@
+"""Faces, their names and points, and the two decks.
+
+A face is a number: `14 * colour + rank`, or one of the two wilds. Both sides of Flip use the same numbers.
+A card is its place in the deck.
+"""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from uno_env.games.positions import UNKNOWN
+from uno_env.games.uno.flip_deck import DARK_BACKS
+from uno_env.inputs.checks import brief, plain_word, suggestion
+
+LIGHT, DARK = range(2)
+SIDES = ("light", "dark")
+
+COLORS = 4
+NO_COLOR = COLORS
+
+SKIP, REVERSE, DRAW_CARD, FLIP = range(10, 14)
+RANKS = 14
+WILD_RANK, WILD_DRAW_RANK = RANKS, RANKS + 1
+
+COLORED_FACES = COLORS * RANKS
+WILD, WILD_DRAW = COLORED_FACES, COLORED_FACES + 1
+FACES = COLORED_FACES + 2
+
+MAX_CARDS = 112
+MAX_COPIES = 4
+NO_CARD = -1
+
+COLOR_OF = np.array([face // RANKS for face in range(FACES)], np.int64)
+RANK_OF = np.array([*(face % RANKS for face in range(COLORED_FACES)), WILD_RANK, WILD_DRAW_RANK], np.int64)
+
+
+@dataclass(frozen=True)
+class Side:
+    colors: tuple[str, ...]
+    skip: str
+    draw_card: str
+    wild_draw: str
+    draw_count: int
+    wild_draw_count: int
+    """0 stands for drawing until the named colour comes."""
+    special_points: tuple[int, ...]
+    """For skip, reverse, the draw card, flip, wild and the wild draw."""
+
+    @functools.cached_property
+    def names(self) -> tuple[str, ...]:
+        ranks = [*map(str, range(10)), self.skip, "reverse", self.draw_card, "flip"]
+        return (*(f"{color} {rank}" for color in self.colors for rank in ranks), "wild", self.wild_draw)
+
+    @property
+    def points(self) -> list[int]:
+        by_rank = [*range(10), *self.special_points]
+        return [by_rank[rank] for rank in RANK_OF]
+
+
+_BRIGHT = ("red", "yellow", "green", "blue")
+_DEEP = ("pink", "teal", "orange", "purple")
+CLASSIC_SIDE = Side(_BRIGHT, "skip", "draw_two", "wild_draw_four", 2, 4, (20, 20, 20, 0, 50, 50))
+LIGHT_SIDE = Side(_BRIGHT, "skip", "draw_one", "wild_draw_two", 1, 2, (20, 20, 10, 20, 40, 50))
+DARK_SIDE = Side(_DEEP, "skip_everyone", "draw_five", "wild_draw_color", 5, 0, (30, 20, 20, 20, 40, 60))
+
+
+@dataclass(frozen=True)
+class Deck:
+    sides: tuple[Side, ...]
+    faces: tuple[tuple[int, ...], ...]
+    """For each card, its face on each side."""
+
+    @property
+    def two_sided(self) -> bool:
+        return len(self.sides) == 2
+
+    @functools.cached_property
+    def card_names(self) -> tuple[str, ...]:
+        return tuple(
+            "/".join(side.names[face] for side, face in zip(self.sides, faces, strict=True))
+            for faces in self.faces
+        )
+
+    @functools.cached_property
+    def _copies(self) -> dict[str, list[int]]:
+        copies: dict[str, list[int]] = {}
+        for card, name in enumerate(self.card_names):
+            copies.setdefault(_spelling(name), []).append(card)
+        return copies
+
+    @functools.cached_property
+    def face_names(self) -> tuple[tuple[str, ...], ...]:
+        """By side and card."""
+        return tuple(zip(*(name.split("/") for name in self.card_names), strict=True))
+
+    def copies_of(self, name: Any) -> list[int]:
+        """The cards that have this name, however it is capitalised and spaced."""
+        if not isinstance(name, str):
+            raise ValueError(f"{brief(name)} is no card; a card looks like {self.card_names[8]!r}")
+        spelling = _spelling(name)
+        if spelling in self._copies:
+            return self._copies[spelling]
+        faces = set(spelling.split("/"))
+        alike = [card for card in self.card_names if faces & set(_spelling(card).split("/"))]
+        if alike and self.two_sided:
+            hint = f"a card names both faces, light first, as in {', '.join(dict.fromkeys(alike))}"
+        else:
+            hint = suggestion(name.lower(), dict.fromkeys(self.card_names))
+        raise ValueError(f"{brief(name)} is no card of this deck; {hint}")
+
+    def cards_like(self, name: Any) -> tuple[list[int], list[bool]]:
+        """The cards that fit a name in which a face may be `?`, and for each side whether it was named."""
+        faces = _spelling(name).split("/") if isinstance(name, str) else []
+        faces = faces * len(self.sides) if faces == [UNKNOWN] else faces
+        if UNKNOWN not in faces or len(faces) != len(self.sides):
+            return self.copies_of(name), [True] * len(self.sides)
+        cards = list(range(len(self.faces)))
+        for side, face in enumerate(faces):
+            if face != UNKNOWN:
+                cards = [card for card in cards if _spelling(self.face_names[side][card]) == face]
+                if not cards:
+                    hint = suggestion(face.replace("_", " ", 1), dict.fromkeys(self.face_names[side]))
+                    raise ValueError(f"{brief(name)} has no {SIDES[side]} face of this deck; {hint}")
+        return cards, [face != UNKNOWN for face in faces]
+
+
+def _spelling(name: str) -> str:
+    return "/".join(plain_word(face) for face in name.split("/"))
+
+
+def _classic_copies(face: int) -> int:
+    return {0: 1, FLIP: 0, WILD_RANK: 4, WILD_DRAW_RANK: 4}.get(RANK_OF[face], 2)
+
+
+CLASSIC_DECK = Deck(
+    (CLASSIC_SIDE,), tuple((face,) for face in range(FACES) for _ in range(_classic_copies(face)))
+)
+FLIP_DECK = Deck(
+    (LIGHT_SIDE, DARK_SIDE),
+    tuple(
+        (LIGHT_SIDE.names.index(light), DARK_SIDE.names.index(dark))
+        for light, backs in DARK_BACKS.items()
+        for dark in backs
+    ),
+)

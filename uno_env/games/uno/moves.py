@@ -1,0 +1,143 @@
+"""Action numbers, the questions that a seat can be asked, and public events, with their names."""
+
+from typing import Any
+
+import numpy as np
+
+from uno_env.core.structs import MAX_SEATS
+from uno_env.games.uno.cards import COLORED_FACES, COLORS, FACES, NO_COLOR, RANKS, WILD, WILD_DRAW, Deck
+
+# Playing a coloured face is the action with that face's number.
+PLAY_WILD = COLORED_FACES  # plus the colour named
+PLAY_WILD_DRAW = PLAY_WILD + COLORS
+NAME_COLOR = PLAY_WILD_DRAW + COLORS
+DRAW, PASS, ACCEPT, CHALLENGE, UNO, CATCH, SWAP = range(NAME_COLOR + COLORS, NAME_COLOR + COLORS + 7)
+ACTIONS = SWAP + MAX_SEATS - 1  # SWAP is with the next seat in order of play, SWAP + 1 with the one after
+
+_WORDS = {DRAW: "draw", PASS: "pass", ACCEPT: "accept", CHALLENGE: "challenge", UNO: "uno", CATCH: "catch"}
+
+COLOR_ACTIONS = np.array(
+    [
+        [
+            *range(color * RANKS, (color + 1) * RANKS),
+            PLAY_WILD + color,
+            PLAY_WILD_DRAW + color,
+            NAME_COLOR + color,
+        ]
+        for color in range(COLORS)
+    ]
+)
+
+QUESTIONS = ("turn", "drawn", "color", "answer", "swap", "uno", "catch", "jump_in")
+ASK_TURN, ASK_DRAWN, ASK_COLOR, ASK_ANSWER, ASK_SWAP, ASK_UNO, ASK_CATCH, ASK_JUMP_IN = range(len(QUESTIONS))
+
+HABITS = {
+    "bluffs": "the share of its wild draws that it played while holding the colour in force",
+    "challenges": "the share of the wild draws that it could challenge, and did",
+}
+BLUFFS, CHALLENGES = range(len(HABITS))
+
+EVENTS = {
+    "none": "padding before the first event",
+    "deal": "the seat deals a round",
+    "show": "a face comes to the top unplayed, as the first card or after a flip; value: the face",
+    "play": "value: the face; detail: the colour then in force",
+    "draw": "the seat moves `draw`; value: how many cards; detail: the colour that it drew on",
+    "penalty": "the seat is made to draw; value: how many cards",
+    "pass": "a `pass` that all can see: with nothing to draw, or instead of `uno` or `catch`",
+    "color": "detail: the colour named",
+    "accept": "the seat accepts a penalty",
+    "challenge": "value: 1 if the player was guilty; detail: the player's seat",
+    "swap": "value: the other seat",
+    "rotate": "every hand moves on",
+    "uno": "the seat calls",
+    "catch": "value: the seat caught",
+    "shuffle": "the discards become the draw pile",
+    "out": "the seat has played its last card",
+}
+(
+    DEALT,
+    SHOWN,
+    PLAYED,
+    DREW,
+    PENALISED,
+    PASSED,
+    NAMED,
+    ACCEPTED,
+    CHALLENGED,
+    SWAPPED,
+    ROTATED,
+    CALLED,
+    CAUGHT,
+    SHUFFLED,
+    WENT_OUT,
+) = range(1, len(EVENTS))
+
+_PLAIN_EVENTS = {
+    DEALT: "seat {} deals",
+    PASSED: "seat {} passes",
+    ACCEPTED: "seat {} accepts",
+    ROTATED: "every hand moves on",
+    CALLED: "seat {} calls uno",
+    SHUFFLED: "the discards are shuffled into a new draw pile",
+    WENT_OUT: "seat {} goes out",
+}
+
+
+def name_on_side(deck: Deck, side: int, action: int) -> str:
+    """The name of any action but a swap."""
+    names, colors = deck.sides[side].names, deck.sides[side].colors
+    if action < PLAY_WILD:
+        return f"play {names[action]}"
+    if action < NAME_COLOR:
+        return f"play {names[WILD if action < PLAY_WILD_DRAW else WILD_DRAW]} {colors[action % COLORS]}"
+    return f"color {colors[action - NAME_COLOR]}" if action < DRAW else _WORDS[action]
+
+
+def action_names(deck: Deck) -> list[str]:
+    sides = range(len(deck.sides))
+    names = [" / ".join(dict.fromkeys(name_on_side(deck, side, a) for side in sides)) for a in range(SWAP)]
+    return names + [f"swap +{steps}" for steps in range(1, MAX_SEATS)]
+
+
+def move_name(deck: Deck, players: int, record: Any, action: int) -> str:
+    if action < SWAP:
+        return name_on_side(deck, record["side"], action)
+    steps = action - SWAP + 1
+    if steps >= players:
+        return f"swap +{steps}"
+    return f"swap {(int(record['turn']) + steps * int(record['direction'])) % players}"
+
+
+def name_event(deck: Deck, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
+    """Events number the faces and colours of the dark side after those of the light side."""
+    if kind in (SHOWN, PLAYED):
+        face = deck.sides[value // FACES].names[value % FACES]
+        if kind == SHOWN:
+            return {"face": face, "text": f"{face} is turned up"}
+        color = _color_name(deck, detail)
+        named = f" and names {color}" if value % FACES >= WILD else ""
+        return {"face": face, "color": color, "text": f"seat {seat} plays {face}{named}"}
+    if kind == DREW:
+        color = _color_name(deck, detail)
+        return {"count": value, "color": color, "text": f"seat {seat} draws {value} on {color}"}
+    if kind == PENALISED:
+        return {"count": value, "text": f"seat {seat} has to draw {value}"}
+    if kind == NAMED:
+        color = _color_name(deck, detail)
+        return {"color": color, "text": f"seat {seat} names {color}"}
+    if kind == CHALLENGED:
+        text = f"seat {seat} challenges seat {detail}, which was {'guilty' if value else 'innocent'}"
+        return {"target": detail, "guilty": bool(value), "text": text}
+    if kind in (SWAPPED, CAUGHT):
+        verb = "swaps hands with" if kind == SWAPPED else "catches"
+        return {"target": value, "text": f"seat {seat} {verb} seat {value}"}
+    return {"text": _PLAIN_EVENTS.get(kind, "").format(seat)}
+
+
+def color_name(deck: Deck, side: int, color: int) -> str | None:
+    return None if color == NO_COLOR else deck.sides[side].colors[color]
+
+
+def _color_name(deck: Deck, number: int) -> str:
+    return deck.sides[number // COLORS].colors[number % COLORS]

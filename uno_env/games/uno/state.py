@@ -1,0 +1,67 @@
+"""The record of one UNO game, and what can be read straight off it."""
+
+from typing import Annotated
+
+import numpy as np
+
+from uno_env.core.kernels import kernel
+from uno_env.core.structs import MAX_SEATS, Array, Bool, GameState, Int8, Int16, Int32
+from uno_env.games.uno.cards import COLORS, MAX_CARDS
+from uno_env.games.uno.options import UnoRules
+
+
+class UnoState(GameState):
+    asked: Int8  # one of moves.QUESTIONS
+    side: Int8
+    direction: Int8
+    color: Int8
+    dealer: Int8
+    last_player: Int8  # who played the top card, or NOBODY
+    drawn: Int8  # the playable card that the seat to move has just drawn
+    color_before: Int8  # the colour in force before a wild draw that has not been settled
+    bluffed: Bool  # its player held that colour
+    penalty: Int16  # the stacked sum
+    round: Int32
+    moves: Int32  # in this round
+
+    # Piles have their top last, and hands their longest-held card first.
+    draw_size: Int8
+    discard_size: Int8
+    unplaced: Int8  # the cards at the bottom of the draw pile that a position left to chance
+    hand_size: Annotated[Array, np.int8, MAX_SEATS]
+    draw_pile: Annotated[Array, np.uint8, MAX_CARDS]
+    discard_pile: Annotated[Array, np.uint8, MAX_CARDS]
+    hand: Annotated[Array, np.uint8, (MAX_SEATS, MAX_CARDS)]
+
+    seen: Annotated[Array, np.int16, (2, MAX_CARDS)]  # by side and card: the seats that know that face
+    named: Annotated[Array, np.int8, MAX_SEATS]
+    drew_ago: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]  # these two go with the hand in a swap
+    drawn_since: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]
+
+    # Derived, for speed: `memory.see_table` works them out, and moves keep them up to date.
+    held: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # the `counts` of each hand's faces in play
+    discards_seen: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # of the discards that each seat knows
+    informed: Int16  # the seats that may know a face in play of another hand
+
+
+@kernel
+def face_of(game: UnoState, rules: UnoRules, card: int) -> int:
+    return np.int64(rules.face[game.side, card])  # type: ignore[return-value]
+
+
+@kernel
+def top_face(game: UnoState, rules: UnoRules) -> int:
+    return face_of(game, rules, game.discard_pile[game.discard_size - 1])
+
+
+@kernel
+def next_seat(game: UnoState, rules: UnoRules, seat: int) -> int:
+    seat += game.direction
+    if seat == rules.players:
+        return 0
+    return rules.players - 1 if seat < 0 else seat
+
+
+@kernel
+def can_draw(game: UnoState) -> bool:
+    return game.draw_size > 0 or game.discard_size > 1

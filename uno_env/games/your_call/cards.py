@@ -1,0 +1,46 @@
+"""Outcomes, and the cards that pair them.
+
+The publisher's card list could not be found: the default deck and its abilities are this project's design.
+"""
+
+import re
+from typing import Any
+
+from uno_env.inputs.checks import brief, plain_word, suggestion
+
+UP, SIDE = range(2)
+WAYS = ("up", "side")
+
+MAX_CARDS = 32
+MAX_NUMBER = 100
+NO_CARD = -1
+
+# An outcome is a number from 0 up, or one of these.
+STRIKE, DOUBLE, SWITCH_OWN, SWITCH_COMMANDER = range(MAX_NUMBER + 1, MAX_NUMBER + 5)
+WORDS = {"strike": STRIKE, "double": DOUBLE, "switch_own": SWITCH_OWN, "switch_commander": SWITCH_COMMANDER}
+
+DEFAULT_DECK = (
+    *("10/strike", "strike/10", "8/strike", "strike/9", "6/0", "0/6", "5/1", "1/5", "3/3", "4/2"),
+    *("switch_own/2", "2/switch_own", "switch_commander/1", "1/switch_commander", "double/1", "0/double"),
+)
+
+
+def card_name(name: Any) -> str:
+    """The one spelling of a card: ` 10 / Strike` -> `10/strike`."""
+    if not isinstance(name, str) or name.count("/") != 1:
+        raise ValueError(f"{brief(name)} is no card; a card is named UP/SIDE, such as '10/strike'")
+    return "/".join(_outcome_name(part.strip(), name) for part in name.split("/"))
+
+
+def _outcome_name(part: str, card: str) -> str:
+    if re.fullmatch(r"[-+]?[0-9.]+", part):
+        if not re.fullmatch(r"[0-9]{1,3}", part) or int(part) > MAX_NUMBER:
+            raise ValueError(f"{brief(card)} is no card: its numbers must be whole, from 0 to {MAX_NUMBER}")
+        return str(int(part))
+    if plain_word(part) not in WORDS:
+        raise ValueError(f"{brief(card)} is no card: {brief(part)} is no outcome; {suggestion(part, WORDS)}")
+    return plain_word(part)
+
+
+def outcomes(name: str) -> list[int]:
+    return [WORDS[part] if part in WORDS else int(part) for part in name.split("/")]

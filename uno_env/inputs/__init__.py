@@ -1,0 +1,1 @@
+"""Checks on users' values and files. Nothing here knows a game."""

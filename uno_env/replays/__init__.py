@@ -1,0 +1,1 @@
+"""Game records, and stepping through one."""

@@ -1,0 +1,156 @@
+"""Game records: a JSON object a line, with the deal and every move by name."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from uno_env.core.structs import Array
+from uno_env.engine.transcript import ILLEGAL
+from uno_env.envs.pettingzoo_env import Env
+from uno_env.games.base import Game, load_game, load_stored_game
+from uno_env.inputs.checks import Format, Model, Seed, Whole, brief, checked
+from uno_env.inputs.documents import encoding_of
+
+MAX_LINE = 2**24
+
+
+class Result(Model):
+    winners: list[Whole]
+    scores: list[Whole]
+    truncated: bool
+
+
+class Record(Model):
+    format: Format = 1
+    game: str
+    options: dict[str, Any] = Field(default_factory=dict)
+    seed: Seed
+    deal: Seed = 0
+    playing: Seed = 0
+    agents: list[str] | None = None
+    """By seat."""
+    moves: list[str]
+    """Forced moves too."""
+    result: Result | None = None
+    """Missing if the game was broken off."""
+    fault: dict[str, Any] | None = None
+
+
+def new_record(
+    game: Game, seed: int, deal: int, playing: int, moves: list[str], **more: Any
+) -> dict[str, Any]:
+    start = {"game": game.id, "options": game.changed_options, "seed": seed, "deal": deal, "playing": playing}
+    return {"format": 1, **start, "moves": moves, **more}
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
+    """The records of a file. One that is malformed is refused with its line number."""
+    return (record for _, record in _numbered_records(path))
+
+
+def _numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    try:
+        with Path(path).open("rb") as start:
+            encoding = encoding_of(start.read(4))
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    with Path(path).open(encoding=encoding, errors="replace") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
+            if line.strip():
+                try:
+                    record = json.loads(line)
+                    checked(Record, record)
+                except (ValueError, RecursionError) as error:
+                    cause = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
+                    raise ValueError(f"{path}, line {number}: {cause}") from None
+                yield number, record
+
+
+def decisions(record: Mapping[str, Any], **env_options: Any) -> Iterator[tuple[Env, int | None]]:
+    """The env before each move with that move's action, and then at the end with None."""
+    checked_record = checked(Record, record)
+    env = Env(load_stored_game(checked_record.game, checked_record.options), **env_options)
+    env.reset(checked_record.seed, {"deal": checked_record.deal, "playing": checked_record.playing})
+    for count, move in enumerate(checked_record.moves):
+        legal = env.legal_moves()
+        if move == ILLEGAL and legal and env.game.options["on_illegal"] != "raise":
+            action = min(set(range(env.game.action_count)) - set(legal.values()))
+        elif move in legal:
+            action = legal[move]
+        else:
+            why = f"legal: {', '.join(legal)}" if legal else "the game is over"
+            raise ValueError(f"move {count}, {brief(move)}, cannot be made; {why}")
+        yield env, action
+        env.step(action)
+    if checked_record.result is not None and (found := result_of(env)) != checked_record.result.model_dump():
+        raise ValueError(f"its moves lead to {found or 'no end'}, not to the result that it states")
+    yield env, None
+
+
+def result_of(env: Env) -> dict[str, Any] | None:
+    infos = list(env.infos.values())
+    if not infos[0]:
+        return None
+    return {
+        "winners": [seat for seat, info in enumerate(infos) if info["won"]],
+        "scores": [info["score"] for info in infos],
+        "truncated": any(env.truncations.values()),
+    }
+
+
+def replay(record: Mapping[str, Any], moves: int | None = None, render_mode: str | None = None) -> Env:
+    """The env after all of a record's moves, whose result is checked, or after the first `moves`."""
+    steps = enumerate(decisions(record, render_mode=render_mode))
+    return next(env for count, (env, action) in steps if count == moves or action is None)
+
+
+def load_arrays(path: str | os.PathLike[str], forced: bool = False) -> dict[str, Array]:
+    """Every decision in a file of finished games under one set of rules, for imitation or offline learning.
+
+    The arrays have a row for each: `observation`, `action_mask`, `action`, `seat`, `game` (the record's
+    place in the file), `won`, and `outcome`, the seat's total reward. Illegal moves are left out, and so are
+    forced ones unless `forced` asks for them.
+    """
+    parts: list[dict[str, Array]] = []
+    rules = None
+    for number, record in _numbered_records(path):
+        try:
+            game, part = _arrays_of(record, forced)
+            game = load_game(game, on_illegal="raise")  # a resumed tournament may have changed it
+            if game != (rules := rules or game):
+                raise ValueError(f"its rules are {game!r}, but those before it are {rules!r}")
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
+        parts.append({**part, "game": np.full(len(part["seat"]), len(parts))})
+    if not parts:
+        raise ValueError(f"{path} holds no record")
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _arrays_of(record: Mapping[str, Any], forced: bool) -> tuple[Game, dict[str, Array]]:
+    if record.get("result") is None:
+        raise ValueError("it has no result, so the game was broken off")
+    observations, masks, actions, seats = [], [], [], []
+    totals: Any = 0
+    for env, action in decisions(record):
+        totals = totals + np.array(list(env.rewards.values()), np.float32)
+        seen = env.observe(env.agent_selection)
+        if action is not None and seen["action_mask"][action] and (forced or seen["action_mask"].sum() > 1):
+            observations.append(seen["observation"])
+            masks.append(seen["action_mask"])
+            actions.append(action)
+            seats.append(env.possible_agents.index(env.agent_selection))
+    game, seat = env.game, np.array(seats, np.int64)
+    return game, {
+        "observation": np.array(observations, np.uint8).reshape(-1, game.layout.size),
+        "action_mask": np.array(masks, np.bool_).reshape(-1, game.action_count),
+        "action": np.array(actions, np.int64),
+        "seat": seat,
+        "won": np.isin(seat, record["result"]["winners"]),
+        "outcome": totals[seat],
+    }
