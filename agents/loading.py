@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from agents import importing, names, user_bots
+from agents import importing, specs, user_bots
 from agents.base import Agent
-from agents.files import POLICY_FILE
 from uno_env.inputs.checks import brief, plain_word, suggestion, whole_number
+from uno_env.inputs.files import POLICY_FILE
 
 # Versioned name -> class. A bare name means its last entry.
 BUILT_IN = {
@@ -33,7 +33,7 @@ def load(agent: Any, seed: int = 0, **parameters: Any) -> Agent:
     seed = whole_number("seed", seed, 0)
     if not isinstance(agent, str | os.PathLike):
         return user_bots.adopt(agent, seed, parameters)
-    name = names.parse(os.fspath(agent))
+    name = specs.parse(os.fspath(agent))
     loaded = _build(name.target, seed, {**name.parameters, **parameters})
     loaded.name = name.label
     return loaded
@@ -47,13 +47,13 @@ def built_in(target: str) -> str | None:
 
 def is_network(target: str) -> bool:
     """A folder that only happens to share a built-in's name holds no policy, and does not hide it."""
-    path = Path(target).expanduser() if names.exists(target) else None
+    path = Path(target).expanduser() if specs.exists(target) else None
     return path is not None and (not built_in(target) or (path / POLICY_FILE).exists())
 
 
 def is_user_code(name: str) -> bool:
     """Whether this name is `path/bot.py:name` or `package.module:name`."""
-    target = names.parse(name).target
+    target = specs.parse(name).target
     return ":" in target and not (is_network(target) or target.endswith(".safetensors"))
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from benchmarks import processes
 from benchmarks.results import RESULTS, markdown_table, percent_with_interval, write_page
-from training.inputs.shipped import shipped
-from training.progress import clock
+from training.console.progress import clock
+from training.settings.sources import shipped
 
 FOLDER = RESULTS / "configs"
 PLOTTED = "flip_ppo"

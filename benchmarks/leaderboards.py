@@ -9,8 +9,8 @@ import agents
 import uno_env
 from agents.loading import BUILT_IN
 from benchmarks.results import RESULTS, markdown_table, write_page
-from training.evaluation import report
 from training.tournament import tournament
+from training.tournaments import report
 from uno_env.engine.view import check_agent
 
 FOLDER = RESULTS / "leaderboards"

@@ -16,8 +16,8 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 import uno_env
 from agents.pretrained import FOLDER, SHIPPED
 from benchmarks.results import RESULTS, markdown_table, measured, write_page, write_rows
-from training import plots
-from training.progress import clock
+from training.console.progress import clock
+from training.outputs import plots
 from training.train import train
 
 GAMES = 40_000

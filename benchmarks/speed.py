@@ -14,7 +14,7 @@ import uno_env
 from benchmarks import configs, processes, workloads
 from benchmarks.results import RESULTS, markdown_table, write_page
 from benchmarks.workloads import Work, batch
-from training import plots
+from training.outputs import plots
 
 ROUNDS, SECONDS = 9, 0.25
 HOUSE_RULES: dict[str, Any] = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}

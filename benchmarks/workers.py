@@ -7,10 +7,10 @@ from pathlib import Path
 
 from benchmarks import processes
 from benchmarks.results import markdown_table, write_page
+from training.learning.checkpoints import Checkpoints
 from training.learning.hardware import torch_threads
 from training.learning.workers import Leader
-from training.runs.checkpoints import Checkpoints
-from training.runs.starting import load_config
+from training.runs.launch import load_config
 
 SHORT = {"steps": 1e6, "evaluation__opponents": "[]"}
 

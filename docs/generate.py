@@ -17,9 +17,9 @@ import agents
 import uno_env
 from benchmarks import leaderboards
 from benchmarks.results import markdown_table
-from training.inputs.config import Config
-from training.matches.settings import Sequential, Settings
+from training.learning.config import Config
 from training.runs.metrics import METRICS, OPPONENT_METRICS
+from training.tournaments.settings import Sequential, Settings
 
 DOCS = Path(__file__).parent
 HEADLINES = {"classic_2p": "classic", "flip_2p": "Flip", "your_call_2p": "Your Call"}

@@ -125,7 +125,7 @@ def test_the_wheel_trains_and_reports_outside_the_checkout(tmp_path):
         return subprocess.check_output([sys.executable, *words], cwd=tmp_path, env=environment, text=True)
 
     assert str(tmp_path / "site") in python(
-        "-c", "from training.inputs.shipped import shipped; print(shipped())"
+        "-c", "from training.settings.sources import shipped; print(shipped())"
     )
     python(
         "-m",

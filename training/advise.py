@@ -18,10 +18,10 @@ from typing import Any
 import agents
 import uno_env
 from agents.pretrained import strongest_for
-from training.evaluation import report
+from training.console import commands
+from training.console.progress import say
 from training.evaluation.advice import RankedMove, rank_moves
-from training.inputs import commands
-from training.progress import say
+from training.tournaments import report
 from uno_env.engine.partial_view import game_of_position, view_of_position
 from uno_env.engine.view import check_agent
 from uno_env.inputs.checks import InputError, brief, whole_number

@@ -16,10 +16,10 @@ from typing import Any
 import agents
 import uno_env
 from agents.pretrained import strongest_for
-from training.inputs import commands
-from training.progress import say
+from training.console import commands
+from training.console.progress import say
+from training.web.human_game import Sitting
 from training.web.records import load_records
-from training.web.sitting import Sitting
 from uno_env.inputs.checks import whole_number
 
 PORT = 8765

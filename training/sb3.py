@@ -12,7 +12,7 @@ from agents.networks import NetworkAgent, weights
 from agents.networks.agent import require_same_rules
 from agents.networks.building import build_network
 from agents.networks.sb3_mlp import ACTIVATIONS, SB3MLP
-from training.learning.sb3_env import SeatVecEnv
+from training.learning.sb3.vec_env import SeatVecEnv
 from uno_env.core.structs import Array
 from uno_env.envs.one_seat import Solo, solo_rules
 from uno_env.envs.spaces import box

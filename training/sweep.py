@@ -9,12 +9,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from training.evaluation.report import print_table
-from training.inputs import commands
-from training.inputs.shipped import Source
-from training.progress import say
-from training.runs.folder import SUMMARY_FILE, is_unused, locked, new_folder, write_json, write_yaml
-from training.versions import versions
+from training.console import commands
+from training.console.progress import say
+from training.outputs.folder import SUMMARY_FILE, is_unused, locked, new_folder, write_json, write_yaml
+from training.outputs.versions import versions
+from training.settings.sources import Source
+from training.tournaments.report import print_table
 from uno_env.inputs.checks import checked, whole_number
 from uno_env.inputs.documents import read_document
 
@@ -37,24 +37,24 @@ def sweep(
     `settings` change the config for all runs. `workers` runs train at once, or as many as the Ray cluster
     at `address` has cores. Returns what `summary.json` holds, and the `folder`.
     """
-    from training.inputs.shipped import open_settings
-    from training.jobs import sweeping
-    from training.runs.starting import load_config
+    from training.runs.launch import load_config
+    from training.settings.sources import open_settings
+    from training.sweeps import launch
 
     load_config(config, settings)
     # The config is kept as it was written, so that a grid over `game.name` gets each game's own defaults.
     document, name = open_settings(config, settings)
     seeds = list(
-        seeds if isinstance(seeds, Sequence) else range(whole_number("seeds", seeds, 1, sweeping.MAX_RUNS))
+        seeds if isinstance(seeds, Sequence) else range(whole_number("seeds", seeds, 1, launch.MAX_RUNS))
     )
-    wanted = checked(sweeping.Sweep, {"config": document.data, "grid": grid or {}, "seeds": seeds})
-    runs, workers = sweeping.plan(wanted), whole_number("workers", workers, 1, 1024)
+    wanted = checked(launch.Sweep, {"config": document.data, "grid": grid or {}, "seeds": seeds})
+    runs, workers = launch.plan(wanted), whole_number("workers", workers, 1, 1024)
     folder = new_folder("sweeps", name) if out is None else Path(out).expanduser()
     if not is_unused(folder) and _saved(folder) != wanted:
         raise ValueError(f"{folder} holds another sweep; choose a new folder")
     with locked(folder):
-        write_yaml(folder / sweeping.SWEEP_FILE, wanted.model_dump(mode="json"))
-        return _compare(wanted, sweeping.run_all(runs, folder, workers, address, progress), folder)
+        write_yaml(folder / launch.SWEEP_FILE, wanted.model_dump(mode="json"))
+        return _compare(wanted, launch.run_all(runs, folder, workers, address, progress), folder)
 
 
 def resume(
@@ -68,7 +68,7 @@ def resume(
 
 
 def _saved(folder: Path) -> Any:
-    from training.jobs.sweeping import SWEEP_FILE, Sweep
+    from training.sweeps.launch import SWEEP_FILE, Sweep
 
     if not (folder / SWEEP_FILE).is_file():
         raise ValueError(f"{folder} holds no sweep: it has no {SWEEP_FILE}")
@@ -78,8 +78,8 @@ def _saved(folder: Path) -> Any:
 
 
 def _compare(wanted: Any, summaries: dict[str, Any], folder: Path) -> dict[str, Any]:
-    from training.evaluation import comparison
-    from training.jobs.sweeping import run_name
+    from training.sweeps import comparison
+    from training.sweeps.launch import run_name
 
     cells = []
     for number, settings in enumerate(wanted.cells()):
@@ -123,7 +123,7 @@ def main() -> None:
         )
         summary = sweep(arguments.config, grid, seeds, settings=settings, out=arguments.out, **where)
 
-    from training.evaluation.comparison import table
+    from training.sweeps.comparison import table
 
     print_table(*table(summary["cells"]), text_columns=(0, 1))
     say(f"The runs, sweep.csv and sweep.png are in {summary['folder']}")

@@ -16,13 +16,12 @@ from typing import Any
 
 import agents as agent_library
 import uno_env
-from training.evaluation import report
-from training.inputs import commands
-from training.inputs.shipped import shipped
-from training.matches import starting
-from training.matches.settings import Sequential, Settings
-from training.matches.starting import REPORT_FILE, Standings
-from training.progress import say
+from training.console import commands
+from training.console.progress import say
+from training.settings.sources import shipped
+from training.tournaments import launch, report
+from training.tournaments.launch import REPORT_FILE, Standings
+from training.tournaments.settings import Sequential, Settings
 from uno_env.replays.records import decisions
 
 __all__ = ["resume", "tournament"]
@@ -59,15 +58,15 @@ def tournament(
     rules = uno_env.load_game(game, **options)
     if isinstance(settings.get("sequential"), bool):
         settings["sequential"] = {} if settings["sequential"] else None
-    loaded, _ = starting.load_settings(
+    loaded, _ = launch.load_settings(
         {"game": {"name": rules.id, **rules.options}, "agents": names, **settings}, {}
     )
-    return starting.run(loaded, rules.name, out, objects, progress)
+    return launch.run(loaded, rules.name, out, objects, progress)
 
 
 def resume(folder: str | os.PathLike[str], *, progress: bool = True, **settings: Any) -> Standings:
     """Go on with a tournament. `workers`, `address`, `forfeit` and `move_seconds` may change."""
-    return starting.resume(folder, settings, progress)
+    return launch.resume(folder, settings, progress)
 
 
 def _replay_fault(path: str, name: str | None) -> None:
@@ -144,15 +143,15 @@ def main() -> None:
     if arguments.resume:
         if listed or arguments.out:
             parser.error("--resume takes no agents and no --out")
-        standings = starting.resume(arguments.resume, overrides, show=True)
+        standings = launch.resume(arguments.resume, overrides, show=True)
     elif listed and (Path(listed[0]).suffix.lower() in (".yaml", ".yml", ".json") or listed[0] in shipped()):
-        settings, name = starting.load_settings(listed[0], overrides)
+        settings, name = launch.load_settings(listed[0], overrides)
         if listed[1:]:
-            settings, _ = starting.load_settings(settings, {"agents": [*settings.agents, *listed[1:]]})
-        standings = starting.run(settings, name, arguments.out, {}, show=True)
+            settings, _ = launch.load_settings(settings, {"agents": [*settings.agents, *listed[1:]]})
+        standings = launch.run(settings, name, arguments.out, {}, show=True)
     else:
-        settings, _ = starting.load_settings({"game": "classic", "agents": listed}, overrides)
-        standings = starting.run(settings, settings.rules.name, arguments.out, {}, show=True)
+        settings, _ = launch.load_settings({"game": "classic", "agents": listed}, overrides)
+        standings = launch.run(settings, settings.rules.name, arguments.out, {}, show=True)
     report.print_table(*report.leaderboard(standings.summary), text_columns=(1,))
     say("\n".join([*report.remarks(standings.summary), f"Report: {standings.folder / REPORT_FILE}"]))
     return None

@@ -11,10 +11,10 @@ import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from training.console import commands
+from training.console.progress import clock, say
 from training.evaluation.win_rates import WinRate
-from training.inputs import commands
-from training.inputs.shipped import Source, shipped
-from training.progress import clock, say
+from training.settings.sources import Source, shipped
 
 if TYPE_CHECKING:
     from training.runs.session import Callback, Result
@@ -35,9 +35,9 @@ def train(
     `settings` override the config, as in `{"game.players": 4}`. `callback(metrics, agent)` is called after
     each update, and ends the run early by returning False.
     """
-    from training.runs import starting
+    from training.runs import launch
 
-    return starting.start(config, out, settings, callback, progress)
+    return launch.start(config, out, settings, callback, progress)
 
 
 def resume(
@@ -48,9 +48,9 @@ def resume(
     progress: bool = True,
 ) -> "Result":
     """Go on with a run from its last checkpoint. A larger `steps` in `settings` extends a finished one."""
-    from training.runs import starting
+    from training.runs import launch
 
-    return starting.resume(run, settings, callback, progress)
+    return launch.resume(run, settings, callback, progress)
 
 
 def _tournament_command(result: "Result") -> str:

@@ -10,7 +10,6 @@ import torch
 from torch import nn
 
 from agents.base import NOT_RULES, Agent, Assessment, checked_temperature
-from agents.files import write_atomically
 from agents.networks import weights
 from agents.networks.building import ARCHITECTURES, Encoder, build_network, input_shape, load_encoder
 from agents.networks.sampling import sample
@@ -18,6 +17,7 @@ from uno_env import Game, View
 from uno_env.core.structs import Array
 from uno_env.games.base import load_stored_game
 from uno_env.inputs.checks import brief
+from uno_env.inputs.files import write_atomically
 
 ROW_BLOCK = 64
 COLDEST = 1e-6

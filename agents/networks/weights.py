@@ -9,8 +9,8 @@ import safetensors.torch
 import torch
 from pydantic import Field
 
-from agents.files import POLICY_FILE
 from uno_env.inputs.checks import Format, Model, Real, checked
+from uno_env.inputs.files import POLICY_FILE
 
 
 class Description(Model):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 import uno_env
 from agents.networks import Symmetric
-from training.inputs.config import Config
+from training.learning.config import Config
 from training.learning.ppo import Trainer
 from training.learning.rollouts import Rollouts
 from uno_env.core.structs import Array

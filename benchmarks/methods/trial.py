@@ -9,10 +9,10 @@ import torch
 import agents
 import training
 from benchmarks.methods import trainers
-from training.inputs.config import Config
+from training.learning.config import Config
 from training.learning.ppo import Trainer
+from training.runs.launch import load_config
 from training.runs.session import own_code
-from training.runs.starting import load_config
 
 STEPS, RESPONSE_STEPS, GAMES, PEER_GAMES = 3_000_000, 1_000_000, 20_000, 6000
 DEALS = 5

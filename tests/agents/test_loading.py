@@ -4,7 +4,7 @@ import pytest
 import agents
 import training
 import uno_env
-from agents.names import parse
+from agents.specs import parse
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import training
 import uno_env
 from agents.networks import weights
 from agents.pretrained import FOLDER, SHIPPED
-from training.inputs.commands import parse_settings
+from training.console.commands import parse_settings
 from training.learning.policies import architecture_of
-from training.runs.starting import load_config
+from training.runs.launch import load_config
 
 
 def rules(name):

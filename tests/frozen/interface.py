@@ -87,11 +87,11 @@ def names():
     from agents.loading import BUILT_IN
     from training.evaluation.advice import RankedMove
     from training.exploit import Exploit
-    from training.inputs.config import Config
-    from training.inputs.shipped import shipped
+    from training.learning.config import Config
     from training.learning.shaping import Transitions
-    from training.matches.settings import Settings
     from training.runs.session import Result
+    from training.settings.sources import shipped
+    from training.tournaments.settings import Settings
 
     for module in map(importlib.import_module, MODULES.split()):
         yield from (_described(f"{module.__name__}.{name}", getattr(module, name)) for name in module.__all__)

@@ -13,8 +13,8 @@ import agents
 import uno_env
 from training import sweep, tournament, train
 from training.advise import advise
-from training.matches.starting import load_settings
-from training.runs.starting import load_config
+from training.runs.launch import load_config
+from training.tournaments.launch import load_settings
 
 SAMPLES = Path(__file__).parent / "format_1"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())

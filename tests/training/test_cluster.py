@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tests.commands import ENVIRONMENT, TINY, launch, on_loopback_alone, run, wait_for
-from training.jobs.luggage import Luggage
+from training.jobs.file_bundle import Luggage
 
 BOT = """
 import os, time, helper

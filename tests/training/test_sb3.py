@@ -14,8 +14,8 @@ import agents
 import training
 import uno_env
 from tests.commands import TINY
-from training.inputs.config import Config
-from training.learning.sb3_trainer import SB3Trainer
+from training.learning.config import Config
+from training.learning.sb3.learner import SB3Trainer
 from training.sb3 import as_agent, vec_env
 
 

@@ -176,7 +176,7 @@ def test_each_bot_has_its_own_process_and_modules(tmp_path):
         ]
         == 40
     )
-    assert not [child for child in psutil.Process().children() if "training.jobs.calls" in child.cmdline()]
+    assert not [child for child in psutil.Process().children() if "training.jobs.child" in child.cmdline()]
 
 
 def test_all_that_fail_to_load_are_listed_together_before_play(tmp_path):

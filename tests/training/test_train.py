@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import agents
 import training
 from tests.commands import ENVIRONMENT, ROOT, TINY, assert_refused, run
-from training.runs.starting import load_config
+from training.runs.launch import load_config
 from training.train import train
 
 OWN_CODE = """

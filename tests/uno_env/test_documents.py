@@ -6,8 +6,8 @@ import pytest
 
 import uno_env
 from tests.commands import assert_refused, run
-from training.matches.starting import load_settings
-from training.runs.starting import load_config
+from training.runs.launch import load_config
+from training.tournaments.launch import load_settings
 from uno_env.inputs.documents import read_document
 
 SAVES = {

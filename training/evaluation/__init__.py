@@ -1,1 +1,1 @@
-"""Win rates, ratings and reports."""
+"""Win rates, their intervals, ratings, and the ranking of moves."""

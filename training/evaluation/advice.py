@@ -7,9 +7,9 @@ import numpy as np
 import agents
 import uno_env
 from agents.search import Search
+from training.console.progress import Progress
 from training.evaluation.duplicate import GAMES_AT_ONCE, rotations, shares
 from training.evaluation.intervals import Tally
-from training.progress import Progress
 from uno_env.core.structs import Array
 
 ASSESSED_WORLDS = 64

@@ -4,7 +4,7 @@ import queue
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from training.jobs.calls import Child, resolve
+from training.jobs.child import Child, resolve
 
 
 def at_once(function: Any, *arguments: Any) -> Future[Any]:
@@ -62,7 +62,7 @@ class LocalPool(Pool):
 
 def open_pool(workers: int, address: str | None) -> Pool:
     if address:
-        from training.jobs.cluster import RayPool
+        from training.jobs.ray_pool import RayPool
 
         return RayPool(address)
     return LocalPool(workers) if workers > 1 else Pool()

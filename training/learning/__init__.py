@@ -1,1 +1,1 @@
-"""PPO, its roll-outs and its opponents."""
+"""The learners, and what they share: configs, roll-outs, opponents, checkpoints and workers."""

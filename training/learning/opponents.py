@@ -9,7 +9,7 @@ import agents
 import uno_env
 from agents.networks import NetworkAgent
 from training.evaluation.duplicate import own_seats, rotations
-from training.inputs.config import SELF, SNAPSHOTS, Config
+from training.learning.config import SELF, SNAPSHOTS, Config
 from uno_env.core.structs import Array
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from agents.networks import NetworkAgent, weights
 from agents.networks.building import ARCHITECTURES, build_network, input_shape, load_encoder
-from training.inputs.config import Config
+from training.learning.config import Config
 from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 
 

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from agents.importing import find
-from training.inputs.config import PPO, Config
 from training.learning import hardware
 from training.learning.advantages import OPEN, advantages
+from training.learning.config import PPO, Config
+from training.learning.distributed import Team
 from training.learning.opponents import Opponents
 from training.learning.policies import new_policy, training_seed
 from training.learning.rollouts import Rollouts
-from training.learning.team import Team
 
 LOSS_METRICS = ("loss/policy", "loss/value", "policy/entropy", "policy/kl", "policy/clipped")
 SPENT = ("reward", "value", "successor", "observation")

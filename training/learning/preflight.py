@@ -9,7 +9,7 @@ import agents
 import uno_env
 from agents.importing import find, one_line
 from agents.networks import NetworkAgent
-from training.inputs.config import SELF, SNAPSHOTS, Config
+from training.learning.config import SELF, SNAPSHOTS, Config
 from training.learning.hardware import find_device
 from training.learning.policies import new_policy
 from uno_env.engine.view import check_agent

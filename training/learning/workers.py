@@ -19,13 +19,13 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from training.inputs.commands import run
-from training.inputs.config import Config
+from training.console.commands import run
 from training.jobs.children import exit_with_parent, start_child
+from training.learning.checkpoints import pack, unpack
+from training.learning.config import Config
+from training.learning.distributed import Team
 from training.learning.hardware import torch_threads
 from training.learning.ppo import Trainer
-from training.learning.team import Team
-from training.runs.checkpoints import pack, unpack
 from uno_env.core.kernels import compile_quietly
 from uno_env.inputs.checks import checked
 

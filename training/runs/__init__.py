@@ -1,1 +1,1 @@
-"""The run folder, checkpoints, metrics and the display."""
+"""A training run, from its config to its metrics and its summary."""

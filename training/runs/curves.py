@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from training import plots
 from training.evaluation.duplicate import rotations
+from training.outputs import plots
 from training.runs.metrics import OPPONENT_METRICS, Row
 from uno_env import Game
 

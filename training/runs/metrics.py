@@ -10,8 +10,8 @@ import numpy as np
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from agents.files import write_atomically
 from uno_env.core.structs import Array
+from uno_env.inputs.files import write_atomically
 
 METRICS = {
     "steps": "The learner's unforced decisions so far.",

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import agents
-from agents.files import POLICY_FILE, write_atomically
 from agents.networks import NetworkAgent
+from training.console.commands import resume_command
+from training.console.progress import Progress
+from training.console.signals import StopRequests
 from training.evaluation.win_rates import WinRate, win_rate
-from training.inputs.commands import resume_command
-from training.inputs.config import Config
-from training.progress import Progress
-from training.runs.checkpoints import Checkpoints
+from training.learning.checkpoints import Checkpoints
+from training.learning.config import Config
+from training.outputs.folder import BEST_FILE, SUMMARY_FILE, write_json
+from training.outputs.versions import versions
 from training.runs.curves import plot_win_rates
-from training.runs.folder import BEST_FILE, SUMMARY_FILE, write_json
 from training.runs.metrics import Metrics, Row
-from training.signals import StopRequests
-from training.versions import versions
+from uno_env.inputs.files import POLICY_FILE, write_atomically
 
 LOGGED_ROWS = 500
 """About this many rows are logged at most, besides the evaluations."""

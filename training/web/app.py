@@ -10,8 +10,8 @@ from pydantic import Field
 from werkzeug.exceptions import HTTPException
 
 import uno_env
+from training.web.human_game import Sitting, Stale
 from training.web.records import replayed
-from training.web.sitting import Sitting, Stale
 from uno_env.games.base import GAMES
 from uno_env.inputs.checks import Model, Whole, checked
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import uno_env
-from training.matches.listing import RECORDS_FILE
+from training.tournaments.games_csv import RECORDS_FILE
 from training.web.frames import frames_data, log_of
 from uno_env.replays.records import decisions
 from uno_env.replays.slider import seat_names

@@ -5,11 +5,11 @@ from scipy import stats
 import training
 import uno_env
 from benchmarks.statistics import interval_coverage, rating_coverage, sequential_trials
-from training.evaluation.comparison import across_seeds
 from training.evaluation.duplicate import shares
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import rate
 from training.evaluation.sequential import SequentialTest
+from training.sweeps.comparison import across_seeds
 
 
 def interval(scores):

@@ -9,8 +9,8 @@ import torch
 import training
 import uno_env
 from tests.commands import ENVIRONMENT, TINY
-from training.inputs.config import Config
 from training.learning.advantages import LAST, OPEN, advantages
+from training.learning.config import Config
 from training.learning.ppo import Trainer, losses
 from training.train import train
 
@@ -84,7 +84,7 @@ def test_a_short_run_really_learns(tmp_path, algorithm, kind):
 
 GRADIENT = """
 import json, sys, torch
-from training.inputs.config import Config
+from training.learning.config import Config
 from training.learning.ppo import Trainer
 from training.learning.workers import Group
 

@@ -15,7 +15,7 @@ import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.commands import ENVIRONMENT, TINY, assert_refused, launch, on_loopback_alone, run, wait_for
-from training.runs.folder import locked
+from training.outputs.folder import locked
 from training.runs.metrics import TIMINGS
 from training.train import resume, train
 

@@ -13,7 +13,7 @@ from tests.tables import GAMES, HOUSE_RULES
 from training.play import seat_people
 from training.web.app import LARGEST_REQUEST, create
 from training.web.frames import frames_data
-from training.web.sitting import Sitting
+from training.web.human_game import Sitting
 
 
 class Page:

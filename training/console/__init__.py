@@ -1,0 +1,1 @@
+"""The terminal: command lines, exit statuses, signals, progress and tables."""

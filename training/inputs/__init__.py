@@ -1,1 +1,0 @@
-"""Command lines, files and configs."""

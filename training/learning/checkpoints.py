@@ -1,0 +1,101 @@
+"""Checkpoints: nested arrays and plain data in one safetensors file, with a checksum and no pickle."""
+
+import json
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.torch
+import torch
+
+from uno_env.inputs.files import write_atomically
+
+FORMAT = 1
+
+
+class NewerFormatError(ValueError):
+    pass
+
+
+def pack(state: Any) -> bytes:
+    """Dicts with text keys, lists, JSON's plain values, numpy arrays and torch tensors."""
+    tensors: dict[str, torch.Tensor] = {}
+
+    def stow(value: Any) -> dict[str, str]:
+        name, is_array = str(len(tensors)), isinstance(value, np.ndarray)
+        tensors[name] = torch.tensor(value) if is_array else value.detach().cpu().contiguous().clone()
+        return {"$array" if is_array else "$tensor": name}
+
+    tree = json.dumps(state, default=stow)
+    metadata = {"format": str(FORMAT), "state": tree, "checksum": _checksum(tree, tensors)}
+    return safetensors.torch.save(tensors, metadata)
+
+
+def unpack(data: bytes) -> Any:
+    try:
+        tensors = safetensors.torch.load(data)
+        metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
+        intact = metadata["checksum"] == _checksum(metadata["state"], tensors)
+        version = int(metadata["format"])
+    except (safetensors.SafetensorError, ValueError, KeyError) as error:
+        raise ValueError(f"it cannot be read ({error})") from None
+    if version > FORMAT:
+        raise NewerFormatError(f"it has format {version}, from a newer uno-lab")
+    if not intact:
+        raise ValueError("its checksum is wrong")
+
+    def fetch(node: dict[str, Any]) -> Any:
+        if "$array" in node:
+            return tensors[node["$array"]].numpy()
+        return tensors[node["$tensor"]] if "$tensor" in node else node
+
+    return json.loads(metadata["state"], object_hook=fetch)
+
+
+def _checksum(tree: str, tensors: dict[str, torch.Tensor]) -> str:
+    total = zlib.crc32(tree.encode())
+    for name in sorted(tensors):
+        tensor = tensors[name]
+        total = zlib.crc32(f"{name} {tensor.dtype} {list(tensor.shape)}".encode(), total)
+        if tensor.numel():
+            total = zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data, total)
+    return str(total)
+
+
+class Checkpoints:
+    def __init__(self, run: Path, keep: int) -> None:
+        self.folder, self.keep = run / "checkpoints", keep
+
+    def files(self) -> list[Path]:
+        """The newest first."""
+        return sorted(self.folder.glob("step-*.safetensors"), reverse=True)
+
+    def write(self, steps: int, state: Any) -> None:
+        self.folder.mkdir(exist_ok=True)
+        write_atomically(self.folder / f"step-{steps:016d}.safetensors", pack(state))
+        for old in self.files()[self.keep :]:
+            old.unlink()
+
+    def newest(self, say: Callable[[str], None]) -> Any:
+        """The newest state that is whole, or None before the first. Damaged ones are set aside."""
+        damaged: list[Path] = []
+        for file in self.files():
+            try:
+                state = unpack(file.read_bytes())
+            except NewerFormatError as error:
+                raise ValueError(f"{file}: {error}") from None
+            except ValueError as error:
+                say(f"Checkpoint {file.name} is damaged: {error}. Falling back to the one before.")
+                damaged.append(file)
+            else:
+                for broken in damaged:
+                    broken.replace(broken.with_suffix(".damaged"))
+                return state
+        if damaged:
+            raise ValueError(
+                f"every checkpoint in {self.folder} is damaged; remove them to start from step 0"
+            )
+        return None

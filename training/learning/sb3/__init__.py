@@ -1,0 +1,1 @@
+"""Stable-Baselines3: a VecEnv over one batch, and MaskablePPO as a learner."""

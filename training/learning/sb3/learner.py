@@ -1,0 +1,197 @@
+"""`algorithm: sb3`: stock MaskablePPO, as a learner for our runs."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+
+import uno_env
+from agents.importing import find
+from agents.networks.architectures import PLAY_BIAS
+from training.learning import hardware
+from training.learning.config import Config
+from training.learning.opponents import Opponents
+from training.learning.policies import new_policy, training_seed
+from training.learning.ppo import annealed, optimizer_state, restore_optimizer
+from training.learning.sb3.vec_env import SeatVecEnv
+from training.learning.shaping import Transitions, shaped, training_rules
+from uno_env.core.structs import Array
+from uno_env.envs.one_seat import Solo
+
+LOGGED = {
+    "loss/policy": "train/policy_gradient_loss",
+    "loss/value": "train/value_loss",
+    "policy/entropy": "train/entropy_loss",
+    "policy/kl": "train/approx_kl",
+    "policy/clipped": "train/clip_fraction",
+    "value/explained": "train/explained_variance",
+}
+
+
+class Scaled(BaseFeaturesExtractor):
+    """Multiplies the observation by the layout's scales, as our own networks do."""
+
+    scale: torch.Tensor
+
+    def __init__(self, observation_space: Any, scale: torch.Tensor) -> None:
+        super().__init__(observation_space, len(scale))
+        self.register_buffer("scale", scale.clone(), persistent=False)
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        return observation.flatten(1) * self.scale
+
+
+class _MixedSolo(Solo):
+    """Each table has the opponent that the config's mix gives it."""
+
+    def __init__(self, game: uno_env.Game, opponents: Opponents) -> None:
+        super().__init__(game, len(opponents.at_table), None, None, skip_forced=True)
+        self.seating, self._at_table = uno_env.Seating(self.batch, opponents.agents), opponents.at_table
+
+    def plan(self, rows: Array) -> Array:
+        learner = np.arange(self.game.players) == self.seats[rows, None]
+        return np.where(learner, uno_env.CALLER, self._at_table[rows, None])
+
+
+class _TrainingEnv(SeatVecEnv):
+    bootstraps = False
+
+    def __init__(self, config: Config, opponents: Opponents, seed: int) -> None:
+        game, self._stall_reward = training_rules(config.rules, config.ppo.stall_moves)
+        self._shaping = find(config.shaping) if config.shaping else None
+        self.ended = self.truncated = 0
+        super().__init__(_MixedSolo(game, opponents), seed, opponents.policy.encoder)
+
+    def step_async(self, actions: Array) -> None:
+        super().step_async(actions)
+        if self._shaping:
+            self._before = self.solo.view().observation
+
+    def pay(self, reward: Array, outcome: uno_env.Outcome) -> Array:
+        self.ended += int(outcome.ended.sum())
+        self.truncated += int(outcome.truncated.sum())
+        reward[outcome.truncated] += self._stall_reward
+        if self._shaping is None:
+            return reward
+        after = self.solo.view().observation
+        return shaped(
+            self._shaping, Transitions(self._before, self._actions, reward, after, outcome.ended, self.layout)
+        )
+
+
+class SB3Trainer:
+    """`policy` is a copy of SB3's network in our own form, renewed after each update."""
+
+    def __init__(self, config: Config, fresh: bool = True) -> None:
+        self.config, settings = config, config.ppo
+        self.policy = new_policy(config, fresh)
+        self.opponents = Opponents(
+            config, self.policy, settings.games, training_seed(config), self_as_agent=True
+        )
+        self.env = _TrainingEnv(config, self.opponents, training_seed(config))
+        self._rate = settings.learning_rate
+        architecture = self.policy.architecture
+        with _own_generators(config.seed):
+            self.model = MaskablePPO(
+                "MlpPolicy",
+                self.env,
+                learning_rate=lambda _: self._rate,
+                n_steps=max(settings.rollout // settings.games, 1),
+                batch_size=settings.minibatch,
+                n_epochs=settings.epochs,
+                gamma=settings.discount,
+                gae_lambda=settings.gae_lambda,
+                clip_range=settings.clip,
+                vf_coef=settings.value_weight,
+                max_grad_norm=settings.max_grad_norm,
+                device=hardware.find_device(config.device),
+                policy_kwargs={
+                    "net_arch": {"pi": architecture["pi"], "vf": architecture["vf"]},
+                    "activation_fn": torch.nn.ReLU,
+                    "features_extractor_class": Scaled,
+                    "features_extractor_kwargs": {"scale": self.policy.network.scale},
+                },
+            )
+        self.model.set_logger(Logger(None, []))
+        if config.network.weights and fresh:
+            self.model.policy.load_state_dict(self.policy.network.state_dict())
+        else:
+            bias: Any = self.model.policy.action_net.bias
+            bias.data += PLAY_BIAS * torch.tensor(config.rules.play_actions).to(bias.device)
+        for agent in (self.policy, *self.opponents.snapshots):
+            agent.network.load_state_dict(self.model.policy.state_dict())
+
+    @property
+    def steps(self) -> int:
+        return self.model.num_timesteps
+
+    def update(self) -> dict[str, float]:
+        self._rate, self.model.ent_coef = annealed(self.config.ppo, min(self.steps / self.config.steps, 1))
+        self.env.ended = self.env.truncated = 0
+        try:
+            with _own_generators(self.config.seed + 1 + self.steps), _unchecked_distributions():
+                self.model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        except RuntimeError as error:
+            if "probability tensor contains" not in str(error):
+                raise
+            return dict.fromkeys(LOGGED, float("nan"))  # torch cannot sample from logits that are not finite
+        self.policy.network.load_state_dict(self.model.policy.state_dict())
+        self.opponents.refresh(self.steps)
+        row = {name: float(self.model.logger.name_to_value[key]) for name, key in LOGGED.items()}
+        row["policy/entropy"] *= -1
+        return row | {
+            "games/ended": self.env.ended,
+            "games/truncated": self.env.truncated,
+            "learning_rate": self._rate,
+        }
+
+    def state_dict(self) -> dict[str, Any]:
+        """The games under way are not kept, so a resumed run deals new ones."""
+        return {
+            "steps": self.steps,
+            "network": self.model.policy.state_dict(),
+            "optimizer": optimizer_state(self.model.policy.optimizer),
+            "opponents": self.opponents.state_dict(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.model.num_timesteps = state["steps"]
+        self.model.policy.load_state_dict(state["network"])
+        self.policy.network.load_state_dict(state["network"])
+        restore_optimizer(self.model.policy.optimizer, state["optimizer"])
+        self.opponents.load_state_dict(state["opponents"])
+        self.env.seed(training_seed(self.config) + self.steps)
+
+    def close(self) -> None:
+        self.env.close()
+
+
+@contextmanager
+def _own_generators(seed: int) -> Iterator[None]:
+    """SB3 draws from the global generators. Seed them for it, and hand the caller's back afterwards."""
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed % 2**63)
+        np.random.seed(seed % 2**32)  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])  # noqa: NPY002
+
+
+@contextmanager
+def _unchecked_distributions() -> Iterator[None]:
+    """Torch checks every distribution's arguments by default, which costs SB3 time at each step."""
+    before = torch.distributions.Distribution._validate_args
+    torch.distributions.Distribution.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        torch.distributions.Distribution.set_default_validate_args(before)

@@ -1,0 +1,1 @@
+"""What commands write: their folders, plots and version lists."""

@@ -1,0 +1,76 @@
+"""A run's folder: made once, never overwritten, and written by one process at a time."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+import yaml
+
+from uno_env.inputs.files import PARTIAL, write_atomically
+
+CONFIG_FILE, SUMMARY_FILE, BEST_FILE = "config.yaml", "summary.json", "best.safetensors"
+LOCK_FILE = ".lock"
+
+
+def new_folder(parent: str, name: str) -> Path:
+    """Make `results/<parent>/<name>-<time>`, with a number behind it if that is taken."""
+    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    number = 1
+    while True:
+        folder = Path("results", parent, stem if number == 1 else f"{stem}-{number}")
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if not folder.exists():
+                raise
+            number += 1
+        else:
+            return folder
+
+
+def is_unused(folder: Path) -> bool:
+    """Missing or empty, but for what a start that was killed may have left."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file, not a folder")
+    return not folder.exists() or all(
+        entry.name == LOCK_FILE or entry.name.endswith(PARTIAL) for entry in folder.iterdir()
+    )
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The system drops the lock when its process dies, so none is ever stale."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / LOCK_FILE)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"another process is writing to {folder}") from None
+    try:
+        for leftover in [*folder.glob(f"*{PARTIAL}"), *folder.glob(f"*/*{PARTIAL}")]:
+            leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes the text that our reader would take for a number, such as `1e3`."""
+
+
+_Dumper.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+.0-9][-+._0-9eE]*$"), list("-+.0123456789")
+)
+
+
+def write_yaml(path: Path, data: Any) -> None:
+    write_atomically(path, yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True))
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_atomically(path, json.dumps(data, indent=2) + "\n")

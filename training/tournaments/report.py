@@ -1,0 +1,111 @@
+"""A tournament's summary for people: in the terminal, and as `report.html`."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from training.console.commands import printable
+from training.learning.config import game_of
+
+
+def _percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1%}"
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
+    columns = ["#", "agent", "win rate", "95% interval", "Elo", "95% interval", "games", "forfeits"]
+    rows = [
+        [
+            str(rank),
+            printable(agent["name"]),
+            _percent(agent["win_rate"]),
+            f"{agent['low']:.1%} to {agent['high']:.1%}",
+            f"{round(agent['elo']):+}",
+            f"{round(agent['elo_low']):+} to {round(agent['elo_high']):+}",
+            f"{agent['games']:,}",
+            f"{agent['forfeits']:,}",
+        ]
+        for rank, agent in enumerate(summary["agents"], 1)
+    ]
+    shown = None if any(agent["forfeits"] for agent in summary["agents"]) else -1
+    return columns[:shown], [row[:shown] for row in rows]
+
+
+def remarks(summary: dict[str, Any]) -> list[str]:
+    lines = [f"The even share is {summary['agents'][0]['even_share']:.1%}."]
+    if truncated := sum(pairing["truncated"] for pairing in summary["pairings"]):
+        lines.append(f"{truncated:,} games reached max_moves, and are shared by all seats.")
+    close: dict[str, list[str]] = {}
+    for better, worse in summary["within_noise"]:
+        close.setdefault(better, []).append(worse)
+    lines += [f"Within noise: {better} and {', '.join(worse)}." for better, worse in close.items()]
+    lines += [] if close else ["Every difference of ratings is beyond noise, at 95%."]
+    if test := summary.get("sequential"):
+        rates, pair = summary["settings"]["sequential"], f"than {test['opponent']}"
+        verdicts = {
+            "better": f"{test['agent']} is better {pair}",
+            "not better": f"{test['agent']} is not better {pair} by {100 * rates['margin']:g} points or more",
+            "undecided": f"undecided whether {test['agent']} is better {pair}",
+        }
+        lines.append(
+            f"Sequential test: {verdicts[test['verdict']]}, after {summary['games']:,} games "
+            f"(alpha {rates['alpha']:g}, beta {rates['beta']:g}). "
+            "Cite a win rate only from a fixed number of games."
+        )
+    return [printable(line) for line in lines]
+
+
+def print_table(columns: list[str], rows: list[list[str]], text_columns: tuple[int, ...]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for place, column in enumerate(columns):
+        is_text = place in text_columns
+        table.add_column(
+            Text(column), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    console = Console()
+    Console(width=console.width if console.is_terminal else 1000).print(table)
+
+
+def _matrix(summary: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
+    cells = {(pairing["agent"], pairing["opponent"]): dict(pairing) for pairing in summary["pairings"]}
+    for (agent, opponent), cell in list(cells.items()):
+        mirrored = {"win_rate": 1 - cell["win_rate"], "low": 1 - cell["high"], "high": 1 - cell["low"]}
+        cells.setdefault((opponent, agent), cell | mirrored)
+    for cell in cells.values():
+        edge, even = cell["win_rate"] - cell["even_share"], cell["even_share"]
+        strength = min(abs(edge) / (1 - even if edge > 0 else even), 1) ** 0.6
+        cell["shade"] = f"rgb({'0 114 178' if edge > 0 else '213 94 0'} / {0.65 * strength:.2f})"
+        cell["noise"] = cell["low"] <= even <= cell["high"]
+    return cells
+
+
+def render(summary: dict[str, Any], template: str = "report.html") -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    pages.filters |= {"percent": _percent, "duration": _duration, "printable": printable}
+    columns, rows = leaderboard(summary)
+    return pages.get_template(template).render(
+        summary=summary,
+        game=game_of(summary["game"]),
+        columns=columns,
+        rows=rows,
+        remarks=remarks(summary),
+        matrix=_matrix(summary),
+    )

@@ -1,0 +1,109 @@
+"""A tournament's settings, and the pairings that follow from them."""
+
+import functools
+from itertools import combinations
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, model_validator
+
+import uno_env
+from agents import specs
+from training.evaluation.duplicate import deals_for, rotations
+from training.learning.config import GameSection, Positive, Section, game_of
+from uno_env.inputs.checks import Format, InputError, Model, Real, Seed
+
+MAX_GAMES = 200_000_000
+"""Over all pairings. Each game takes three bytes of memory."""
+
+
+def _names(value: Any) -> Any:
+    return specs.split_list(value) if isinstance(value, str) else value
+
+
+class Sequential(Section):
+    margin: Real = Field(0.02, gt=0, lt=0.5)
+    """The least edge over 50% that counts as better."""
+    alpha: Real = Field(0.05, gt=0, lt=0.5)
+    """The greatest chance of saying "better" of an agent that is not."""
+    beta: Real = Field(0.05, gt=0, lt=0.5)
+    """The greatest chance of missing an agent that is better by the margin."""
+
+
+class Settings(Model):
+    format: Format = 1
+    """The version of this file's format. It may be left out."""
+    game: GameSection
+    """`name`, and any of that game's options."""
+    agents: list[str] = Field(max_length=200)
+    """Agent names. Each needs a label of its own."""
+    against: Annotated[list[str], BeforeValidator(_names)] = Field(default_factory=list, max_length=200)
+    """If given, each of the other agents plays these alone."""
+    games: Positive = 20_000
+    """For each pairing, rounded up to whole deals. In a sequential test, the most to play."""
+    seed: Seed = 0
+    """Fixes the deals and the agents' choices."""
+    sequential: Sequential | None = None
+    """Test whether the first of two agents is better, and stop as soon as that is clear."""
+    records: bool = False
+    """Write every game to `records.jsonl`."""
+    forfeit: bool = False
+    """A bot's fault loses that game, instead of stopping the tournament."""
+    move_seconds: Real | None = Field(None, gt=0, le=1e6)
+    """The most that a bot in a file may take over a move."""
+    workers: Positive = Field(1, le=256)
+    """Local processes to play in."""
+    address: str | None = None
+    """A Ray cluster to play on instead: `HOST:PORT`, or `auto`."""
+
+    @functools.cached_property
+    def rules(self) -> uno_env.Game:
+        return game_of(self.game)
+
+    @functools.cached_property
+    def entrants(self) -> dict[str, str]:
+        """Label -> name. An entry of `against` is a label from `agents`, or a further agent."""
+        found: dict[str, str] = {}
+        for key, listed in (("agents", self.agents), ("against", self.against)):
+            for place, name in enumerate(listed):
+                try:
+                    label = specs.parse(name).label
+                except ValueError as error:
+                    raise InputError(str(error), (key, place)) from None
+                if label in found and (key == "agents" or name not in (label, found[label])):
+                    raise InputError(
+                        f"two agents are called {label!r}; write one as other={name}", (key, place)
+                    )
+                found.setdefault(label, name)
+        return found
+
+    @property
+    def ways(self) -> int:
+        """With more than two sides at the table, a pairing is played both ways round."""
+        return 1 if rotations(self.rules) == 2 else 2
+
+    @functools.cached_property
+    def pairings(self) -> list[tuple[str, str]]:
+        """Each is a lone seat or team, and the agent in all the other seats."""
+        anchors = {specs.parse(name).label for name in self.against}
+        pairs = [
+            (b, a) if a in anchors else (a, b)
+            for a, b in combinations(self.entrants, 2)
+            if not anchors or (a in anchors) != (b in anchors)
+        ]
+        return [way for a, b in pairs for way in [(a, b), (b, a)][: self.ways]]
+
+    @property
+    def deals(self) -> int:
+        return deals_for(self.rules, -(-self.games // self.ways))
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> "Settings":
+        if len(self.entrants) < 2:
+            raise InputError("a tournament needs at least two agents", ("agents",))
+        if not self.pairings:
+            raise InputError("leaves no other agent to play them", ("against",))
+        if self.sequential and len(self.entrants) != 2:
+            raise InputError(f"compares two agents, not {len(self.entrants)}", ("sequential",))
+        if self.games * len(self.pairings) // self.ways > MAX_GAMES:
+            raise InputError(f"makes more than the limit of {MAX_GAMES:,} over all pairings", ("games",))
+        return self

@@ -1,0 +1,97 @@
+"""From a tournament's scores to its `summary.json`."""
+
+import dataclasses
+from itertools import combinations, pairwise
+from typing import Any
+
+import numpy as np
+
+from training.evaluation.intervals import Tally
+from training.evaluation.ratings import MOST_BLOCKS, rate
+from training.evaluation.sequential import SequentialTest
+from training.evaluation.win_rates import WinRate
+from training.outputs.versions import versions
+from training.tournaments.scores import Scores
+
+
+def summarise(
+    scores: Scores, agent_versions: dict[str, str | None], test: SequentialTest | None
+) -> dict[str, Any]:
+    settings, game = scores.settings, scores.settings.rules
+    labels, pairings = list(settings.entrants), settings.pairings
+    # An agent's win rate is over the games in which it is the lone side. With two sides, both are.
+    roles = np.array(
+        [[(label == a) - (label == b and settings.ways == 1) for a, b in pairings] for label in labels]
+    )
+    by_pairing, by_agent = [Tally() for _ in pairings], [Tally() for _ in labels]
+    edges = np.unique(np.linspace(0, scores.deals, MOST_BLOCKS + 1).astype(int))
+    sums = np.zeros((len(pairings), len(edges) - 1))
+    for block, (first, end) in enumerate(pairwise(edges.tolist())):
+        by_deal = scores.by_deal(first, end)
+        sums[:, block] = by_deal.sum(axis=1)
+        own = (roles @ by_deal + (roles < 0).sum(axis=1, keepdims=True)) / np.abs(roles).sum(
+            axis=1, keepdims=True
+        )
+        for tally, row in zip([*by_pairing, *by_agent], [*by_deal, *own], strict=True):
+            tally.add(row)
+    numbered = [(labels.index(a), labels.index(b)) for a, b in pairings]
+    ratings = rate(numbered, sums, np.diff(edges), scores.rotations)
+
+    def win_rate(tally: Tally, among: Any) -> dict[str, Any]:
+        truncated = scores.truncated[among]
+        games = truncated.size * scores.deals * scores.rotations
+        return dataclasses.asdict(WinRate.of(tally, games, int(truncated.sum()), game))
+
+    ranking = np.argsort(-ratings.elo.round(6), kind="stable").tolist()
+    summary = {
+        "format": 1,
+        "agents": [
+            {
+                "name": labels[i],
+                "version": agent_versions[labels[i]],
+                **win_rate(by_agent[i], roles[i] != 0),
+                **{
+                    key: round(float(value[i]), 1)
+                    for key, value in zip(("elo", "elo_low", "elo_high"), ratings, strict=False)
+                },
+                **_style(scores, labels[i]),
+            }
+            for i in ranking
+        ],
+        "pairings": [
+            {"agent": a, "opponent": b, **win_rate(by_pairing[i], i)} for i, (a, b) in enumerate(pairings)
+        ],
+        "within_noise": [
+            [labels[i], labels[j]] for i, j in combinations(ranking, 2) if not ratings.clearly_above[i, j]
+        ],
+        "game": settings.game,
+        "seed": settings.seed,
+        "deals": scores.deals,
+        "games": scores.played,
+        "settings": settings.model_dump(mode="json", exclude={"workers", "address"}),
+        "timings": {
+            label: {"seconds_per_decision": _ratio(scores.totals[label], "seconds", "decisions")}
+            for label in labels
+        },
+        "versions": versions(),
+    }
+    if test:
+        summary["sequential"] = {
+            "agent": pairings[0][0],
+            "opponent": pairings[0][1],
+            "verdict": test.verdict or "undecided",
+        }
+    return summary
+
+
+def _ratio(counts: Any, part: Any, whole: Any) -> float | None:
+    return float(counts[part] / counts[whole]) if counts[whole] else None
+
+
+def _style(scores: Scores, label: str) -> dict[str, Any]:
+    habits = zip(scores.settings.rules.habits, scores.habits[label], strict=True)
+    return {
+        "forfeits": scores.totals[label]["forfeits"],
+        "moves_per_game": _ratio(scores.totals[label], "moves", "games"),
+        "habits": {name: _ratio(counts, 1, 0) for name, counts in habits},
+    }
