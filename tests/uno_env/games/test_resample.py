@@ -10,7 +10,7 @@ from scipy import stats
 import uno_env
 from tests.strategies import any_rules, seeds
 from tests.tables import table
-from tests.uno_env.test_properties import GAMES, everything_seen, hide_uno, hide_your_call, played
+from tests.uno_env.games.test_properties import GAMES, everything_seen, hide_uno, hide_your_call, played
 from uno_env.games.uno.cards import FLIP_DECK
 
 

@@ -50,7 +50,7 @@ def test_jobs_survive_the_loss_of_a_node_with_the_same_results(tmp_path):
             "TMPDIR": short,
             "NODE_TEMP": short,
         }
-        command = on_loopback_alone([sys.executable, "-m", "tests.training.test_cluster"])
+        command = on_loopback_alone([sys.executable, "-m", "tests.training.jobs.test_ray_pool"])
         subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT | quiet, check=True, timeout=900)
     for name, keys in (("tournament", ["agents", "pairings"]), ("sweep", ["cells"])):
         alone, spread = (
