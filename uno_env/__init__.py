@@ -1,20 +1,24 @@
 """Classic UNO, UNO Flip and Your Call, as fast reinforcement-learning environments."""
 
 import functools
+import sys
 from typing import Any
 
 import gymnasium
 import pettingzoo
 
 from uno_env.core.loop import Step
+from uno_env.engine.agent import Agent
 from uno_env.engine.batching import Batch
 from uno_env.engine.picture import Picture
 from uno_env.engine.seating import CALLER, Outcome, Seating
 from uno_env.engine.table import Table
-from uno_env.engine.view import Agent, View
+from uno_env.engine.view import View
+from uno_env.envs import spaces as _spaces
 from uno_env.envs.pettingzoo_env import Env
 from uno_env.games.base import GAMES, Game, load_game
 from uno_env.games.layout import Field, Layout
+from uno_env.inputs.checks import InputError
 from uno_env.replays.records import load_arrays, read_records, replay
 from uno_env.replays.slider import step_through
 
@@ -26,6 +30,7 @@ __all__ = [
     "Env",
     "Field",
     "Game",
+    "InputError",
     "Layout",
     "Outcome",
     "Picture",
@@ -61,9 +66,12 @@ def batch(
     **options: Any,
 ) -> Batch:
     """Many games in one array. With `autoreset`, a game that ends is dealt again in the same step."""
-    rules = load_game(game, **options)
-    return Batch(rules, games, seed=seed, threads=threads, autoreset=autoreset, skip_forced=skip_forced)
+    game = load_game(game, **options)
+    return Batch(game, games, seed=seed, threads=threads, autoreset=autoreset, skip_forced=skip_forced)
 
+
+# Stable-Baselines3 pickles the action space into a saved model, and the first release had its class here.
+sys.modules["uno_env.spaces"] = _spaces
 
 for _name in GAMES:
     pettingzoo.register("aec", f"uno/{_name}-v0", functools.partial(env, f"{_name}-v0"))

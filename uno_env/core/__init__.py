@@ -1,1 +1,1 @@
-"""What the compiled games are made of: kernels, records, chance, and the loop over a batch."""
+"""What the compiled games are made of: kernels, states, chance, and the loop over a batch."""

@@ -1,35 +1,22 @@
 """Sets of seats, faces and actions, as the bits of an integer."""
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from uno_env.core.kernels import kernel
 
 
-@intrinsic
-def _population(context: Any, bits: Any) -> Any:
-    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
-
-
-@intrinsic
-def _trailing_zeros(context: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(types.boolean, False))
-
-    return types.int64(types.int64), generate
-
-
 @kernel
 def size(bits: int) -> int:
-    return _population(bits)
+    count = np.int64(0)
+    while bits:  # the compiler knows this loop, and makes one instruction of it
+        bits &= bits - 1
+        count += 1
+    return count  # type: ignore[return-value]
 
 
 @kernel
 def lowest(bits: int) -> int:
-    return _trailing_zeros(bits)
+    return size(~bits & bits - 1)
 
 
 @kernel
@@ -53,7 +40,7 @@ def has(bits: int, member: int) -> bool:
 def nth(bits: int, place: int) -> int:
     """The member at `place`, counting from 0 and from the lowest."""
     for _ in range(place):
-        bits ^= 1 << lowest(bits)
+        bits ^= lowest_alone(bits)
     return lowest(bits)
 
 

@@ -16,7 +16,7 @@ DEALER, GAME_ID, RANDOM_MOVES, RESAMPLING = -1, -2, -3, -4
 @kernel
 def mix(key: int, value: int) -> int:
     """A new key of 63 bits, which looks independent of both arguments."""
-    bits = np.uint64(key) + (np.uint64(value) + np.uint64(1)) * _GOLDEN
+    bits = np.uint64(np.int64(key)) + np.uint64(np.int64(value) + 1) * _GOLDEN
     bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
     bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
     return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]

@@ -1,7 +1,7 @@
 """What every game's rules need: legal moves, the public history, winners and rewards."""
 
 from uno_env.core import bits
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import inlined, jitable, kernel
 from uno_env.core.structs import HISTORY, TERMINATED, Array, GameState, Rules
 
 
@@ -50,7 +50,7 @@ def everyone(rules: Rules) -> int:
     return (1 << rules.players) - 1
 
 
-@kernel
+@jitable
 def team_of(rules: Rules, seat: int) -> int:
     """The set of the seat and its partner, if it has one."""
     if rules.teams:
@@ -85,3 +85,9 @@ def write_score(observation: Array, at: int, score: int) -> None:
     """A score takes two bytes, the high one first."""
     observation[at] = score >> 8
     observation[at + 1] = score & 255
+
+
+@inlined
+def write_row(observation: Array, at: int, row: Array) -> None:
+    for place in range(len(row)):
+        observation[at + place] = row[place]

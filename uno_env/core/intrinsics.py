@@ -1,17 +1,21 @@
-"""Block operations on small contiguous arrays. Numba's slice assignments go element by element."""
+"""Operations on small contiguous arrays, as hand-made machine code. Each stands below its definition."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from uno_env.core.kernels import intrinsic_for
+from uno_env.core.structs import Array
 
 
-@intrinsic
+def _clear(array: Array) -> None:
+    array[:] = 0
+
+
+@intrinsic_for(_clear)
 def clear(context: Any, array: Any) -> Any:
-    """`array[...] = 0`."""
-
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         block = context.make_array(array)(context, builder, args[0])
         cgutils.memset(builder, block.data, builder.mul(block.nitems, block.itemsize), 0)
@@ -20,27 +24,12 @@ def clear(context: Any, array: Any) -> Any:
     return (types.void(array), generate) if array.is_contig else None
 
 
-@intrinsic
-def copy_into(context: Any, target: Any, start: Any, source: Any) -> Any:
-    """`target[start : start + source.size] = source.ravel()`, for arrays of one dtype that do not overlap."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        to = context.make_array(target)(context, builder, args[0])
-        block = context.make_array(source)(context, builder, args[2])
-        if context.enable_boundscheck:
-            last = builder.add(args[1], builder.sub(block.nitems, block.nitems.type(1)))
-            cgutils.do_boundscheck(context, builder, last, to.nitems)
-        cgutils.raw_memcpy(builder, builder.gep(to.data, [args[1]]), block.data, block.nitems, block.itemsize)
-        return context.get_dummy_value()
-
-    fits = target.is_contig and source.is_contig and target.dtype == source.dtype
-    return (types.void(target, types.intp, source), generate) if fits else None
-
-
-@intrinsic
-def prefetch(context: Any, array: Any, row: Any, offset: Any) -> Any:
+def _prefetch(array: Array, row: int, offset: int) -> None:
     """Start to load the cache line that lies `offset` bytes into `array[row]`."""
 
+
+@intrinsic_for(_prefetch)
+def prefetch(context: Any, array: Any, row: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         block, word = context.make_array(array)(context, builder, args[0]), cgutils.int32_t
         start = builder.bitcast(block.data, cgutils.voidptr_t)
@@ -51,23 +40,6 @@ def prefetch(context: Any, array: Any, row: Any, offset: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.intp, types.intp), generate
-
-
-@intrinsic
-def close_gap(context: Any, cards: Any, place: Any, end: Any) -> Any:
-    """`cards[place : end - 1] = cards[place + 1 : end]`."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block, one = context.make_array(cards)(context, builder, args[0]), args[1].type(1)
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, args[1], args[2])
-            cgutils.do_boundscheck(context, builder, builder.sub(args[2], one), block.nitems)
-        gap, after = builder.gep(block.data, [args[1]]), builder.add(args[1], one)
-        source, count = builder.gep(block.data, [after]), builder.sub(args[2], after)
-        cgutils.raw_memmove(builder, gap, source, count, block.itemsize)
-        return context.get_dummy_value()
-
-    return (types.void(cards, types.intp, types.intp), generate) if cards.is_contig else None
 
 
 def _lanes(context: Any, builder: Any, kind: Any, array: Any, start: Any, width: int) -> Any:
@@ -81,34 +53,39 @@ def _lanes(context: Any, builder: Any, kind: Any, array: Any, start: Any, width:
     )
 
 
-def _bit_spreader(width: int) -> Any:
-    """Make `spread(out, start, ones, more)`: byte `start + i` becomes the sum of the two sets' bits `i`."""
-
-    @intrinsic
-    def spread(context: Any, out: Any, start: Any, ones: Any, more: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            flags, lanes = ir.VectorType(cgutils.bool_t, width), ir.VectorType(cgutils.int8_t, width)
-            first, second = (
-                builder.zext(builder.bitcast(builder.trunc(bits, ir.IntType(width)), flags), lanes)
-                for bits in args[2:]
-            )
-            builder.store(
-                builder.add(first, second), _lanes(context, builder, out, args[0], args[1], width), align=1
-            )
-            return context.get_dummy_value()
-
-        return (types.void(out, types.intp, types.int64, types.int64), generate) if out.is_contig else None
-
-    return spread
+def _spread(out: Array, start: int, width: int, ones: int, more: int) -> None:
+    """Byte `start + i` becomes the sum of the two sets' bits `i`. `width` must be a constant."""
+    for bit in range(width):
+        out[start + bit] = (ones >> bit & 1) + (more >> bit & 1)
 
 
-spread_8, spread_64 = _bit_spreader(8), _bit_spreader(64)
+@intrinsic_for(_spread)
+def spread(context: Any, out: Any, start: Any, width: Any, ones: Any, more: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        count = width.literal_value
+        flags, lanes = ir.VectorType(cgutils.bool_t, count), ir.VectorType(cgutils.int8_t, count)
+        first, second = (
+            builder.zext(builder.bitcast(builder.trunc(bits, ir.IntType(count)), flags), lanes)
+            for bits in args[3:]
+        )
+        target = _lanes(context, builder, out, args[0], args[1], count)
+        builder.store(builder.add(first, second), target, align=1)
+        return context.get_dummy_value()
+
+    fits = out.is_contig and isinstance(width, types.IntegerLiteral)
+    return (types.void(out, types.intp, width, types.int64, types.int64), generate) if fits else None
 
 
-@intrinsic
-def places_of(context: Any, cards: Any, start: Any, card: Any) -> Any:
+def _places_of(cards: Array, start: int, card: int) -> int:
     """The set of `i` below 16 for which byte `start + i` is `card`."""
+    places = 0
+    for place in range(16):
+        places |= (cards[start + place] == card) << place
+    return places
 
+
+@intrinsic_for(_places_of)
+def places_of(context: Any, cards: Any, start: Any, card: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         block = builder.load(_lanes(context, builder, cards, args[0], args[1], 16), align=1)
         wanted = block.type(None)

@@ -1,30 +1,35 @@
-"""The decorators for compiled code, and a disk cache that never serves stale kernels."""
+"""The decorators for compiled code, and a disk cache that never serves stale kernels.
 
-import functools
+`results/tricks.md` has what each use of numba's internals gains, here and in `pipeline` and `intrinsics`.
+"""
+
 import hashlib
 import inspect
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
+from numba.extending import intrinsic, register_jitable
 
+from uno_env.core.interpreter import interpreted
 from uno_env.core.pipeline import Pipeline
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-ENGINE = Path(__file__).resolve().parents[1]
 NOTICE = "uno-lab: compiling kernels. This takes some seconds, once; later starts use the cache."
 
-# Kernels never allocate, so numba's runtime and its reference counting can go.
 _SETTINGS: dict[str, Any] = {
-    "_nrt": False,
     "error_model": "numpy",
+    "_nrt": False,  # kernels never allocate, so they need no reference counts
     "no_cfunc_wrapper": True,
     "pipeline_class": Pipeline,
 }
+_kernel_modules = {__name__, Pipeline.__module__}
 
 
 def kernel(function: F) -> F:
@@ -38,6 +43,9 @@ def inlined(function: F) -> F:
 
 
 def _kernel(function: F, inline: bool) -> F:
+    _kernel_modules.add(function.__module__)
+    if numba.config.DISABLE_JIT:
+        return function
     compiled = numba.njit(no_cpython_wrapper=True, forceinline=inline, **_SETTINGS)(function)
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)
@@ -49,21 +57,35 @@ def _widen(kind: Any) -> Any:
     return numba.int64 if isinstance(kind, numba.types.Integer | numba.types.Boolean) else kind
 
 
+def jitable(function: F) -> F:
+    """A kernel that Python calls too, uncompiled, so that a rule exists once. It may call only its like."""
+    _kernel_modules.add(function.__module__)
+    return register_jitable(**_SETTINGS)(function)
+
+
 def driver(function: F) -> F:
     """Compile a function that takes kernels as arguments. Only inlining lets its caller be cached."""
+    _kernel_modules.add(function.__module__)
     return cast(F, numba.njit(inline="always", **_SETTINGS)(function))
+
+
+def intrinsic_for(definition: F) -> Callable[[Any], F]:
+    """Generate machine code by hand in place of `definition`, which says what that code does."""
+    _kernel_modules.add(definition.__module__)
+    return lambda generator: definition if numba.config.DISABLE_JIT else intrinsic(generator)
 
 
 def entry_point(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk.
 
     Numba keys its cache on the function's own file alone, so the name also carries a hash of all that the
-    function could call, and of the bounds-check setting.
+    function could reach, and of the bounds-check setting.
     """
-    package = Path(inspect.getfile(function)).resolve().parent
-    folders = [ENGINE] if package.is_relative_to(ENGINE) else [ENGINE, package]
-    stamp = "".join(_fingerprint(folder) for folder in folders)
-    function.__qualname__ += f"_{stamp}{'_checked' if numba.config.BOUNDSCHECK else ''}"
+    if numba.config.DISABLE_JIT:
+        return interpreted(function)
+    _kernel_modules.add(function.__module__)
+    stamp = hashlib.sha256(b"".join(_ingredients(sys.modules[function.__module__], set()))).hexdigest()
+    function.__qualname__ += f"_{stamp[:10]}{'_checked' if numba.config.BOUNDSCHECK else ''}"
     compiled = numba.njit(nogil=True, **_SETTINGS)(function)
     try:
         compiled.enable_caching()
@@ -85,12 +107,24 @@ def compile_quietly() -> None:
     _watcher.notice = None
 
 
-@functools.cache
-def _fingerprint(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for source in sorted(folder.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:10]
+def _ingredients(module: ModuleType, seen: set[str]) -> list[bytes]:
+    """What compiled code is made from: the kernel files that `module` imports, and the constants in reach.
+
+    A constant counts by its value, since the file that defines it may hold no kernel.
+    """
+    seen.add(module.__name__)
+    found = [Path(inspect.getfile(module)).read_bytes()] if module.__name__ in _kernel_modules else []
+    for name, value in vars(module).items():
+        if isinstance(value, ModuleType):
+            ours = value.__name__.startswith(("uno_env.", f"{module.__package__}."))
+            source = value.__name__ if ours and not hasattr(value, "__path__") else None
+        else:
+            source = origin if (origin := getattr(value, "__module__", None)) in _kernel_modules else None
+        if source and source not in seen:
+            found += _ingredients(sys.modules[source], seen)
+        elif isinstance(value, int | float | tuple | np.number | np.ndarray):
+            found.append(f"{name} = {value.tolist() if isinstance(value, np.ndarray) else value}".encode())
+    return found
 
 
 class _Watcher(event.Listener):
@@ -107,7 +141,7 @@ class _Watcher(event.Listener):
             if self.notice:
                 print(self.notice, file=sys.stderr, flush=True)
                 self.notice = None
-            # Short loops over a hand are twice as slow when vectorised, and this switch is global.
+            # Loops over a hand are too short to gain from vector instructions, and this switch is global.
             self._vectorize = numba.config.LOOP_VECTORIZE
             numba.config.LOOP_VECTORIZE = int(started.data["dispatcher"] in self.vectorized)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import forfeit, is_legal, legal_action, legal_count
-from uno_env.core.intrinsics import clear, prefetch, spread_8, spread_64
+from uno_env.core.intrinsics import clear, prefetch, spread
 from uno_env.core.kernels import driver, entry_point, inlined, kernel
 from uno_env.core.structs import (
     FORFEIT,
@@ -54,7 +54,7 @@ class Step(NamedTuple):
 
 @kernel
 def open_game(game: GameState, playing: int) -> None:
-    """Forget the last game in this record. `playing` tells repeats of one deal apart."""
+    """Forget the last game in this state. `playing` numbers the repeats of one deal."""
     game.status = RUNNING
     game.winners = game.asked_seats = game.move_count = 0
     game.game_id = chance.mix(chance.deal_key(game, chance.GAME_ID), playing)
@@ -91,17 +91,17 @@ def write_mask(game: GameState, seat: int, mask: Array) -> None:
         return
     done = 0
     if len(mask) >= 64:
-        spread_64(mask, 0, low, 0)
+        spread(mask, 0, 64, low, 0)
         done = 64
     for start in range(done, len(mask), 8):
         first = min(start, len(mask) - 8)  # the last eight may overlap those before
         byte = high >> first - 64 if first >= 64 else bits.shifted_down(low, first) | high << 1 << 63 - first
-        spread_8(mask, first, byte, 0)
+        spread(mask, first, 8, byte, 0)
 
 
 @inlined
 def load_ahead(games: Array, rules: Rules, rows: Array, i: int) -> None:
-    """Records lie too far apart for the processor to guess the next one."""
+    """States lie too far apart for the processor to guess the next one."""
     if i + LOOK_AHEAD < len(rows):
         for line in range(rules.hot_line_count):
             prefetch(games, rows[i + LOOK_AHEAD], rules.hot_lines[line])
@@ -129,7 +129,7 @@ def step_games(
     play: Kernel,
     observe: Kernel,
 ) -> None:
-    """Move, deal or resume each game, and report on it. `values` are actions, or else playings."""
+    """Move, deal or resume each game, and report. `values` are actions, or else each deal's `playing`."""
     for i in range(len(rows)):
         load_ahead(games, rules, rows, i)
         game = games[rows[i]]
@@ -203,19 +203,23 @@ def find_refused_action(games: Array, rules: Array, rows: Array, actions: Array)
     return -1
 
 
+@kernel
+def random_action(low: int, high: int, preferred: int, key: int) -> int:
+    """Any of the `preferred` actions in the set `low`, else any in the two sets, and 0 if they are empty."""
+    if low & preferred:
+        return bits.nth(low & preferred, chance.below(key, bits.size(low & preferred)))
+    return (
+        bits.nth_of_two(low, high, chance.below(key, bits.size(low) + bits.size(high))) if low | high else 0
+    )
+
+
 @entry_point
 def choose_randomly(games: Array, rules: Array, rows: Array, actions: Array) -> None:
-    """The `random` bot: any legal `play ...` move if there is one, else any legal move."""
+    """The `random` bot, with a stream of chance that needs no agent."""
     for i in range(len(rows)):
         game = games[rows[i]]
         key = chance.decision_key(game, game.turn, chance.RANDOM_MOVES)
-        plays = game.legal[0] & rules[0].plays
-        if plays:
-            actions[i] = bits.nth(plays, chance.below(key, bits.size(plays)))
-        elif game.status == RUNNING:
-            actions[i] = legal_action(game, chance.below(key, legal_count(game)))
-        else:
-            actions[i] = 0
+        actions[i] = random_action(game.legal[0], game.legal[1], rules[0].plays, key)
 
 
 @entry_point

@@ -1,7 +1,7 @@
-"""A numba pipeline in which indices never count from the end.
+"""A numba pipeline that spares kernels the test of every signed index for being negative.
 
-Numba tests every signed index for being negative, which costs the kernels a fifth of their time. Here
-indices are made unsigned, so `hand[-1]` is out of bounds, and NUMBA_BOUNDSCHECK=1 reports it.
+Indices are made unsigned, unless one is written as a negative number. So `hand[seat, -1]` counts from the
+end, but `hand[seat, place]` with a negative `place` is out of bounds, and NUMBA_BOUNDSCHECK=1 reports it.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from numba import types
 from numba.core import compiler, ir
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.ir_utils import build_definitions, mk_unique_var
+from numba.core.ir_utils import build_definitions, get_definition, guard, mk_unique_var
 from numba.core.untyped_passes import ReconstructSSA
 from numba.extending import intrinsic
 
@@ -28,6 +28,13 @@ def _unsigned(context: Any, index: Any) -> Any:
     return _unsigned_type(index)(index), generate
 
 
+def _counts_from_the_end(function: Any, index: Any) -> bool:
+    made = guard(get_definition, function, index)
+    if isinstance(made, ir.Expr) and made.op == "build_tuple":
+        return any(_counts_from_the_end(function, part) for part in made.items)
+    return isinstance(made, ir.Const) and isinstance(made.value, int) and made.value < 0
+
+
 @register_pass(mutates_CFG=False, analysis_only=False)
 class UnsignedIndices(FunctionPass):
     _name = "uno_env_unsigned_indices"
@@ -40,7 +47,8 @@ class UnsignedIndices(FunctionPass):
             statements, block.body = block.body, []
             for statement in statements:
                 access = statement.value if isinstance(statement, ir.Assign) else statement
-                if isinstance(access, ir.SetItem) or (isinstance(access, ir.Expr) and access.op == "getitem"):
+                indexes = isinstance(access, ir.SetItem) or getattr(access, "op", None) == "getitem"
+                if indexes and not _counts_from_the_end(state.func_ir, access.index):
                     at = statement.loc
                     cast, index = (ir.Var(block.scope, mk_unique_var("$index"), at) for _ in range(2))
                     block.body.append(ir.Assign(ir.Global("_unsigned", _unsigned, at), cast, at))
@@ -53,8 +61,6 @@ class UnsignedIndices(FunctionPass):
 
 class Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
-        # No two arguments of a kernel reach the same bytes, so a write to one leaves the others in registers.
-        self.state.flags.noalias = True
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(UnsignedIndices, ReconstructSSA)
         passes.finalize()

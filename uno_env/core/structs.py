@@ -1,4 +1,4 @@
-"""Records: plain annotated classes that give mypy their fields and numpy their dtype.
+"""Structs: plain annotated classes that give mypy their fields and numpy their dtype.
 
 `GameState` and `Rules` are the fields that every game has. The shared loop reads no others.
 """
@@ -62,14 +62,14 @@ class Rules:
     action_count: Int16
     plays: Int64  # the set of `play ...` actions, which all lie below 64
     hot_line_count: Int8
-    hot_lines: Annotated[Array, np.int16, 64]  # offsets of the parts of a game's record that most moves touch
+    hot_lines: Annotated[Array, np.int16, 64]  # offsets of the parts of a game's state that most moves touch
 
 
 @functools.cache
-def dtype_of(record: type) -> np.dtype[np.void]:
+def dtype_of(struct: type) -> np.dtype[np.void]:
     """The structured dtype of an annotated class. Small fields come first, to share cache lines."""
     fields = []
-    for name, hint in get_type_hints(record, include_extras=True).items():
+    for name, hint in get_type_hints(struct, include_extras=True).items():
         if hasattr(hint, "__metadata__"):
             kind, *shape = hint.__metadata__
             fields.append((name, np.dtype((kind, *shape)) if shape else np.dtype(kind)))
@@ -78,13 +78,13 @@ def dtype_of(record: type) -> np.dtype[np.void]:
     return np.dtype(sorted(fields, key=lambda field: field[1].itemsize), align=True)
 
 
-def fields_of(records: Array, row: int = 0) -> Any:
-    """One record with its fields as attributes, for Python. Writing to it writes to `records`."""
-    return records.view(np.recarray)[row]
+def fields_of(one: Array) -> Any:
+    """The struct in an array of one, with its fields as attributes. Writing to it writes to the array."""
+    return one.view(np.recarray)[0]
 
 
 def mark_hot_lines(rules: Any, dtype: Any, by_seat: dict[str, int]) -> None:
-    """Most moves touch the whole record, but of the fields in `by_seat` only that many bytes of each seat."""
+    """Most moves touch the whole state, but of the fields in `by_seat` only that many bytes of each seat."""
     hot = np.ones(dtype.itemsize, np.bool_)
     for name, used in {"habits": 0, **by_seat}.items():
         kind, start = dtype.fields[name][:2]

@@ -1,7 +1,5 @@
 """Many games in one array."""
 
-import weakref
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,12 +11,13 @@ from uno_env.core.resampling import SCRATCH
 from uno_env.core.structs import RUNNING, Array
 from uno_env.core.threads import share_out
 from uno_env.engine import arguments, kernel_calls
-from uno_env.engine.deal_numbers import Dealer
+from uno_env.engine.deal_numbers import DealNumbers
 from uno_env.engine.picture import Picture
-from uno_env.engine.transcript import Transcript
+from uno_env.engine.state_dicts import read_states, write_states
+from uno_env.engine.store import Selection, Store
 from uno_env.engine.view import View
 from uno_env.games.base import Game
-from uno_env.inputs.checks import numbers_below, whole_number, whole_numbers
+from uno_env.inputs.checks import InputError, numbers_below, whole_number, whole_numbers
 
 MAX_GAMES = 2**24
 
@@ -46,12 +45,12 @@ class Batch:
         self.skip_forced = arguments.switch("skip_forced", skip_forced)
         self.players, self.action_count = game.players, game.action_count
         self.layout, self.state_layout = game.layout, game.state_layout
-        self._records = np.zeros(self.games, game.dtype)
-        self._dealer = Dealer(self._records, seed)
+        self._states = np.zeros(self.games, game.dtype)
+        self.store = Store(game, self._states)
+        """Not part of the interface."""
+        self._deals = DealNumbers(self._states, seed)
         self._all = np.arange(self.games, dtype=np.int64)
         self._started = False
-        self._views: list[weakref.ref[View]] = []
-        self._transcripts: dict[int, Transcript] | None = None
 
     def __len__(self) -> int:
         return self.games
@@ -59,20 +58,17 @@ class Batch:
     def __repr__(self) -> str:
         return f"Batch({self.game!r}, games={self.games})"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_views": []}
-
     @property
     def state(self) -> Array:
         """The structured array of games, read-only. Its fields are not part of the interface."""
-        state = self._records.view()
+        state = self._states.view()
         state.flags.writeable = False
         return state
 
     @property
     def running(self) -> Array:
         """(games,) bool. With `autoreset`, every game always is."""
-        return self._records["status"] == RUNNING
+        return self._states["status"] == RUNNING
 
     def reset(
         self,
@@ -88,23 +84,23 @@ class Batch:
 
         `seed` starts the deals again from the first. `deals` chooses them instead, and `positions` sets
         the tables (as data or files; one serves all). Give either for every row, or just for the masked ones.
-        A `game_id` comes from the seed, the deal and its playing. The batch counts a deal's playings
-        itself, unless `playings` gives them, as work that is split over several batches must.
+        A `game_id` comes from the seed, the deal and its `playing`, which numbers the repeats of that deal.
+        The batch counts those itself, unless `playings` gives them, as work over several batches must.
         """
         rows = self._all if mask is None else np.flatnonzero(arguments.mask(mask, self.games))
         if len(rows) < self.games:
             self._require_start()
         tables = None if positions is None else arguments.positions(self.game, positions, rows, self.games)
         deals, playings = (arguments.for_rows(values, rows, self.games) for values in (deals, playings))
-        playings = self._dealer.assign(rows, seed, deals, playings)
+        playings = self._deals.assign(rows, seed, deals, playings)
 
-        self._release_views()
+        self.store.before_change()
         if tables is not None:
             for name in ("seed", "deal", "next_deal"):
-                tables[name] = self._records[name][rows]
-            self._records[rows] = tables
+                tables[name] = self._states[name][rows]
+            self._states[rows] = tables
         task = loop.DEAL if tables is None else loop.RESUME
-        self._open_transcripts(rows, task)
+        self.store.open_transcripts(rows, task)
         step = self._run(rows, task, playings, kernel_calls.new_step(self.game, len(rows), observe))
         self._started = True
         return step if len(rows) == self.games else self._widen(step, rows, observe)
@@ -117,28 +113,28 @@ class Batch:
         """
         rows = self._rows(rows, distinct=True)
         actions = whole_numbers("actions", actions, len(rows))
-        out = (
-            kernel_calls.new_step(self.game, len(rows), observe)
-            if out is None
-            else arguments.buffers(self.game, out, len(rows))
-        )
+        if out is None:
+            out = kernel_calls.new_step(self.game, len(rows), observe)
+        else:
+            arguments.check_buffers(self.game, out, len(rows))
         if (refused := self._first_refused(rows, actions)) is not None:
-            raise ValueError(self._refusal(int(rows[refused]), int(actions[refused])))
+            where = f" in game {rows[refused]}" if self.games > 1 else ""
+            raise kernel_calls.refusal(self.game, self._states[rows[refused]], int(actions[refused]), where)
 
-        self._release_views()
-        if self._transcripts is not None:
-            counts = self._records["move_count"][rows].tolist()
+        self.store.before_change()
+        if self.store.transcripts is not None:
+            counts = self._states["move_count"][rows].tolist()
             for row, count, action in zip(rows.tolist(), counts, actions.tolist(), strict=True):
-                self._transcripts[row].asked[count] = action
+                self.store.transcripts[row].asked[count] = action
         return self._run(rows, loop.MOVE, actions, out)
 
     def random_actions(self, rows: Any = None) -> Array:
         """The `random` bot's moves, from a stream of their own. A finished game gets 0."""
         rows = self._rows(rows)
         actions = np.empty(len(rows), np.int64)
-        records, rules = self._records, self.game.rules
+        states, rules = self._states, self.game.rules
         share_out(
-            lambda part: loop.choose_randomly(records, rules, rows[part], actions[part]),
+            lambda part: loop.choose_randomly(states, rules, rows[part], actions[part]),
             len(rows),
             self.threads,
         )
@@ -148,13 +144,11 @@ class Batch:
         """What the seats to move may know, or else the given `seats` (one, or one for each row)."""
         rows = self._rows(rows).copy()
         if seats is None:
-            seats = self._records["turn"][rows].astype(np.int64)
+            seats = self._states["turn"][rows].astype(np.int64)
         else:
             seats = np.full(len(rows), seats) if np.ndim(seats) == 0 else np.array(seats)
             seats = numbers_below("seats", seats, self.players, len(rows))
-        view = View(self.game, self._records, rows, seats, self._transcript)
-        self._views.append(weakref.ref(view))
-        return view
+        return View(self.game, self.store.select(rows), seats, resampled)
 
     def observe(self, seats: Any = None, rows: Any = None) -> Array:
         """(rows, D) uint8: the observations of `seats` (one, or one for each row), or of the movers."""
@@ -163,147 +157,112 @@ class Batch:
     def full_state(self, rows: Any = None) -> Array:
         """(rows, S) uint8: the full-information vectors, laid out as in `state_layout`."""
         rows = self._rows(rows)
-        seats = self._records["turn"][rows].astype(np.int64)
+        seats = self._states["turn"][rows].astype(np.int64)
         out = np.empty((len(rows), self.state_layout.size), np.uint8)
-        type(self.game).reveal_games(self._records, self.game.rules, rows, seats, out)
+        self.game.entry_points.reveal_games(self._states, self.game.rules, rows, seats, out)
         return out
 
     def legal_moves(self, row: int) -> dict[str, int]:
         """Move name -> action, for the seat to move in one game."""
-        return kernel_calls.legal_moves(self.game, self._record(row))
+        return kernel_calls.legal_moves(self.game, self._state(row))
 
     def position(self, row: int) -> dict[str, Any]:
         """One whole game as plain, JSON-ready data, which `reset` takes back."""
-        return self.game.write_position(self._record(row))
+        return self.game.write_position(self._state(row))
 
     def render(self, row: int) -> str:
         """One game as text, with all hands open."""
-        return self.game.render_text(self._record(row))
+        return self.game.render_text(self._state(row))
 
     def picture(self, row: int, seat: int | None = None, *, names: Sequence[str] | None = None) -> Picture:
         """One game with all hands open, or as `seat` sees it. `names` label the seats."""
         seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
         if names is not None and (isinstance(names, str) or len(names) != self.players):
-            raise ValueError(f"names must be a list of {self.players}, one for each seat")
-        return Picture(self.game, self._record(row), seat, names and list(map(str, names)))
+            raise InputError(f"names must be a list of {self.players}, one for each seat")
+        return Picture(self.game, self._state(row), seat, names and list(map(str, names)))
 
     def statistics(self, rows: Any = None) -> tuple[Array, Array]:
         """Each game's count of moves, and (rows, players, 2, 2): each habit's chances, and times taken."""
         rows = self._rows(rows)
-        return self._records["move_count"][rows], self._records["habits"][rows, : self.players]
+        return self._states["move_count"][rows], self._states["habits"][rows, : self.players]
 
     def keep_moves(self) -> None:
         """Keep every game's moves from now on, for `moves` and for whole histories. It slows each step."""
-        if self._transcripts is None:
-            self._transcripts = {}
-            self._open_transcripts(self._all, None)
+        self.store.keep_moves()
 
     def moves(self, row: int) -> list[tuple[int, int, str]]:
         """The seat, action and name of each move of one game since `keep_moves`, forced ones included."""
-        record = self._record(row)
-        if self._transcripts is None:
-            raise ValueError("this batch keeps no moves: call keep_moves() before reset()")
-        return self._transcripts[row].moves(record)
+        state = self._state(row)
+        if self.store.transcripts is None:
+            raise InputError("this batch keeps no moves: call keep_moves() before reset()")
+        return self.store.transcripts[row].moves(state)
 
     def state_dict(self) -> dict[str, Any]:
         """Every game as it stands, in arrays and plain data, for a checkpoint. Kept moves are left out."""
         self._require_start()
-        games = self._records.view(np.uint8).copy()
-        return {"games": games, "playings": self._dealer.playings(), "digest": self._digest(games)}
+        return {**write_states(self.game, self._states), "playings": self._deals.playings()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Go on from a `state_dict` of a batch with the same rules and size."""
-        games = np.ascontiguousarray(state["games"])
-        if games.nbytes != self._records.nbytes or state["digest"] != self._digest(games):
-            raise ValueError("this state is damaged, or of other rules, another size or another release")
-        self._release_views()
-        self._records.view(np.uint8)[:] = games
-        self._dealer.restore(state["playings"])
+        """Go on from a `state_dict` of a batch with the same game and size."""
+        states = read_states(self.game, state, self.games)
+        self.store.before_change()
+        self._states[:] = states
+        self._deals.restore(state["playings"])
         self._started = True
-        self._open_transcripts(self._all, None)
-
-    def _fill_with_samples(self, records: Array, rows: Array, key: int) -> None:
-        scratch = np.empty(SCRATCH, np.int64)
-        type(self.game).resample_games(records, self.game.rules, rows, key, self._records, scratch)
-        self._started = True
-
-    def _digest(self, games: Array) -> int:
-        return zlib.crc32(games.data, zlib.crc32(f"{self.game!r} {self.game.dtype.descr}".encode()))
+        self.store.open_transcripts(self._all, None)
 
     def _first_refused(self, rows: Array, actions: Array) -> int | None:
         found: list[int] = []
 
         def work(part: slice) -> None:
-            if (
-                place := loop.find_refused_action(self._records, self.game.rules, rows[part], actions[part])
-            ) >= 0:
+            place = loop.find_refused_action(self._states, self.game.rules, rows[part], actions[part])
+            if place >= 0:
                 found.append(part.start + place)
 
         share_out(work, len(rows), self.threads)
         return min(found, default=None)
 
     def _run(self, rows: Array, task: int, values: Array, step: Step) -> Step:
-        kernel, records, rules = type(self.game).step_games, self._records, self.game.rules
-        if self.threads == 1:
-            kernel(records, rules, rows, task, values, self.skip_forced, self.autoreset, step)
-        else:
+        kernel, states, rules = self.game.entry_points.step_games, self._states, self.game.rules
 
-            def work(part: slice) -> None:
-                share = Step(*(array[part] for array in step))
-                kernel(
-                    records, rules, rows[part], task, values[part], self.skip_forced, self.autoreset, share
-                )
+        def work(part: slice) -> None:
+            share = step if self.threads == 1 else Step(*(array[part] for array in step))
+            kernel(states, rules, rows[part], task, values[part], self.skip_forced, self.autoreset, share)
 
-            share_out(work, len(rows), self.threads)
-        if self.autoreset and self._transcripts is not None:
-            self._open_transcripts(rows[step.terminated | step.truncated], loop.DEAL)
+        share_out(work, len(rows), self.threads)
+        if self.autoreset and self.store.transcripts is not None:
+            self.store.open_transcripts(rows[step.terminated | step.truncated], loop.DEAL)
         return step
 
     def _widen(self, part: Step, rows: Array, observe: bool) -> Step:
         """A report on some rows, with the others filled in as they stand."""
-        records, view = self._records, self.view()
+        states, view = self._states, self.view()
         whole = kernel_calls.new_step(self.game, self.games, observe=False)
         whole = whole._replace(player=view.seat, game_id=view.game_id)
         if observe:
             whole = whole._replace(observation=view.observation, action_mask=view.action_mask)
-        loop.report_standing(records, self.game.rules, whole)
+        loop.report_standing(states, self.game.rules, whole)
         for array, new in zip(whole, part, strict=True):
             array[rows] = new
         return whole
 
-    def _open_transcripts(self, rows: Array, task: int | None) -> None:
-        if self._transcripts is not None:
-            for row in rows.tolist():
-                self._transcripts[row] = Transcript(self.game, self._records[row : row + 1].copy(), task)
-
-    def _transcript(self, row: int, start: bool) -> Transcript | None:
-        if start:
-            self.keep_moves()
-        return None if self._transcripts is None else self._transcripts[row]
-
-    def _release_views(self) -> None:
-        """Views read the games lazily. Those that outlive this move take copies first."""
-        while self._views:
-            if (view := self._views.pop()()) is not None:
-                view._detach()
-
     def _require_start(self) -> None:
         if not self._started:
-            raise ValueError("no game has been dealt yet: call reset() first")
+            raise InputError("no game has been dealt yet: call reset() first")
 
-    def _record(self, row: int) -> Any:
+    def _state(self, row: int) -> Any:
         self._require_start()
-        return self._records[whole_number("row", row, 0, self.games - 1)]
+        return self._states[whole_number("row", row, 0, self.games - 1)]
 
     def _rows(self, rows: Any, distinct: bool = False) -> Array:
         self._require_start()
         return self._all if rows is None else arguments.rows(rows, self.games, distinct)
 
-    def _refusal(self, row: int, action: int) -> str:
-        where = f" in game {row}" if self.games > 1 else ""
-        if not 0 <= action < self.action_count:
-            return f"action {action}{where} is outside the action space, 0 to {self.action_count - 1}"
-        record = self._records[row]
-        legal = ", ".join(f"{name} ({number})" for name, number in self.legal_moves(row).items())
-        move = self.game.move_name(record, action)
-        return f"illegal action {action} ({move}) for seat {record['turn']}{where}; legal moves: {legal}"
+
+def resampled(game: Game, shown: Selection, count: int, key: int, skip_forced: bool) -> Batch:
+    """What `View.resample` returns."""
+    batch = Batch(game, len(shown.rows) * count, autoreset=False, skip_forced=skip_forced)
+    scratch = np.empty(SCRATCH, np.int64)
+    game.entry_points.resample_games(shown.states, game.rules, shown.rows, key, batch._states, scratch)
+    batch._started = True
+    return batch

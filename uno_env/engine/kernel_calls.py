@@ -1,4 +1,4 @@
-"""Python's side of the kernels: arrays to fill, and a record's moves by name."""
+"""What Python needs to call the kernels: arrays to fill, and a state's moves by name."""
 
 from typing import Any
 
@@ -8,11 +8,12 @@ from uno_env.core import loop
 from uno_env.core.loop import Step
 from uno_env.core.structs import Array
 from uno_env.games.base import Game
+from uno_env.inputs.checks import InputError
 
 FIRST_ROW = np.zeros(1, np.int64)
 
 # glibc hands freed memory back to the system, so that each step's fresh arrays would fault their pages in
-# again, at a third of the step's time. Once it has seen one large block freed, it keeps such blocks.
+# again. Once it has seen one large block freed, it keeps such blocks.
 np.empty(31 * 2**20, np.uint8)
 
 
@@ -31,20 +32,26 @@ def new_step(game: Game, count: int, observe: bool = True) -> Step:
     )
 
 
-def observations(game: Game, games: Array, rows: Array, seats: Array) -> Array:
+def step_one(game: Game, one: Array, task: int, value: int = 0) -> None:
+    """Deal, resume or move in an array of one state, without skipping forced moves or reporting."""
+    values, step = np.array([value], np.int64), new_step(game, 1, observe=False)
+    game.entry_points.step_games(one, game.rules, FIRST_ROW, task, values, False, False, step)
+
+
+def observations(game: Game, states: Array, rows: Array, seats: Array) -> Array:
     out = np.empty((len(rows), game.layout.size), np.uint8)
-    type(game).observe_games(games, game.rules, rows, seats, out)
+    game.entry_points.observe_games(states, game.rules, rows, seats, out)
     return out
 
 
-def masks(game: Game, games: Array, rows: Array, seats: Array) -> Array:
+def masks(game: Game, states: Array, rows: Array, seats: Array) -> Array:
     out = np.empty((len(rows), game.action_count), np.bool_)
-    loop.write_masks(games, rows, seats, out)
+    loop.write_masks(states, rows, seats, out)
     return out
 
 
-def legal_actions(record: Any) -> list[int]:
-    low, high = record["legal"].tolist()
+def legal_actions(state: Any) -> list[int]:
+    low, high = state["legal"].tolist()
     legal, actions = low % 2**64 | high << 64, []
     while legal:
         actions.append((legal & -legal).bit_length() - 1)
@@ -52,5 +59,15 @@ def legal_actions(record: Any) -> list[int]:
     return actions
 
 
-def legal_moves(game: Game, record: Any) -> dict[str, int]:
-    return {game.move_name(record, action): action for action in legal_actions(record)}
+def legal_moves(game: Game, state: Any) -> dict[str, int]:
+    return {game.move_name(state, action): action for action in legal_actions(state)}
+
+
+def refusal(game: Game, state: Any, action: int, where: str = "") -> InputError:
+    if not 0 <= action < game.action_count:
+        return InputError(f"action {action}{where} is outside the action space, 0 to {game.action_count - 1}")
+    legal = ", ".join(f"{name} ({number})" for name, number in legal_moves(game, state).items())
+    move = game.move_name(state, action)
+    return InputError(
+        f"illegal action {action} ({move}) for seat {state['turn']}{where}; legal moves: {legal}"
+    )

@@ -22,9 +22,9 @@ def _shortened(name: str) -> str:
 class Picture:
     """It shows itself in a notebook. `svg()` and `rgb_array()` are public; the rest serves the play page."""
 
-    def __init__(self, game: Game, record: Any, seat: int | None, names: Sequence[str] | None = None) -> None:
+    def __init__(self, game: Game, state: Any, seat: int | None, names: Sequence[str] | None = None) -> None:
         """With a `seat`, it holds only what that seat may know, and so not which other seat is to move."""
-        self.scene, self.viewer, seats = game.scene(record, seat), seat or 0, range(game.players)
+        self.scene, self.viewer, seats = game.scene(state, seat), seat or 0, range(game.players)
         self.titles = [f"seat {other}" for other in seats]
         if names:
             self.titles = [
@@ -32,15 +32,15 @@ class Picture:
             ]
         self.marked: list[int] = []
         """The seat to move, or the winners."""
-        if record["status"] == TRUNCATED:
+        if state["status"] == TRUNCATED:
             self.headline = "The game was stopped at its limit of moves."
-        elif record["status"] != RUNNING:
-            self.marked = [other for other in seats if record["winners"] >> other & 1]
+        elif state["status"] != RUNNING:
+            self.marked = [other for other in seats if state["winners"] >> other & 1]
             winners = " and ".join(map(str, self.marked))
             self.headline = f"Seat {winners} wins." if len(self.marked) == 1 else f"Seats {winners} win."
         elif self.scene.question:
-            self.marked = [int(record["turn"])]
-            self.headline = f"Seat {record['turn']} is asked to {self.scene.question}."
+            self.marked = [int(state["turn"])]
+            self.headline = f"Seat {state['turn']} is asked to {self.scene.question}."
         else:
             self.headline = f"Seat {seat} is waiting."
 
@@ -57,7 +57,7 @@ class Picture:
 
     def rgb_array(self) -> Array:
         """(800, 1120, 3) uint8, whatever the table, so that frames can make a film."""
-        from uno_env.pictures.raster import pixels
+        from uno_env.pictures.raster import pixels  # Pillow is slow to import
 
         layouts = map(self._arranged, WIDTHS)
         return pixels(min(layouts, key=lambda d: max(d.width / FRAME[0], d.height / FRAME[1])), *FRAME)

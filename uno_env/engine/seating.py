@@ -7,9 +7,9 @@ import numpy as np
 
 from uno_env.core.loop import Step
 from uno_env.core.structs import Array
+from uno_env.engine.agent import Agent, Traits
 from uno_env.engine.batching import Batch
-from uno_env.engine.view import Agent, check_agent
-from uno_env.inputs.checks import whole_numbers
+from uno_env.inputs.checks import InputError, whole_numbers
 
 CALLER = -1
 """In a seating plan: the caller moves for this seat."""
@@ -35,11 +35,12 @@ class Seating:
 
     def __init__(self, batch: Batch, agents: Sequence[Agent | None]) -> None:
         if batch.autoreset:
-            raise ValueError("Seating restarts games itself: make the batch with autoreset=False")
+            raise InputError("Seating restarts games itself: make the batch with autoreset=False")
         self.batch, self.agents = batch, list(agents)
-        for agent in self.agents:
-            check_agent(agent, batch.game)
-        if any(getattr(agent, "reads_events", agent is not None) for agent in self.agents):
+        self._traits = [Traits(agent) for agent in self.agents]
+        for traits in self._traits:
+            traits.check(batch.game)
+        if any(traits.reads_events for traits in self._traits):
             batch.keep_moves()
         shape = (batch.games, batch.players)
         self.plan = np.full(shape, CALLER, np.int64)
@@ -122,9 +123,9 @@ class Seating:
         plan = np.asarray(plan)
         shapes = ((len(rows), self.batch.players), (self.batch.players,))
         if plan.shape not in shapes or plan.dtype.kind not in "iu":
-            raise ValueError(f"plan must be whole numbers of shape {shapes[0]}, not {plan.shape}")
+            raise InputError(f"plan must be whole numbers of shape {shapes[0]}, not {plan.shape}")
         if plan.size and not (plan.min() >= CALLER and plan.max() < len(self.agents)):
-            raise ValueError(f"plan must hold CALLER or places in the {len(self.agents)} agents")
+            raise InputError(f"plan must hold CALLER or places in the {len(self.agents)} agents")
         return plan
 
     def _seat(self, rows: Array, plan: Array, step: Step) -> None:
@@ -163,8 +164,8 @@ class Seating:
             self._finish(ended)
 
     def _finish(self, ended: Array) -> None:
-        for place, agent in enumerate(self.agents):
-            if agent is not None and hasattr(agent, "finish"):
+        for place, traits in enumerate(self._traits):
+            if traits.finish:
                 games, seats = np.nonzero(self.plan[ended] == place)
                 if len(games):
-                    agent.finish(self.batch.view(ended[games], seats), self.returns[ended[games], seats])
+                    traits.finish(self.batch.view(ended[games], seats), self.returns[ended[games], seats])

@@ -27,7 +27,7 @@ class Table:
         """The whole game's public events, oldest first: dicts with `seat`, `kind`, `text` and more."""
         self.memory = memory
         """The bot's own dict. It lasts for this seat and game."""
-        self._rules, self._facts, self._key = game, facts, key
+        self._game, self._facts, self._key = game, facts, key
 
     def __getattr__(self, name: str) -> Any:
         known = ", ".join(key for key in self.__dict__ if not key.startswith("_"))
@@ -39,10 +39,10 @@ class Table:
         return random.Random(self._key)
 
     def __str__(self) -> str:
-        lines = [f"Game: {self._rules!r}", "", "So far:"]
+        lines = [f"Game: {self._game!r}", "", "So far:"]
         lines += [f"  {event['text']}" for event in self.history] or ["  nothing"]
-        lines += ["", self._rules.describe(self._facts), "", f"Legal moves: {', '.join(self.legal_moves)}"]
+        lines += ["", self._game.describe(self._facts), "", f"Legal moves: {', '.join(self.legal_moves)}"]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
-        return f"Table({self._rules!r}, seat={self._facts['seat']})"
+        return f"Table({self._game!r}, seat={self._facts['seat']})"

@@ -1,15 +1,13 @@
 """A game's start and moves, from which all of it can be played again.
 
-A record holds only the last 64 events, and a batch skips forced moves unseen. A replay brings back both.
+A state holds only the last 64 events, and a batch skips forced moves unseen. A replay brings back both.
 """
 
 from typing import Any
 
-import numpy as np
-
 from uno_env.core import loop
 from uno_env.core.structs import HISTORY, Array
-from uno_env.engine.kernel_calls import FIRST_ROW, legal_actions, new_step
+from uno_env.engine.kernel_calls import legal_actions, step_one
 from uno_env.games.base import Game
 from uno_env.games.history import events_since, name_events
 
@@ -19,7 +17,7 @@ ILLEGAL = "illegal"
 
 class Transcript:
     def __init__(self, game: Game, start: Array, task: int | None) -> None:
-        """`start` is an array of one record, which `task` deals or resumes. With None it is under way."""
+        """`start` is an array of one state, which `task` deals or resumes. With None it is under way."""
         self.game = game
         self.asked: dict[int, int] = {}
         """The count of moves before each one that was asked for -> its action."""
@@ -28,39 +26,35 @@ class Transcript:
         self._event_count = 0
         self._moves: list[tuple[int, int, str]] = []
 
-    def events(self, record: Any) -> list[dict[str, Any]]:
-        """Every public event in names, up to `record`, which is this game at some time."""
-        if record["history_count"] > self._event_count + HISTORY:
-            self._catch_up(record)
-        self._note_events(record)
-        later = self._event_count - int(record["history_count"])
+    def events(self, state: Any) -> list[dict[str, Any]]:
+        """Every public event in names, up to `state`, which is this game at some time."""
+        if state["history_count"] > self._event_count + HISTORY:
+            self._catch_up(state)
+        self._note_events(state)
+        later = self._event_count - int(state["history_count"])
         return list(map(dict.copy, self._events[: len(self._events) - later]))
 
-    def moves(self, record: Any) -> list[tuple[int, int, str]]:
-        """The seat, action and name of every move up to `record`, forced and private ones included."""
-        self._catch_up(record)
-        later = int(self._replay["move_count"][0] - record["move_count"])
+    def moves(self, state: Any) -> list[tuple[int, int, str]]:
+        """The seat, action and name of every move up to `state`, forced and private ones included."""
+        self._catch_up(state)
+        later = int(self._replay["move_count"][0] - state["move_count"])
         return self._moves[: len(self._moves) - later]
 
-    def _catch_up(self, record: Any) -> None:
+    def _catch_up(self, state: Any) -> None:
         replay = self._replay[0]
         if self._task is not None:
-            self._run(self._task, 0)
+            step_one(self.game, self._replay, self._task)
             self._task = None
         self._note_events(replay)
-        while (count := int(replay["move_count"])) < record["move_count"]:
+        while (count := int(replay["move_count"])) < state["move_count"]:
             legal = legal_actions(replay)
             action = self.asked.get(count, legal[0])
             name = self.game.move_name(replay, action) if action in legal else ILLEGAL
             self._moves.append((int(replay["turn"]), action, name))
-            self._run(loop.MOVE, action)
+            step_one(self.game, self._replay, loop.MOVE, action)
             self._note_events(replay)
 
-    def _run(self, task: int, value: int) -> None:
-        game, values, step = self.game, np.array([value], np.int64), new_step(self.game, 1, observe=False)
-        type(game).step_games(self._replay, game.rules, FIRST_ROW, task, values, False, False, step)
-
-    def _note_events(self, record: Any) -> None:
-        if (count := int(record["history_count"])) > self._event_count:
-            self._events += name_events(self.game, events_since(record, self._event_count))
+    def _note_events(self, state: Any) -> None:
+        if (count := int(state["history_count"])) > self._event_count:
+            self._events += name_events(self.game, events_since(state, self._event_count))
             self._event_count = count

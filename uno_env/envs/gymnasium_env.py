@@ -9,36 +9,37 @@ from gymnasium.vector.utils import batch_space
 
 from uno_env.core.structs import Array
 from uno_env.engine.view import View
-from uno_env.envs.one_seat import Opponent, Solo, solo_rules
+from uno_env.envs.one_seat import OneSeat, Opponent, one_seat_game
 from uno_env.envs.pettingzoo_env import check_action
 from uno_env.envs.render_modes import METADATA, Renderer, check_render_mode
 from uno_env.envs.spaces import MaskedDiscrete, box
 from uno_env.games.base import Game
+from uno_env.inputs.checks import InputError
 
 
-class _OneSeat:
-    def _set_up(self, solo: Solo, render_mode: str | None) -> None:
-        self._solo, self.render_mode = solo, check_render_mode(render_mode)
-        self.game, self.layout = solo.game, solo.game.layout
+class _SeatEnvBase:
+    def _set_up(self, one_seat: OneSeat, render_mode: str | None) -> None:
+        self._one_seat, self.render_mode = one_seat, check_render_mode(render_mode)
+        self.game, self.layout = one_seat.game, one_seat.game.layout
         self._masks: Array | None = None
         self._renderer = Renderer()
 
     def view(self) -> View:
         """What the learner may know, for an agent or an encoding of your own."""
-        return self._solo.view()
+        return self._one_seat.view()
 
     def _look(self) -> tuple[Array, dict[str, Array]]:
-        view = self._solo.view()
-        self._masks = self._solo.masks(view)
+        view = self._one_seat.view()
+        self._masks = self._one_seat.masks(view)
         return view.observation, {"action_mask": self._masks.astype(np.int8), "seat": view.seat}
 
     def _current_masks(self) -> Array:
         if self._masks is None:
-            raise ValueError("no game has been dealt yet: call reset() first")
+            raise InputError("no game has been dealt yet: call reset() first")
         return self._masks.copy()
 
 
-class SeatEnv(_OneSeat, gymnasium.Env[Array, Any]):
+class SeatEnv(_SeatEnvBase, gymnasium.Env[Array, Any]):
     """Made by `gymnasium.make("uno_env:uno/flip-v0", opponent=..., seat=..., **options)`."""
 
     metadata = METADATA
@@ -52,22 +53,22 @@ class SeatEnv(_OneSeat, gymnasium.Env[Array, Any]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self._set_up(Solo(solo_rules(game, options), 1, opponent, seat, skip_forced), render_mode)
+        self._set_up(OneSeat(one_seat_game(game, options), 1, opponent, seat, skip_forced), render_mode)
         self.observation_space, self.action_space = box(self.layout), MaskedDiscrete(self.game.action_count)
         self._over = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        self._solo.reset(seed, position=(options or {}).get("position"))
+        self._one_seat.reset(seed, position=(options or {}).get("position"))
         super().reset(seed=None if seed is None else int(seed))
         self._over = False
         return self._single()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if self._over:
-            raise ValueError("the game is over: call reset()")
-        reward, outcome = self._solo.step([check_action(action)])
+            raise InputError("the game is over: call reset()")
+        reward, outcome = self._one_seat.step([check_action(action)])
         self._over, truncated = bool(outcome.ended[0]), bool(outcome.truncated[0])
         observation, info = self._single()
         if self._over:
@@ -82,7 +83,7 @@ class SeatEnv(_OneSeat, gymnasium.Env[Array, Any]):
         return self.view().legal_moves()
 
     def render(self) -> Any:
-        return self._renderer.render(self._solo.batch, 0, self.render_mode)
+        return self._renderer.render(self._one_seat.batch, 0, self.render_mode)
 
     def close(self) -> None:
         self._renderer.close()
@@ -97,7 +98,7 @@ class SeatEnv(_OneSeat, gymnasium.Env[Array, Any]):
         return observation[0], {"action_mask": info["action_mask"][0], "seat": int(info["seat"][0])}
 
 
-class SeatVectorEnv(_OneSeat, VectorEnv[Array, Array, Array]):
+class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
     """Made by `gymnasium.make_vec(..., num_envs=n)`. A finished game restarts in the next step."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -114,9 +115,9 @@ class SeatVectorEnv(_OneSeat, VectorEnv[Array, Array, Array]):
         **options: Any,
     ) -> None:
         self._set_up(
-            Solo(solo_rules(game, options), num_envs, opponent, seat, skip_forced, threads), render_mode
+            OneSeat(one_seat_game(game, options), num_envs, opponent, seat, skip_forced, threads), render_mode
         )
-        self.num_envs = self._solo.batch.games
+        self.num_envs = self._one_seat.batch.games
         self.single_observation_space = box(self.layout)
         self.single_action_space = MaskedDiscrete(self.game.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -127,15 +128,15 @@ class SeatVectorEnv(_OneSeat, VectorEnv[Array, Array, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         mask = (options or {}).get("reset_mask")
-        self._solo.reset(seed, mask, (options or {}).get("position"))
+        self._one_seat.reset(seed, mask, (options or {}).get("position"))
         super().reset(seed=None if seed is None else int(seed))
         self._over[slice(None) if mask is None else mask] = False
         return self._with_flags(*self._look())
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        reward, outcome = self._solo.step(actions)
+        reward, outcome = self._one_seat.step(actions)
         if self._over.any():
-            self._solo.reset(mask=self._over)
+            self._one_seat.reset(mask=self._over)
         self._over = outcome.ended.copy()
         observation, info = self._with_flags(*self._look())
         info["is_success"] = outcome.winners[np.arange(self.num_envs), info["seat"]]
@@ -148,7 +149,7 @@ class SeatVectorEnv(_OneSeat, VectorEnv[Array, Array, Array]):
 
     def render(self) -> Any:
         rows = range(1 if self.render_mode == "human" else self.num_envs)
-        return tuple(self._renderer.render(self._solo.batch, row, self.render_mode) for row in rows)
+        return tuple(self._renderer.render(self._one_seat.batch, row, self.render_mode) for row in rows)
 
     def close_extras(self, **_: Any) -> None:
         self._renderer.close()

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numba import typeof
+from numba.extending import is_jitted
 
 from uno_env.core import loop
 from uno_env.core.structs import RAISE
@@ -22,7 +23,7 @@ class OneGame(Batch):
         self._bind()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_kernel": None, "_arguments": None}
+        return {**self.__dict__, "_kernel": None, "_arguments": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -30,21 +31,13 @@ class OneGame(Batch):
 
     def _bind(self) -> None:
         """Views into the arrays, which a copy would cut loose."""
-        last, records = self.last, self._records
+        last, states = self.last, self.store.states
         self.observation, self.action_mask = last.observation[0], last.action_mask[0].view(np.int8)
-        self.player, self.reward, self.status = last.player, last.reward[0], records["status"]
-        self._move_count, self._action = records["move_count"], np.zeros(1, np.int64)
+        self.player, self.reward, self.status = last.player, last.reward[0], states["status"]
+        self._move_count, self._action = states["move_count"], np.zeros(1, np.int64)
         self._raises = bool(self.game.rules["on_illegal"][0] == RAISE)
-        self._arguments = (
-            records,
-            self.game.rules,
-            self._all,
-            loop.MOVE,
-            self._action,
-            self.skip_forced,
-            False,
-            last,
-        )
+        moving = kernel_calls.FIRST_ROW, loop.MOVE, self._action
+        self._arguments = states, self.game.rules, *moving, self.skip_forced, False, last
         self._kernel: Any = None
 
     def start(self, seed: Any, deals: Any, positions: Any, playings: Any) -> None:
@@ -53,13 +46,13 @@ class OneGame(Batch):
 
     def move(self, action: int) -> None:
         if not 0 <= action < self.action_count or (self._raises and not self.action_mask.item(action)):
-            raise ValueError(self._refusal(0, action))
+            raise kernel_calls.refusal(self.game, self.store.states[0], action)
         if self._kernel is None:
             # The compiled function itself: working out the arguments' types takes longer than a move.
-            entry: Any = type(self.game).step_games
-            self._kernel = entry.compile(tuple(map(typeof, self._arguments)))
-        if self._views:
-            self._release_views()
-        assert self._transcripts
-        self._transcripts[0].asked[self._move_count.item()] = self._action[0] = action
+            entry: Any = self.game.entry_points.step_games
+            self._kernel = entry.compile(tuple(map(typeof, self._arguments))) if is_jitted(entry) else entry
+        if self.store.lent:
+            self.store.before_change()
+        assert self.store.transcripts
+        self.store.transcripts[0].asked[self._move_count.item()] = self._action[0] = action
         self._kernel(*self._arguments)

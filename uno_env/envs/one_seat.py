@@ -1,4 +1,4 @@
-"""One seat of each game against opponents: what the Gymnasium and SB3 faces share."""
+"""One seat of each game against opponents: what the Gymnasium and SB3 envs share."""
 
 import secrets
 from collections.abc import Sequence
@@ -7,23 +7,24 @@ from typing import Any
 import numpy as np
 
 from uno_env.core.structs import Array
+from uno_env.engine.agent import Agent
 from uno_env.engine.batching import Batch
 from uno_env.engine.seating import CALLER, Outcome, Seating
-from uno_env.engine.view import Agent, View
+from uno_env.engine.view import View
 from uno_env.games.base import Game, load_game
-from uno_env.inputs.checks import brief, whole_number, whole_numbers
+from uno_env.inputs.checks import InputError, brief, whole_number, whole_numbers
 
 Opponent = Agent | Sequence[Agent] | None
 PASS = 0
 """The one action of a learner whose game has ended before its first move."""
 
 
-def solo_rules(game: str | Game, options: dict[str, Any]) -> Game:
+def one_seat_game(game: str | Game, options: dict[str, Any]) -> Game:
     """An illegal move forfeits unless the caller says otherwise, since Gymnasium's checker ignores masks."""
     return load_game(game, **{"on_illegal": "forfeit", **options})
 
 
-class Solo:
+class OneSeat:
     """A game that ends before the learner's first move is not hidden from it, which would bias its results.
 
     It becomes an episode of one step: any action is taken for PASS, and earns the game's reward.
@@ -42,10 +43,10 @@ class Solo:
         self.seat = None if seat is None else whole_number("seat", seat, 0, game.players - 1)
         opponents: list[Any] = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
         if isinstance(opponent, list | tuple) and len(opponents) != game.players - 1:
-            raise ValueError(f"give one opponent, or {game.players - 1}: one for each other seat, clockwise")
+            raise InputError(f"give one opponent, or {game.players - 1}: one for each other seat, clockwise")
         for agent in opponents:
             if agent is not None and (isinstance(agent, type) or not hasattr(agent, "act")):
-                raise ValueError(
+                raise InputError(
                     f"an opponent is an agent, such as agents.load('heuristic'), not {brief(agent)}"
                 )
         self.batch = Batch(game, games, threads=threads, autoreset=False, skip_forced=skip_forced)
@@ -84,7 +85,7 @@ class Solo:
     def step(self, actions: Any) -> tuple[Array, Outcome]:
         """The learner's rewards up to its next move, and the outcome."""
         if self._rng is None:
-            raise ValueError("no game has been dealt yet: call reset() first")
+            raise InputError("no game has been dealt yet: call reset() first")
         actions = whole_numbers("actions", actions, self.batch.games)
         rows = np.flatnonzero(self.seating.running)
         self.seating.step(actions[rows], rows)

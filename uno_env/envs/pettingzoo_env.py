@@ -15,15 +15,15 @@ from uno_env.envs.one_game import OneGame
 from uno_env.envs.render_modes import METADATA, Renderer, check_render_mode
 from uno_env.envs.spaces import MaskedDiscrete, box
 from uno_env.games.base import Game
-from uno_env.inputs.checks import brief, suggestion
+from uno_env.inputs.checks import InputError, brief, suggestion
 
 
 def check_action(action: Any) -> int:
     scalar_array = getattr(action, "shape", None) == () and np.asarray(action).dtype.kind in "iu"
     if isinstance(action, bool) or not (scalar_array or isinstance(action, int)):
-        raise ValueError(f"an action is a whole number, not {brief(action)}; see legal_moves()")
+        raise InputError(f"an action is a whole number, not {brief(action)}; see legal_moves()")
     if abs(int(action)) >= 2**63:
-        raise ValueError(f"action {action} is outside the action space")
+        raise InputError(f"action {action} is outside the action space")
     return int(action)
 
 
@@ -138,7 +138,7 @@ class Env(AECEnv):
 
     def _seat(self, agent: str | None) -> int | None:
         if agent is not None and agent not in self.possible_agents:
-            raise ValueError(f"unknown agent {brief(agent)}; {suggestion(agent, self.possible_agents)}")
+            raise InputError(f"unknown agent {brief(agent)}; {suggestion(agent, self.possible_agents)}")
         return None if agent is None else self.possible_agents.index(agent)
 
     def _turns(self, limit: int) -> Any:
@@ -148,17 +148,17 @@ class Env(AECEnv):
             before = self._changes
             yield self.agent_selection
             if self._changes == before:
-                raise ValueError("call step() or reset() in each round of agent_iter()")
+                raise InputError("call step() or reset() in each round of agent_iter()")
 
     def _require_game(self) -> None:
         if not self._changes:
-            raise ValueError("no game has been dealt yet: call reset() first")
+            raise InputError("no game has been dealt yet: call reset() first")
 
     def _leave(self, action: Any) -> None:
         if not self.agents:
-            raise ValueError("the game is over and every agent has left: call reset()")
+            raise InputError("the game is over and every agent has left: call reset()")
         if action is not None:
-            raise ValueError(
+            raise InputError(
                 f"the game is over, so {self.agent_selection} must step None, not {brief(action)}"
             )
         self._changes += 1

@@ -7,7 +7,7 @@ from gymnasium import logger
 
 from uno_env.core.structs import Array
 from uno_env.engine.batching import Batch
-from uno_env.inputs.checks import brief, suggestion
+from uno_env.inputs.checks import InputError, brief, suggestion
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}
@@ -20,7 +20,7 @@ def in_notebook() -> bool:
 
 def check_render_mode(mode: str | None) -> str | None:
     if mode is not None and mode not in RENDER_MODES:
-        raise ValueError(f"unknown render_mode {brief(mode)}; {suggestion(mode, RENDER_MODES)}")
+        raise InputError(f"unknown render_mode {brief(mode)}; {suggestion(mode, RENDER_MODES)}")
     return mode
 
 

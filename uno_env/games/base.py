@@ -1,9 +1,10 @@
 """The Game interface, and the table of games. Nothing else knows one game from another."""
 
 import functools
-import importlib
+import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,7 +23,7 @@ GAMES = {
 
 
 class Game(ABC):
-    """One game under one set of options. It never changes, and holds no game in progress.
+    """A preset with its options. It never changes, and holds no game in progress.
 
     `name`, `id`, `options`, `players`, `teams`, `layout`, `state_layout`, `action_count`, `action_names`,
     `play_actions` and `color_actions` are public. The rest serves the batch and the views.
@@ -35,18 +36,14 @@ class Game(ABC):
     options_model: ClassVar[type[Model]]
     dtype: ClassVar[np.dtype[np.void]]
     habits: ClassVar[dict[str, str]]
-    """The two things that reports count of how a seat plays, and what they mean."""
+    """The two behaviour statistics that reports give for each agent, and what they mean."""
     event_kinds: ClassVar[tuple[str, ...]]
     """The names of the numbers in a history's `kind` column."""
-
-    # Entry points over an array of records. The drivers in `core` describe their arguments.
-    step_games: ClassVar[Callable[..., None]]
-    observe_games: ClassVar[Callable[..., None]]
-    reveal_games: ClassVar[Callable[..., None]]
-    resample_games: ClassVar[Callable[..., None]]
+    entry_points: ClassVar[ModuleType]
+    """Has `step_games`, `observe_games`, `reveal_games` and `resample_games`, as the drivers in `core` do."""
 
     rules: Array
-    """The options and the deck as kernels get them: an array of one record."""
+    """The options and the deck as kernels get them: an array of one struct."""
     layout: Layout
     state_layout: Layout
     action_names: list[str]
@@ -57,7 +54,7 @@ class Game(ABC):
     """The two answers to a question that is a guess, as in matching pennies."""
 
     def __init__(self, options: Any) -> None:
-        self._options = options
+        self.checked_options = options
         self.players: int = options.players
 
     @property
@@ -67,10 +64,8 @@ class Game(ABC):
     @property
     def options(self) -> dict[str, Any]:
         """Every option, defaults included, as JSON-ready data."""
-        return {
-            key: list(value) if isinstance(value, tuple) else value
-            for key, value in vars(self._options).items()
-        }
+        chosen = vars(self.checked_options)
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()}
 
     @property
     def changed_options(self) -> dict[str, Any]:
@@ -91,10 +86,10 @@ class Game(ABC):
         return np.array([name.startswith("play ") for name in self.action_names])
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (type(other) is type(self) and self._options == other._options)
+        return self is other or (type(other) is type(self) and self.checked_options == other.checked_options)
 
     def __hash__(self) -> int:
-        return hash((self.id, self._options))
+        return hash((self.id, self.checked_options))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(load_game, self.id, **self.options), ()
@@ -104,7 +99,7 @@ class Game(ABC):
         return f"{self.id}({', '.join(changed)})" if changed else self.id
 
     @abstractmethod
-    def move_name(self, record: Any, action: int) -> str:
+    def move_name(self, state: Any, action: int) -> str:
         """The name that `action` has for the seat to move."""
 
     @abstractmethod
@@ -113,7 +108,7 @@ class Game(ABC):
 
     @abstractmethod
     def read_position(self, data: Mapping[str, Any]) -> Array:
-        """Check a position, and return it as an array of one record for `step_games` to resume."""
+        """Check a position, and return it as an array of one state for `step_games` to resume."""
 
     @abstractmethod
     def read_partial(self, data: Mapping[str, Any]) -> Array:
@@ -124,10 +119,10 @@ class Game(ABC):
         """Whether an unchecked position looks like one of this game."""
 
     @abstractmethod
-    def write_position(self, record: Any) -> dict[str, Any]: ...
+    def write_position(self, state: Any) -> dict[str, Any]: ...
 
     @abstractmethod
-    def facts(self, record: Any, seat: int) -> dict[str, Any]:
+    def facts(self, state: Any, seat: int) -> dict[str, Any]:
         """All that the seat may know now, in names."""
 
     @abstractmethod
@@ -139,11 +134,11 @@ class Game(ABC):
         """A seat's facts as plain text."""
 
     @abstractmethod
-    def render_text(self, record: Any) -> str:
+    def render_text(self, state: Any) -> str:
         """The table with all hands open."""
 
     @abstractmethod
-    def scene(self, record: Any, seat: int | None) -> Scene:
+    def scene(self, state: Any, seat: int | None) -> Scene:
         """What a picture shows to a seat, or with None, with all hands open."""
 
 
@@ -153,9 +148,8 @@ def load_game(name: str | Game, /, **options: Any) -> Game:
         return load_game(name.id, **{**name.options, **options}) if options else name
     bare = plain_word(name).removesuffix("_v0") if isinstance(name, str) else None
     if bare not in GAMES:
-        raise ValueError(f"unknown game {brief(name)}; {suggestion(bare, GAMES)}")
-    module, attribute = GAMES[bare].split(":")
-    kind: type[Game] = getattr(importlib.import_module(module), attribute)
+        raise InputError(f"unknown game {brief(name)}; {suggestion(bare, GAMES)}")
+    kind: type[Game] = pkgutil.resolve_name(GAMES[bare])
     return _build(kind, checked(kind.options_model, options))
 
 

@@ -1,4 +1,4 @@
-"""The public history: a record's last events as an array, and any event in names."""
+"""The public history: a state's last events as an array, and any event in names."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
@@ -23,10 +23,10 @@ def recent_events(games: Array, rows: Array) -> Array:
     return events
 
 
-def events_since(record: Any, count: int) -> list[list[int]]:
-    """The events after the first `count`, as far as the record still has them."""
-    total = int(record["history_count"])
-    return record["history"][np.arange(max(count, total - HISTORY), total) % HISTORY].tolist()
+def events_since(state: Any, count: int) -> list[list[int]]:
+    """The events after the first `count`, as far as the state still has them."""
+    total = int(state["history_count"])
+    return state["history"][np.arange(max(count, total - HISTORY), total) % HISTORY].tolist()
 
 
 def name_events(game: Game, events: Iterable[Sequence[int]]) -> list[dict[str, Any]]:
@@ -38,8 +38,8 @@ def name_events(game: Game, events: Iterable[Sequence[int]]) -> list[dict[str, A
     return named
 
 
-def restore_history(game: Game, record: Any, events: Sequence[Sequence[int]], count: int | None) -> None:
-    """Put a position's `history` and `history_count` into its record."""
+def restore_history(game: Game, state: Any, events: Sequence[Sequence[int]], count: int | None) -> None:
+    """Put a position's `history` and `history_count` into its state."""
     count = len(events) if count is None else count
     if len(events) != min(count, HISTORY):
         raise InputError(f"has {len(events)} events, but history_count is {count}", ("history",))
@@ -51,5 +51,5 @@ def restore_history(game: Game, record: Any, events: Sequence[Sequence[int]], co
             known = False
         if not known:
             raise InputError(f"{list(event)} is no event ({', '.join(EVENT_COLUMNS)})", ("history", place))
-        record.history[(count - len(events) + place) % HISTORY] = event
-    record.history_count = count
+        state.history[(count - len(events) + place) % HISTORY] = event
+    state.history_count = count

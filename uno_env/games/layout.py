@@ -40,20 +40,20 @@ class Layout(Mapping[str, Field]):
     """Field name -> its slice and shape. The fields lie end to end, in this order."""
 
     def __init__(self, fields: Iterable[Field]) -> None:
-        self._fields: dict[str, Field] = {}
+        self._by_name: dict[str, Field] = {}
         self.size = 0
         for field in fields:
-            self._fields[field.name] = replace(field, start=self.size)
+            self._by_name[field.name] = replace(field, start=self.size)
             self.size += field.size
 
     def __getitem__(self, name: str) -> Field:
-        return self._fields[name]
+        return self._by_name[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._fields)
+        return iter(self._by_name)
 
     def __len__(self) -> int:
-        return len(self._fields)
+        return len(self._by_name)
 
     def __repr__(self) -> str:
         return f"Layout({', '.join(f'{name}{list(field.shape)}' for name, field in self.items())})"
@@ -75,6 +75,6 @@ class Layout(Mapping[str, Field]):
 
 
 def write_starts(layout: Layout, at: Array) -> None:
-    """Tell kernels where the fields start: `at` is a record with an integer for each field that they use."""
+    """Tell kernels where the fields start: `at` is a struct with an integer for each field that they use."""
     for name in layout.keys() & set(at.dtype.names or ()):
         at[name] = layout[name].start

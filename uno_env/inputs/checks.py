@@ -5,7 +5,8 @@ import numbers
 import re
 import reprlib
 import types
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from unicodedata import normalize
 
@@ -23,7 +24,10 @@ brief = _brief.repr
 
 
 class InputError(ValueError):
-    """A mistake in nested data. `place` is the keys that lead to it, so that a file can name the line."""
+    """A user's mistake. A command shows it as a line or two, and any other exception with its traceback.
+
+    In nested data, `place` is the keys that lead to the mistake, so that a file can name the line.
+    """
 
     def __init__(self, problem: str, place: Place = ()) -> None:
         super().__init__(problem, place)
@@ -32,13 +36,26 @@ class InputError(ValueError):
     def __str__(self) -> str:
         return f"{'.'.join(map(str, self.place))}: {self.problem}" if self.place else self.problem
 
-    def within(self, *keys: str | int) -> "InputError":
-        return InputError(self.problem, (*keys, *self.place))
+
+@contextmanager
+def within(*keys: str | int) -> Iterator[None]:
+    """Any InputError is about what lies below these keys."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.problem, (*keys, *error.place)) from error.__cause__
 
 
 def plain_word(text: Any) -> Any:
     """`Your-Call` -> `your_call`. Whatever is no text passes through, for a later check to refuse."""
     return re.sub(r"[\s_-]+", "_", normalize("NFKC", text).strip().lower()) if isinstance(text, str) else text
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return "".join(
+        letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text
+    )
 
 
 def suggestion(wrong: Any, known: Iterable[str]) -> str:
@@ -51,7 +68,7 @@ def suggestion(wrong: Any, known: Iterable[str]) -> str:
 
 def _number(value: Any) -> Any:
     if isinstance(value, bool | np.bool_):
-        raise ValueError(f"must be a number, not {value}")
+        raise InputError(f"must be a number, not {value}")
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -59,15 +76,6 @@ Word = pydantic.BeforeValidator(plain_word)
 Whole = Annotated[int, pydantic.BeforeValidator(_number)]
 Real = Annotated[float, pydantic.BeforeValidator(_number), pydantic.AllowInfNan(False)]
 Seed = Annotated[Whole, pydantic.Field(ge=0)]
-
-
-def _format(number: int) -> int:
-    if number != 1:
-        raise ValueError(f"this release reads format 1, not {number}; a newer uno-lab may have written it")
-    return number
-
-
-Format = Annotated[Whole, pydantic.AfterValidator(_format)]
 
 
 class Model(pydantic.BaseModel):
@@ -94,9 +102,9 @@ def _explain(model: type[pydantic.BaseModel], found: Any) -> InputError:
     place = tuple(key for key in found["loc"] if key != "[key]")
     cause = found.get("ctx", {}).get("error")
     if isinstance(cause, InputError):
-        return cause.within(*place)
-    if isinstance(cause, ValueError):
-        return InputError(str(cause), place)
+        return InputError(cause.problem, (*place, *cause.place))
+    if isinstance(cause, Exception):
+        raise cause  # pydantic takes any ValueError in a validator for the user's mistake
     if found["type"] == "extra_forbidden":
         return InputError(f"unknown key; {suggestion(place[-1], _keys_at(model, place[:-1]))}", place)
     if found["type"] == "missing":
@@ -129,7 +137,7 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
     whole = isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not whole or value < low or (high is not None and value > high):
         span = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise ValueError(f"{name} must be a whole number {span}, not {brief(value)}")
+        raise InputError(f"{name} must be a whole number {span}, not {brief(value)}")
     return int(value)
 
 
@@ -138,11 +146,11 @@ def whole_numbers(name: str, values: Any, count: int | None = None) -> Array:
     try:
         array = np.asarray(values)
     except (ValueError, TypeError) as error:
-        raise ValueError(f"{name} must be a list or array of whole numbers: {error}") from None
+        raise InputError(f"{name} must be a list or array of whole numbers: {error}") from None
     if array.dtype.kind not in "iu" and array.size:
-        raise ValueError(f"{name} must be whole numbers, not {array.dtype} such as {brief(array.flat[0])}")
+        raise InputError(f"{name} must be whole numbers, not {array.dtype} such as {brief(array.flat[0])}")
     if array.ndim != 1 or (count is not None and len(array) != count):
-        raise ValueError(f"{name} must have shape ({'n' if count is None else count},), not {array.shape}")
+        raise InputError(f"{name} must have shape ({'n' if count is None else count},), not {array.shape}")
     return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64)
 
 
@@ -151,7 +159,7 @@ def numbers_below(name: str, values: Any, limit: int, count: int | None = None) 
     # Seen as unsigned, a negative number is a huge one.
     if len(array) and array.view(np.uint64).max() >= limit:
         wrong = array[(array < 0) | (array >= limit)][0]
-        raise ValueError(f"{name} must be from 0 to {limit - 1}, not {wrong}")
+        raise InputError(f"{name} must be from 0 to {limit - 1}, not {wrong}")
     return array
 
 

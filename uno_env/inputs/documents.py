@@ -1,36 +1,38 @@
 """YAML and JSON files as people write them, with mistakes reported by file and line."""
 
-import codecs
+import io
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
+import numpy as np
+from ruamel import yaml
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.scanner import Scanner
+from ruamel.yaml.tag import Tag
 
 from uno_env.inputs.checks import InputError, Place, brief
+from uno_env.inputs.files import read_text, write_atomically
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 32
 MAX_VALUES = 50_000
 """With every alias spelt out."""
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# YAML 1.1 would read `3e-4` as text, `010` as 8 and `1:30` as 90, so plain values are read here.
-_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_NOTHING = ("", "~", "null")
-_DIGITS = r"[0-9]+(?:_[0-9]+)*"
-_WHOLE = re.compile(rf"[-+]?{_DIGITS}")
-_REAL = re.compile(rf"[-+]?(?:{_DIGITS}\.?(?:{_DIGITS})?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?")
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels, with aliases spelt out"
+_STANDARD = "tag:yaml.org,2002:"
+_KINDS = {f"{_STANDARD}{kind}" for kind in ("map", "seq", "str", "int", "float", "bool", "null")}
+_WORDS = dict.fromkeys(("true", "yes", "on", "false", "no", "off"), "bool") | {"null": "null"}
+_NOT_DECIMAL = re.compile(r"(?i)[a-df-z]|(?<![0-9])_|_(?![0-9])")
 _QUESTION_MARK = re.compile(r"(?m)^( *\? )(?!/)|\?")
+_CURLED_QUOTES = re.compile("(?s)[\u201c\u2018].*[\u201d\u2019]")
 _SPACES = str.maketrans({"\N{NO-BREAK SPACE}": " ", "\N{ZERO WIDTH NO-BREAK SPACE}": "", "\x1a": ""})
 
 
@@ -56,159 +58,151 @@ class Document:
         try:
             yield
         except InputError as error:
-            raise ValueError(f"{self.where(error.place)}: {error}") from None
+            raise InputError(f"{self.where(error.place)}: {error}") from None
 
 
-def encoding_of(start: bytes) -> str:
-    """Of a text file that begins with these bytes."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if b"\0" in start[:2]:
-        return "utf-16-le" if start[0] else "utf-16-be"
-    return "utf-8-sig"
+class _Resolver(yaml.VersionedResolver):
+    """YAML 1.2, in which `3e-4` is a number and `010` is ten, with `yes` and `no`, and without dates."""
+
+    processing_version = (1, 2)
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        tag = super().resolve(kind, value, implicit)
+        if kind is not yaml.ScalarNode or not implicit[0]:
+            return tag
+        if value.lower() in _WORDS:
+            return Tag(suffix=_STANDARD + _WORDS[value.lower()])
+        is_text = len(value) >= 100 or _NOT_DECIMAL.search(value) or str(tag) not in _KINDS
+        return self.DEFAULT_SCALAR_TAG if is_text else tag
+
+
+class _Scanner(Scanner):
+    """In `{hands:[a, b]}`, the library would take the colon for part of the key."""
+
+    def scan_plain(self) -> Any:
+        token, reader = super().scan_plain(), self.reader
+        if self.flow_context[-1:] == ["{"] and token.value[1:].endswith(":"):
+            token.value = token.value[:-1].rstrip()
+            reader.pointer, reader.index, reader.column = (
+                reader.pointer - 1,
+                reader.index - 1,
+                reader.column - 1,
+            )
+        return token
+
+
+class _Representer(yaml.SafeRepresenter):
+    """Floats have a point and no exponent, since readers of YAML 1.1 take `1e-05` for text."""
+
+
+_Representer.add_representer(
+    float,
+    lambda self, number: self.represent_scalar(
+        f"{_STANDARD}float", np.format_float_positional(number, trim="0")
+    ),
+)
+
+
+def _library() -> yaml.YAML:
+    library: Any = yaml.YAML(typ="safe", pure=True)
+    library.Scanner, library.Resolver, library.Representer = _Scanner, _Resolver, _Representer
+    library.max_depth = MAX_DEPTH + 1
+    library.default_flow_style = library.sort_base_mapping_type_on_output = False
+    return library
 
 
 def read_document(path: str | os.PathLike[str]) -> Document:
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from None
-    if len(raw) > MAX_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_BYTES // 1024} KB")
-    encoding = encoding_of(raw)
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8-sig":
-            raise ValueError(f"{path} is cut off, or no text file") from None
-        text = raw.decode("cp1252", errors="replace")  # what older Windows editors write
-    document = parse_document(text, os.fspath(path))
+    document = parse_document(read_text(path, MAX_BYTES), os.fspath(path))
     if document.data is None:
-        raise ValueError(f"{path} is empty")
+        raise InputError(f"{path} is empty")
     return document
 
 
+def write_document(path: Path, data: Any) -> None:
+    _library().dump(data, text := io.StringIO())
+    write_atomically(path, text.getvalue())
+
+
+def as_flags(settings: Mapping[str, Any], prefix: str = "") -> list[str]:
+    """The words of a command line that set these values."""
+    texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in settings.items()}
+    return [word for key, text in texts.items() for word in ("--set", f"{prefix}{key}={text}")]
+
+
 def parse_document(text: str, source: str) -> Document:
-    text = _tidy(text)
-    content = (line.lstrip() for line in text.split("\n") if line not in ("", "---"))
+    lines = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.translate(_SPACES))]
+    text, content = "\n".join(lines), (line.lstrip() for line in lines if line not in ("", "---"))
     if next((line for line in content if not line.startswith("#")), "").startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs
+    try:
+        return _load(text, Document(source))
+    except MarkedYAMLError as error:
+        line, problem = error.problem_mark.line + 1, error.problem
+        if isinstance(error, MaxDepthExceededError):
+            problem = _TOO_DEEP
+        elif type(error) is not MarkedYAMLError and "\t" in "".join(text.split("\n")[line - 1 : line]):
+            problem = "YAML allows no tab here; use spaces"
+        elif type(error) is not MarkedYAMLError:
+            opened = error.context_mark.line + 1 if error.context_mark else line
+            problem = f"not valid YAML: {', '.join(filter(None, (error.context, problem)))}"
+            problem += f" (from line {opened})" * (opened != line)
+    except ReaderError as error:
+        line, problem = (
+            text.count("\n", 0, error.position) + 1,
+            "has a control character, so it is no YAML text",
+        )
+    raise InputError(f"{source}, line {line}: {problem}")
+
+
+def _load(text: str, document: Document) -> Document:
     # To YAML a bare `?` starts a key, but positions use it for an unknown face. A stand-in gets it through.
     used = set(text)
     stand_in = next(letter for letter in map(chr, range(0xF0000, 0x10FFFE)) if letter not in used)
-    text = _QUESTION_MARK.sub(lambda found: found[1] or stand_in, text)
-    builder = _Builder(Document(source), _restored(yaml.parse(text, yaml.BaseLoader), stand_in))
-    try:
-        return builder.build()
-    except yaml.MarkedYAMLError as error:
-        line = getattr(error.problem_mark, "line", 0) + 1
-        if "\t" in "".join(text.split("\n")[line - 1 : line]):
-            raise ValueError(f"{source}, line {line}: YAML allows no tab here; use spaces") from None
-        context = f"{error.context}, " if error.context else ""
-        opened = getattr(error.context_mark, "line", line - 1) + 1
-        start = f" (from line {opened})" if opened != line else ""
-        raise ValueError(f"{source}, line {line}: not valid YAML: {context}{error.problem}{start}") from None
-    except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise ValueError(f"{source}, line {line}: has a control character, so it is no YAML text") from None
+    library = _library()
+    library.composer.warn_double_anchors = False
+    for root in library.compose_all(_QUESTION_MARK.sub(lambda found: found[1] or stand_in, text)):
+        lines: dict[Place, int] = {}
+        for count, (node, place) in enumerate(_walk(root, (), lines), 1):
+            if count > MAX_VALUES:
+                raise _refusal(node, f"more than the limit of {MAX_VALUES:,} values, with aliases spelt out")
+            if len(place) > MAX_DEPTH:
+                raise _refusal(node, _TOO_DEEP)
+            if node.tag not in _KINDS:
+                raise _refusal(node, f"tags such as {brief(node.tag)} are not read")
+            for scalar in [key for key, _ in node.value] if isinstance(node, yaml.MappingNode) else [node]:
+                _tidy(scalar, stand_in)
+        if (data := library.constructor.construct_document(root)) is not None:
+            if document.data is not None:
+                root.start_mark.line = text.count("\n", 0, text.rfind("---", 0, root.start_mark.index))
+                raise _refusal(root, "a second document starts here, and a file holds one")
+            document.data, document.lines = data, lines
+    return document
 
 
-def _restored(events: Iterator[Any], stand_in: str) -> Iterator[Any]:
-    for event in events:
-        if isinstance(event, yaml.ScalarEvent):
-            event.value = event.value.replace(stand_in, "?")
-        yield event
+def _walk(node: Any, place: Place, lines: dict[Place, int]) -> Iterator[tuple[Any, Place]]:
+    """Every value with its place, aliases spelt out. It notes their lines, and makes every key a text."""
+    lines.setdefault(place, node.start_mark.line + 1)
+    yield node, place
+    if isinstance(node, yaml.SequenceNode):
+        for index, item in enumerate(node.value):
+            yield from _walk(item, (*place, index), lines)
+    elif isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _refusal(key, "a key must be a plain word")
+            if (below := (*place, key.value)) in lines:
+                raise _refusal(key, f"duplicate key {brief(key.value)}, first on line {lines[below]}")
+            key.tag = _STANDARD + ("merge" if key.value == "<<" else "str")
+            lines[below] = key.start_mark.line + 1
+            yield from _walk(value, below, lines)
 
 
-def _tidy(text: str) -> str:
-    return "\n".join(line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.translate(_SPACES)))
+def _tidy(node: Any, stand_in: str) -> None:
+    if isinstance(node, yaml.ScalarNode):
+        node.value = node.value.replace(stand_in, "?")
+        if not node.style and _CURLED_QUOTES.fullmatch(node.value):  # as a word processor writes them
+            node.value, node.style = node.value[1:-1], '"'
 
 
-def plain_value(text: str) -> Any:
-    if text.lower() in _NOTHING:
-        return None
-    if len(text) < 100 and _WHOLE.fullmatch(text):
-        return int(text)
-    if len(text) < 100 and _REAL.fullmatch(text):
-        return float(text)
-    if len(text) > 1 and text[0] in "\u201c\u2018" and text[-1] in "\u201d\u2019":
-        return text[1:-1]  # quotes that a word processor has curled
-    return _WORDS.get(text.lower(), text)
-
-
-def _line(event: Any) -> int:
-    return event.start_mark.line + 1
-
-
-class _Builder:
-    """Builds data from the parser's events, within the limits, and notes the line of every place."""
-
-    def __init__(self, document: Document, events: Iterator[Any]) -> None:
-        self.document, self.events = document, events
-        self.anchors: dict[str, tuple[Any, int, int]] = {}
-        self.count = self.deepest = 0
-
-    def build(self) -> Document:
-        for event in self.events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                earlier, later = self.document.data, self.value(next(self.events), ())
-                if earlier is not None and later is not None:
-                    raise self.refusal(event, "a second document starts here, and a file holds one")
-                self.document.data = earlier if later is None else later
-        return self.document
-
-    def refusal(self, event: Any, problem: str) -> ValueError:
-        return ValueError(f"{self.document.source}, line {_line(event)}: {problem}")
-
-    def value(self, event: Any, place: Place) -> Any:
-        self.document.lines.setdefault(place, _line(event))
-        alias = isinstance(event, yaml.AliasEvent)
-        if alias and event.anchor not in self.anchors:
-            raise self.refusal(
-                event, f"the alias *{event.anchor} refers to nothing that is complete before it"
-            )
-        data, size, depth = self.anchors[event.anchor] if alias else (None, 1, 0)
-        before, deepest_before = self.count, self.deepest
-        self.count, self.deepest = self.count + size, len(place) + depth
-        if self.count > MAX_VALUES:
-            raise self.refusal(event, f"more than the limit of {MAX_VALUES:,} values, with aliases spelt out")
-        if self.deepest > MAX_DEPTH:
-            raise self.refusal(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
-        if not alias:
-            data = self.fresh_value(event, place)
-            if event.anchor:
-                self.anchors[event.anchor] = data, self.count - before, self.deepest - len(place)
-        self.deepest = max(self.deepest, deepest_before)
-        return data
-
-    def fresh_value(self, event: Any, place: Place) -> Any:
-        if event.tag is not None:
-            raise self.refusal(event, f"tags such as {brief(event.tag)} are not read")
-        if isinstance(event, yaml.ScalarEvent):
-            return event.value if event.style else plain_value(event.value)
-        if isinstance(event, yaml.MappingStartEvent):
-            return self.mapping(place)
-        items: list[Any] = []
-        while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
-            items.append(self.value(item, (*place, len(items))))
-        return items
-
-    def mapping(self, place: Place) -> dict[str, Any]:
-        data: dict[str, Any] = {}
-        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            if not isinstance(event, yaml.ScalarEvent):
-                raise self.refusal(event, "a key must be a plain word")
-            key = event.value if event.style else event.value.strip("\u201c\u201d\u2018\u2019")
-            if key in data:
-                first = self.document.lines[(*place, key)]
-                raise self.refusal(event, f"duplicate key {brief(key)}, first on line {first}")
-            self.document.lines[(*place, key)] = _line(event)
-            data[key] = self.value(next(self.events), (*place, key))
-        merged = data.pop("<<", [])
-        for defaults in merged if isinstance(merged, list) else [merged]:
-            if not isinstance(defaults, dict):
-                raise self.refusal(event, "`<<` must merge keys and values")
-            data = {**defaults, **data}
-        return data
+def _refusal(node: Any, problem: str) -> MarkedYAMLError:
+    return MarkedYAMLError(problem=problem, problem_mark=node.start_mark)

@@ -1,22 +1,59 @@
-"""The name of a run's weights, and writing a file so that a crash or a full disk leaves the old one whole."""
+"""Reading a user's text file, and writing a file so that a crash or a full disk leaves the old one whole."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-POLICY_FILE = "policy.safetensors"
+import charset_normalizer
+
+from uno_env.inputs.checks import InputError
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 PARTIAL = ".partial"
+
+
+class ResourceError(OSError):
+    """The machine has let us down, as with a full disk or a lost worker. No traceback would help."""
+
+
+def read_text(path: str | os.PathLike[str], max_bytes: int | None = None) -> str:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            raw = file.read(max_bytes and max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if max_bytes and len(raw) > max_bytes:
+        raise InputError(f"{path} is larger than the limit of {max_bytes // 1024} KB")
+    # At its usual threshold, the library takes a short file with a few symbols for noise.
+    if (match := charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1).best()) is None:
+        raise InputError(f"{path} is cut off, or no text file")
+    return str(match)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A failed write does not say which file it was."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = str(path)
+        raise
+
+
+def append(path: Path, data: bytes) -> None:
+    with _naming(path), path.open("ab") as file:
+        file.write(data)
 
 
 def write_atomically(path: Path, data: bytes | str) -> None:
     partial = path.with_name(path.name + PARTIAL)
     try:
-        with partial.open("wb") as file:
-            file.write(data.encode() if isinstance(data, str) else data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except BaseException as error:
+        with _naming(path):
+            with partial.open("wb") as file:
+                file.write(data.encode() if isinstance(data, str) else data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+    finally:
         partial.unlink(missing_ok=True)
-        if isinstance(error, OSError):
-            error.filename = str(path)
-        raise

@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -13,10 +14,9 @@ from uno_env.core.structs import Array
 from uno_env.engine.transcript import ILLEGAL
 from uno_env.envs.pettingzoo_env import Env
 from uno_env.games.base import Game, load_game, load_stored_game
-from uno_env.inputs.checks import Format, Model, Seed, Whole, brief, checked
-from uno_env.inputs.documents import encoding_of
-
-MAX_LINE = 2**24
+from uno_env.inputs import formats
+from uno_env.inputs.checks import InputError, Model, Seed, Whole, brief, checked
+from uno_env.inputs.files import read_text
 
 
 class Result(Model):
@@ -26,7 +26,7 @@ class Result(Model):
 
 
 class Record(Model):
-    format: Format = 1
+    format: Annotated[Whole, formats.RECORD] = 1
     game: str
     options: dict[str, Any] = Field(default_factory=dict)
     seed: Seed
@@ -45,7 +45,16 @@ def new_record(
     game: Game, seed: int, deal: int, playing: int, moves: list[str], **more: Any
 ) -> dict[str, Any]:
     start = {"game": game.id, "options": game.changed_options, "seed": seed, "deal": deal, "playing": playing}
-    return {"format": 1, **start, "moves": moves, **more}
+    return {"format": formats.RECORD.newest, **start, "moves": moves, **more}
+
+
+def new_result(won: Any, scores: Any, truncated: Any) -> dict[str, Any]:
+    """A record's `result`. `won` and `scores` are by seat."""
+    return {
+        "winners": np.flatnonzero(won).tolist(),
+        "scores": list(map(int, scores)),
+        "truncated": bool(truncated),
+    }
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
@@ -54,21 +63,28 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
 
 
 def _numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", read_text(path)), 1):
+        if line[1].strip():
+            with _at_line(path, number):
+                record = parse_record(line[1])
+            yield number, record
+
+
+@contextmanager
+def _at_line(path: str | os.PathLike[str], number: int) -> Iterator[None]:
     try:
-        with Path(path).open("rb") as start:
-            encoding = encoding_of(start.read(4))
-    except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from None
-    with Path(path).open(encoding=encoding, errors="replace") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-            if line.strip():
-                try:
-                    record = json.loads(line)
-                    checked(Record, record)
-                except (ValueError, RecursionError) as error:
-                    cause = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
-                    raise ValueError(f"{path}, line {number}: {cause}") from None
-                yield number, record
+        yield
+    except InputError as error:
+        raise InputError(f"{path}, line {number}: {error}") from None
+
+
+def parse_record(text: str) -> dict[str, Any]:
+    try:
+        record = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not JSON ({getattr(error, 'msg', error)})") from None
+    checked(Record, record)
+    return record
 
 
 def decisions(record: Mapping[str, Any], **env_options: Any) -> Iterator[tuple[Env, int | None]]:
@@ -84,11 +100,11 @@ def decisions(record: Mapping[str, Any], **env_options: Any) -> Iterator[tuple[E
             action = legal[move]
         else:
             why = f"legal: {', '.join(legal)}" if legal else "the game is over"
-            raise ValueError(f"move {count}, {brief(move)}, cannot be made; {why}")
+            raise InputError(f"move {count}, {brief(move)}, cannot be made; {why}")
         yield env, action
         env.step(action)
     if checked_record.result is not None and (found := result_of(env)) != checked_record.result.model_dump():
-        raise ValueError(f"its moves lead to {found or 'no end'}, not to the result that it states")
+        raise InputError(f"its moves lead to {found or 'no end'}, not to the result that it states")
     yield env, None
 
 
@@ -96,11 +112,9 @@ def result_of(env: Env) -> dict[str, Any] | None:
     infos = list(env.infos.values())
     if not infos[0]:
         return None
-    return {
-        "winners": [seat for seat, info in enumerate(infos) if info["won"]],
-        "scores": [info["score"] for info in infos],
-        "truncated": any(env.truncations.values()),
-    }
+    return new_result(
+        [info["won"] for info in infos], [info["score"] for info in infos], any(env.truncations.values())
+    )
 
 
 def replay(record: Mapping[str, Any], moves: int | None = None, render_mode: str | None = None) -> Env:
@@ -110,31 +124,29 @@ def replay(record: Mapping[str, Any], moves: int | None = None, render_mode: str
 
 
 def load_arrays(path: str | os.PathLike[str], forced: bool = False) -> dict[str, Array]:
-    """Every decision in a file of finished games under one set of rules, for imitation or offline learning.
+    """Every decision in a file of finished games with the same options, for imitation or offline learning.
 
     The arrays have a row for each: `observation`, `action_mask`, `action`, `seat`, `game` (the record's
     place in the file), `won`, and `outcome`, the seat's total reward. Illegal moves are left out, and so are
     forced ones unless `forced` asks for them.
     """
     parts: list[dict[str, Array]] = []
-    rules = None
+    first = None
     for number, record in _numbered_records(path):
-        try:
+        with _at_line(path, number):
             game, part = _arrays_of(record, forced)
             game = load_game(game, on_illegal="raise")  # a resumed tournament may have changed it
-            if game != (rules := rules or game):
-                raise ValueError(f"its rules are {game!r}, but those before it are {rules!r}")
-        except ValueError as error:
-            raise ValueError(f"{path}, line {number}: {error}") from None
+            if game != (first := first or game):
+                raise InputError(f"its game is {game!r}, but those before it are of {first!r}")
         parts.append({**part, "game": np.full(len(part["seat"]), len(parts))})
     if not parts:
-        raise ValueError(f"{path} holds no record")
+        raise InputError(f"{path} holds no record")
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def _arrays_of(record: Mapping[str, Any], forced: bool) -> tuple[Game, dict[str, Array]]:
     if record.get("result") is None:
-        raise ValueError("it has no result, so the game was broken off")
+        raise InputError("it has no result, so the game was broken off")
     observations, masks, actions, seats = [], [], [], []
     totals: Any = 0
     for env, action in decisions(record):

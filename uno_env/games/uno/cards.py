@@ -12,7 +12,7 @@ import numpy as np
 
 from uno_env.games.positions import UNKNOWN
 from uno_env.games.uno.flip_deck import DARK_BACKS
-from uno_env.inputs.checks import brief, plain_word, suggestion
+from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 
 LIGHT, DARK = range(2)
 SIDES = ("light", "dark")
@@ -98,7 +98,7 @@ class Deck:
     def copies_of(self, name: Any) -> list[int]:
         """The cards that have this name, however it is capitalised and spaced."""
         if not isinstance(name, str):
-            raise ValueError(f"{brief(name)} is no card; a card looks like {self.card_names[8]!r}")
+            raise InputError(f"{brief(name)} is no card; a card looks like {self.card_names[8]!r}")
         spelling = _spelling(name)
         if spelling in self._copies:
             return self._copies[spelling]
@@ -108,7 +108,7 @@ class Deck:
             hint = f"a card names both faces, light first, as in {', '.join(dict.fromkeys(alike))}"
         else:
             hint = suggestion(name.lower(), dict.fromkeys(self.card_names))
-        raise ValueError(f"{brief(name)} is no card of this deck; {hint}")
+        raise InputError(f"{brief(name)} is no card of this deck; {hint}")
 
     def cards_like(self, name: Any) -> tuple[list[int], list[bool]]:
         """The cards that fit a name in which a face may be `?`, and for each side whether it was named."""
@@ -122,7 +122,7 @@ class Deck:
                 cards = [card for card in cards if _spelling(self.face_names[side][card]) == face]
                 if not cards:
                     hint = suggestion(face.replace("_", " ", 1), dict.fromkeys(self.face_names[side]))
-                    raise ValueError(f"{brief(name)} has no {SIDES[side]} face of this deck; {hint}")
+                    raise InputError(f"{brief(name)} has no {SIDES[side]} face of this deck; {hint}")
         return cards, [face != UNKNOWN for face in faces]
 
 

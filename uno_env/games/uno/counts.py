@@ -7,7 +7,7 @@ another. Each wild has four bits in the first, one for each copy. The bits lie w
 import numpy as np
 
 from uno_env.core import bits
-from uno_env.core.intrinsics import spread_64
+from uno_env.core.intrinsics import spread
 from uno_env.core.kernels import kernel
 from uno_env.core.structs import Array
 from uno_env.games.uno import moves
@@ -52,7 +52,7 @@ def plays(counts: Array) -> int:
 @kernel
 def write(counts: Array, out: Array, start: int) -> None:
     """A byte for each face. This zeroes the six bytes after them, so write fields in rising order."""
-    spread_64(out, start, counts[0] & COLORED, counts[1])
+    spread(out, start, 64, counts[0] & COLORED, counts[1])
     out[start + WILD], out[start + WILD_DRAW] = (
         bits.size(counts[0] & WILDS),
         bits.size(counts[0] & WILD_DRAWS),

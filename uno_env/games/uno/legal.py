@@ -1,7 +1,7 @@
 """Which moves are legal."""
 
 from uno_env.core.common_rules import allow, allow_nothing
-from uno_env.core.kernels import inlined, kernel
+from uno_env.core.kernels import inlined, jitable, kernel
 from uno_env.core.structs import RUNNING
 from uno_env.games.uno import counts, moves
 from uno_env.games.uno.cards import (
@@ -39,27 +39,27 @@ def plays_of_card(game: UnoState, rules: UnoRules, card: int) -> int:
     return playable(game, rules, game.turn) & PLAYS_OF_FACE[face_of(game, rules, card)]
 
 
-@kernel
+@jitable
 def draws_to_color(game: UnoState, face: int) -> bool:
     return face == WILD_DRAW and game.side == DARK
 
 
-@kernel
+@jitable
 def makes_draw(face: int) -> bool:
     return face == WILD_DRAW or RANK_OF[face] == DRAW_CARD
 
 
-@kernel
+@jitable
 def can_stack(game: UnoState, rules: UnoRules, face: int) -> bool:
     return rules.stacking and not draws_to_color(game, face)
 
 
-@kernel
+@jitable
 def can_challenge(rules: UnoRules, face: int) -> bool:
     return face == WILD_DRAW and rules.wild_draw == CHALLENGEABLE
 
 
-@kernel
+@jitable
 def can_jump_on(rules: UnoRules, face: int) -> bool:
     return rules.jump_in and face < WILD
 

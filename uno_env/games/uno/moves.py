@@ -100,13 +100,13 @@ def action_names(deck: Deck) -> list[str]:
     return names + [f"swap +{steps}" for steps in range(1, MAX_SEATS)]
 
 
-def move_name(deck: Deck, players: int, record: Any, action: int) -> str:
+def move_name(deck: Deck, players: int, state: Any, action: int) -> str:
     if action < SWAP:
-        return name_on_side(deck, record["side"], action)
+        return name_on_side(deck, state["side"], action)
     steps = action - SWAP + 1
     if steps >= players:
         return f"swap +{steps}"
-    return f"swap {(int(record['turn']) + steps * int(record['direction'])) % players}"
+    return f"swap {(int(state['turn']) + steps * int(state['direction'])) % players}"
 
 
 def name_event(deck: Deck, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:

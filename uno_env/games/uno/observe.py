@@ -1,8 +1,8 @@
 """A seat's observation, and the full-information vector. `layout.py` describes the fields."""
 
 from uno_env.core import bits
-from uno_env.core.common_rules import write_score
-from uno_env.core.intrinsics import clear, copy_into
+from uno_env.core.common_rules import write_row, write_score
+from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import RUNNING, Array
 from uno_env.games.uno import counts
@@ -65,8 +65,8 @@ def observe_seat(game: UnoState, rules: UnoRules, seat: int, row: int, out: Arra
     mark_color(out, at.named + row * COLORS, game.named[seat])
     for color in range(COLORS):
         out[at.drew_on + row * COLORS + color] = game.drew_ago[seat, color] > 0
-    copy_into(out, at.drew_ago + row * COLORS, game.drew_ago[seat])
-    copy_into(out, at.drawn_since + row * COLORS, game.drawn_since[seat])
+    write_row(out, at.drew_ago + row * COLORS, game.drew_ago[seat])
+    write_row(out, at.drawn_since + row * COLORS, game.drawn_since[seat])
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""The options of the UNO family, and the record in which they and the deck reach the kernels."""
+"""The options of the UNO family, and the struct in which they and the deck reach the kernels."""
 
 from typing import Annotated, Literal
 
@@ -81,10 +81,10 @@ class UnoRules(Rules):
     at: Starts
 
 
-def rules_record(options: Options, deck: Deck) -> Array:
+def rules_struct(options: Options, deck: Deck) -> Array:
     _check_table(options, deck)
-    record = np.zeros(1, dtype_of(UnoRules))
-    rules = fields_of(record)
+    struct = np.zeros(1, dtype_of(UnoRules))
+    rules = fields_of(struct)
     for name, value in options:
         if isinstance(value, int):
             rules[name] = value
@@ -108,7 +108,7 @@ def rules_record(options: Options, deck: Deck) -> Array:
         for face in range(FACES):
             copies = np.flatnonzero(faces == face)
             rules.copies[number, face, : len(copies)] = copies
-    return record
+    return struct
 
 
 def _check_table(options: Options, deck: Deck) -> None:

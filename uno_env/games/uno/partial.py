@@ -11,23 +11,21 @@ from uno_env.games.positions import UNKNOWN, spelt_out
 from uno_env.games.uno.cards import SIDES, Deck
 from uno_env.games.uno.facts import hands_and_piles
 from uno_env.games.uno.position import Position
-from uno_env.inputs.checks import InputError, Place, brief, checked
+from uno_env.inputs.checks import InputError, Place, brief, checked, within
 
 PILES = ("discard_pile", "draw_pile")
 
 
 def _fit(deck: Deck, slots: list[tuple[Place, Any]]) -> tuple[list[str], list[list[bool]]]:
     """A different card for each slot, and which of its faces were named."""
-    from scipy.optimize import linear_sum_assignment
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
 
     if len(slots) > len(deck.faces):
         raise InputError(f"there are {len(slots)} cards, but the deck has {len(deck.faces)}", ("hands",))
     fits, named = np.zeros((len(slots), len(deck.faces)), np.bool_), []
     for slot, (place, name) in enumerate(slots):
-        try:
+        with within(*place):
             cards, known = deck.cards_like(name)
-        except ValueError as error:
-            raise InputError(str(error), place) from None
         fits[slot, cards] = True
         named.append(known)
     # Earlier slots weigh more, so that the one left over is the last to ask for a card.
@@ -53,8 +51,8 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
     whole = {**data, "hands": hands, "discard_pile": discard_pile, "draw_pile": draw_pile}
     _require_sight(checked(Position, whole), deck, lists, named)
 
-    record = game.read_position(whole)
-    state = fields_of(record)
+    states = game.read_position(whole)
+    state = fields_of(states)
     held, discards, undrawn = hands_and_piles(state, game.players)
     side, turn, known = state.side, state.turn, iter(named)
     if partial:
@@ -71,7 +69,7 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
             for face, is_named in enumerate(next(known)):
                 if is_named and (partial or face == in_sight):
                     state.seen[face, card] |= 1 << turn
-    return record
+    return states
 
 
 def _require_sight(

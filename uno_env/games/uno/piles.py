@@ -2,7 +2,7 @@
 
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import announce
-from uno_env.core.intrinsics import close_gap, places_of
+from uno_env.core.intrinsics import places_of
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import NOBODY, Array
 from uno_env.games.uno import counts, memory
@@ -37,7 +37,8 @@ def place_in_hand(game: UnoState, seat: int, one: int, other: int) -> int:
 @inlined
 def remove_from_hand(game: UnoState, rules: UnoRules, seat: int, place: int) -> None:
     counts.remove(game.held[seat], face_of(game, rules, game.hand[seat, place]))
-    close_gap(game.hand[seat], place, game.hand_size[seat])
+    for later in range(place + 1, game.hand_size[seat]):
+        game.hand[seat, later - 1] = game.hand[seat, later]
     game.hand_size[seat] -= 1
 
 

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from uno_env.core.structs import NOBODY, RUNNING, Array, dtype_of, fields_of
+from uno_env.core.interpreter import widened
+from uno_env.core.structs import NOBODY, RUNNING, Array, fields_of
 from uno_env.games.base import Game
 from uno_env.games.history import Byte, Count, EventRows, events_since, restore_history
 from uno_env.games.uno.cards import COLOR_OF, COLORS, NO_CARD, NO_COLOR, SIDES, Deck
@@ -15,9 +16,8 @@ from uno_env.games.uno.facts import hands_and_piles
 from uno_env.games.uno.moves import QUESTIONS, color_name
 from uno_env.games.uno.options import Options
 from uno_env.games.uno.position_checks import check_question, check_scores
-from uno_env.games.uno.state import UnoState
+from uno_env.inputs import formats
 from uno_env.inputs.checks import (
-    Format,
     InputError,
     Model,
     Place,
@@ -27,6 +27,7 @@ from uno_env.inputs.checks import (
     check_seats,
     checked,
     suggestion,
+    within,
 )
 
 Color = Annotated[str, Word]
@@ -42,7 +43,7 @@ class Seen(Model):
 
 
 class Position(Model):
-    format: Format = 1
+    format: Annotated[Whole, formats.POSITION] = 1
     hands: list[list[Any]]
     discard_pile: list[Any] = Field(min_length=1)
     draw_pile: list[Any] = Field(default_factory=list)
@@ -71,10 +72,10 @@ class Position(Model):
     history_count: Count | None = None
 
 
-def write_position(deck: Deck, players: int, record: Any) -> dict[str, Any]:
-    side, turn, drawn = int(record["side"]), int(record["turn"]), int(record["drawn"])
-    hands, discard_pile, draw_pile = hands_and_piles(record, players)
-    seen = record["seen"][: len(deck.sides)].T.tolist()
+def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
+    side, turn, drawn = int(state["side"]), int(state["turn"]), int(state["drawn"])
+    hands, discard_pile, draw_pile = hands_and_piles(state, players)
+    seen = state["seen"][: len(deck.sides)].T.tolist()
 
     def names(cards: list[int]) -> list[str]:
         return [deck.card_names[card] for card in cards]
@@ -83,35 +84,35 @@ def write_position(deck: Deck, players: int, record: Any) -> dict[str, Any]:
         return ["/".join(_digits(seats) for seats in seen[card]) for card in cards]
 
     return {
-        "format": 1,
+        "format": formats.POSITION.newest,
         "hands": [names(hand) for hand in hands],
         "discard_pile": names(discard_pile),
         "draw_pile": names(draw_pile),
-        "color": color_name(deck, side, record["color"]),
+        "color": color_name(deck, side, state["color"]),
         "turn": turn,
-        "direction": int(record["direction"]),
+        "direction": int(state["direction"]),
         **({"side": SIDES[side]} if deck.two_sided else {}),
-        "dealer": int(record["dealer"]),
-        "scores": record["score"][:players].tolist(),
-        "over": bool(record["status"] != RUNNING),
-        "round": int(record["round"]),
-        "moves": int(record["moves"]),
-        "asked": QUESTIONS[record["asked"]],
-        "last_player": None if record["last_player"] == NOBODY else int(record["last_player"]),
+        "dealer": int(state["dealer"]),
+        "scores": state["score"][:players].tolist(),
+        "over": bool(state["status"] != RUNNING),
+        "round": int(state["round"]),
+        "moves": int(state["moves"]),
+        "asked": QUESTIONS[state["asked"]],
+        "last_player": None if state["last_player"] == NOBODY else int(state["last_player"]),
         "drawn": None if drawn == NO_CARD else hands[turn].index(drawn),
-        "penalty": int(record["penalty"]),
-        "color_before": color_name(deck, side, record["color_before"]),
-        "bluffed": bool(record["bluffed"]),
+        "penalty": int(state["penalty"]),
+        "color_before": color_name(deck, side, state["color_before"]),
+        "bluffed": bool(state["bluffed"]),
         "seen": {
             "hands": [knowers(hand) for hand in hands],
             "discard_pile": knowers(discard_pile),
             "draw_pile": knowers(draw_pile),
         },
-        "named": [color_name(deck, side, color) for color in record["named"][:players]],
-        "drew_ago": record["drew_ago"][:players].tolist(),
-        "drawn_since": record["drawn_since"][:players].tolist(),
-        "history": events_since(record, 0),
-        "history_count": int(record["history_count"]),
+        "named": [color_name(deck, side, color) for color in state["named"][:players]],
+        "drew_ago": state["drew_ago"][:players].tolist(),
+        "drawn_since": state["drawn_since"][:players].tolist(),
+        "history": events_since(state, 0),
+        "history_count": int(state["history_count"]),
     }
 
 
@@ -119,19 +120,19 @@ def _digits(seats: int) -> str:
     return "".join(str(seat) for seat in range(seats.bit_length()) if seats >> seat & 1)
 
 
-def read_position(rules: Game, deck: Deck, options: Options, data: Mapping[str, Any]) -> Array:
+def read_position(game: Game, deck: Deck, options: Options, data: Mapping[str, Any]) -> Array:
     position = checked(Position, data)
     _check_table(deck, options, position)
-    record = np.zeros(1, dtype_of(UnoState))
-    game = fields_of(record)
-    game.side = SIDES.index(position.side)
-    _place_cards(game, deck, position)
-    _set_turn(game, deck, options, position)
-    check_scores(options, game.score[: options.players].tolist())
-    check_question(deck, options, game)
-    _restore_memory(game, deck, options.players, position)
-    restore_history(rules, game, position.history, position.history_count)
-    return record
+    states = np.zeros(1, game.dtype)
+    state = fields_of(states)
+    state.side = SIDES.index(position.side)
+    _place_cards(state, deck, position)
+    _set_turn(state, deck, options, position)
+    check_scores(options, state.score[: options.players].tolist())
+    check_question(deck, options, widened(state), widened(game.rules[0]))
+    _restore_memory(state, deck, options.players, position)
+    restore_history(game, state, position.history, position.history_count)
+    return states
 
 
 def _check_table(deck: Deck, options: Options, position: Position) -> None:
@@ -150,16 +151,14 @@ def _check_table(deck: Deck, options: Options, position: Position) -> None:
         raise InputError(f"has reached max_moves ({options.max_moves})", ("moves",))
 
 
-def _place_cards(game: Any, deck: Deck, position: Position) -> None:
+def _place_cards(state: Any, deck: Deck, position: Position) -> None:
     left = set(range(len(deck.faces)))
 
     def take(names: list[Any], *place: str | int) -> list[int]:
         cards = []
         for index, name in enumerate(names):
-            try:
+            with within(*place, index):
                 copies = deck.copies_of(name)
-            except ValueError as error:
-                raise InputError(str(error), (*place, index)) from None
             if left.isdisjoint(copies):
                 raise InputError(f"too many copies of {name!r}: the deck has {len(copies)}", (*place, index))
             cards.append(min(left.intersection(copies)))
@@ -168,11 +167,11 @@ def _place_cards(game: Any, deck: Deck, position: Position) -> None:
 
     for seat, names in enumerate(position.hands):
         hand = take(names, "hands", seat)
-        game.hand[seat, : len(hand)], game.hand_size[seat] = hand, len(hand)
+        state.hand[seat, : len(hand)], state.hand_size[seat] = hand, len(hand)
     discards, named = take(position.discard_pile, "discard_pile"), take(position.draw_pile, "draw_pile")
-    game.discard_size, game.draw_size, game.unplaced = len(discards), len(named) + len(left), len(left)
-    game.discard_pile[: game.discard_size] = discards[::-1]
-    game.draw_pile[: game.draw_size] = sorted(left) + named[::-1]
+    state.discard_size, state.draw_size, state.unplaced = len(discards), len(named) + len(left), len(left)
+    state.discard_pile[: state.discard_size] = discards[::-1]
+    state.draw_pile[: state.draw_size] = sorted(left) + named[::-1]
 
 
 def _color(deck: Deck, side: int, name: str | None, *place: str | int) -> int:
@@ -182,41 +181,43 @@ def _color(deck: Deck, side: int, name: str | None, *place: str | int) -> int:
     return NO_COLOR if name is None else colors.index(name)
 
 
-def _set_turn(game: Any, deck: Deck, options: Options, position: Position) -> None:
-    top = game.discard_pile[game.discard_size - 1]
-    top_name, top_color = deck.face_names[game.side][top], COLOR_OF[deck.faces[top][game.side]]
-    game.color = _color(deck, game.side, position.color, "color")
+def _set_turn(state: Any, deck: Deck, options: Options, position: Position) -> None:
+    top = state.discard_pile[state.discard_size - 1]
+    top_name, top_color = deck.face_names[state.side][top], COLOR_OF[deck.faces[top][state.side]]
+    state.color = _color(deck, state.side, position.color, "color")
     if top_color == NO_COLOR and "color" not in position.model_fields_set:
         raise InputError(f"is needed, since the top card is {top_name}", ("color",))
     if top_color != NO_COLOR:
-        if game.color not in (NO_COLOR, top_color):
+        if state.color not in (NO_COLOR, top_color):
             raise InputError(f"is {position.color}, but the top card is {top_name}", ("color",))
-        game.color = top_color
+        state.color = top_color
 
-    asked = position.asked or ("color" if game.color == NO_COLOR else "turn")
+    asked = position.asked or ("color" if state.color == NO_COLOR else "turn")
     if asked not in QUESTIONS:
         raise InputError(f"{brief(asked)} is no question; {suggestion(asked, QUESTIONS)}", ("asked",))
-    game.asked = QUESTIONS.index(asked)
+    state.asked = QUESTIONS.index(asked)
     for key in ("turn", "direction", "round", "moves", "penalty", "bluffed"):
-        game[key] = getattr(position, key)
-    game.dealer = options.players - 1 if position.dealer is None else position.dealer
-    game.last_player = NOBODY if position.last_player is None else position.last_player
-    game.score[: options.players] = position.scores or 0
-    game.color_before = _color(deck, game.side, position.color_before, "color_before")
-    if position.drawn is not None and position.drawn >= game.hand_size[game.turn]:
-        raise InputError(f"must be a place in the hand of seat {game.turn}, not {position.drawn}", ("drawn",))
-    game.drawn = NO_CARD if position.drawn is None else game.hand[game.turn, position.drawn]
+        state[key] = getattr(position, key)
+    state.dealer = options.players - 1 if position.dealer is None else position.dealer
+    state.last_player = NOBODY if position.last_player is None else position.last_player
+    state.score[: options.players] = position.scores or 0
+    state.color_before = _color(deck, state.side, position.color_before, "color_before")
+    if position.drawn is not None and position.drawn >= state.hand_size[state.turn]:
+        raise InputError(
+            f"must be a place in the hand of seat {state.turn}, not {position.drawn}", ("drawn",)
+        )
+    state.drawn = NO_CARD if position.drawn is None else state.hand[state.turn, position.drawn]
 
 
-def _restore_memory(game: Any, deck: Deck, players: int, position: Position) -> None:
+def _restore_memory(state: Any, deck: Deck, players: int, position: Position) -> None:
     for seat, name in enumerate(position.named or [None] * players):
-        game.named[seat] = _color(deck, game.side, name, "named", seat)
-    game.drew_ago[:players] = position.drew_ago or 0
-    game.drawn_since[:players] = position.drawn_since or 0
+        state.named[seat] = _color(deck, state.side, name, "named", seat)
+    state.drew_ago[:players] = position.drew_ago or 0
+    state.drawn_since[:players] = position.drawn_since or 0
 
-    hands, discard_pile, draw_pile = hands_and_piles(game, players)
+    hands, discard_pile, draw_pile = hands_and_piles(state, players)
     if position.seen is None:
-        game.seen[game.side, discard_pile] = (1 << players) - 1
+        state.seen[state.side, discard_pile] = (1 << players) - 1
         return
     if len(position.seen.hands) != players:
         raise InputError(f"must have {players} seats", ("seen", "hands"))
@@ -234,4 +235,4 @@ def _restore_memory(game: Any, deck: Deck, players: int, position: Position) -> 
             if not pattern.fullmatch(entry):
                 raise InputError(f"{brief(entry)} is not the seats for each side", ("seen", *place, index))
             for side, digits in enumerate(entry.split("/")):
-                game.seen[side, card] = sum(1 << int(digit) for digit in set(digits))
+                state.seen[side, card] = sum(1 << int(digit) for digit in set(digits))

@@ -1,4 +1,4 @@
-"""The record of one UNO game, and what can be read straight off it."""
+"""The state of one UNO game, and what can be read straight off it."""
 
 from typing import Annotated
 

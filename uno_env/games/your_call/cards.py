@@ -6,7 +6,7 @@ The publisher's card list could not be found: the default deck and its abilities
 import re
 from typing import Any
 
-from uno_env.inputs.checks import brief, plain_word, suggestion
+from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 
 UP, SIDE = range(2)
 WAYS = ("up", "side")
@@ -28,17 +28,17 @@ DEFAULT_DECK = (
 def card_name(name: Any) -> str:
     """The one spelling of a card: ` 10 / Strike` -> `10/strike`."""
     if not isinstance(name, str) or name.count("/") != 1:
-        raise ValueError(f"{brief(name)} is no card; a card is named UP/SIDE, such as '10/strike'")
+        raise InputError(f"{brief(name)} is no card; a card is named UP/SIDE, such as '10/strike'")
     return "/".join(_outcome_name(part.strip(), name) for part in name.split("/"))
 
 
 def _outcome_name(part: str, card: str) -> str:
     if re.fullmatch(r"[-+]?[0-9.]+", part):
         if not re.fullmatch(r"[0-9]{1,3}", part) or int(part) > MAX_NUMBER:
-            raise ValueError(f"{brief(card)} is no card: its numbers must be whole, from 0 to {MAX_NUMBER}")
+            raise InputError(f"{brief(card)} is no card: its numbers must be whole, from 0 to {MAX_NUMBER}")
         return str(int(part))
     if plain_word(part) not in WORDS:
-        raise ValueError(f"{brief(card)} is no card: {brief(part)} is no outcome; {suggestion(part, WORDS)}")
+        raise InputError(f"{brief(card)} is no card: {brief(part)} is no outcome; {suggestion(part, WORDS)}")
     return plain_word(part)
 
 

@@ -1,7 +1,7 @@
 """A seat's observation, and the full-information vector. `layout.py` describes the fields."""
 
-from uno_env.core.common_rules import write_score
-from uno_env.core.intrinsics import clear, copy_into
+from uno_env.core.common_rules import write_row, write_score
+from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import RUNNING, Array
 from uno_env.games.your_call.cards import NO_CARD
@@ -14,7 +14,7 @@ from uno_env.games.your_call.state import YourCallState, commander_of, is_active
 def observe(game: YourCallState, rules: YourCallRules, seat: int, out: Array) -> None:
     at = rules.at
     clear(out)
-    copy_into(out, at.hand, game.hand[seat, : rules.cards])
+    write_row(out, at.hand, game.hand[seat, : rules.cards])
     if seat == game.player and game.face_down != NO_CARD:
         out[at.face_down + game.face_down] = 1
     out[at.asked + game.asked] = seat == game.turn and game.status == RUNNING
@@ -28,7 +28,7 @@ def observe(game: YourCallState, rules: YourCallRules, seat: int, out: Array) ->
         out[at.strikes + row] = game.strikes[seat]
         write_score(out, at.scores + 2 * row, game.score[seat])
         write_score(out, at.line_points + 2 * row, line_points(game, rules, seat))
-        copy_into(out, at.calls + 2 * row, game.calls[seat])
+        write_row(out, at.calls + 2 * row, game.calls[seat])
         observe_line(game, rules, seat, row, out)
         seat = left_of(rules, seat)
 
@@ -40,7 +40,7 @@ def observe_line(game: YourCallState, rules: YourCallRules, seat: int, row: int,
         card, way = game.line[seat, place], game.way[seat, place]
         out[at.played + row * rules.cards + card] += 1
         out[at.line_cards + row * rules.hand_size + place] = card + 1
-        copy_into(out, at.lines + (row * rules.hand_size + place) * PLACE_WIDTH, rules.place[card, way])
+        write_row(out, at.lines + (row * rules.hand_size + place) * PLACE_WIDTH, rules.place[card, way])
 
 
 @kernel
@@ -51,5 +51,5 @@ def reveal(game: YourCallState, rules: YourCallRules, seat: int, out: Array) -> 
     if game.face_down != NO_CARD:
         out[at.hidden_card + game.face_down] = 1
     for row in range(rules.players):
-        copy_into(out, at.hands + row * rules.cards, game.hand[seat, : rules.cards])
+        write_row(out, at.hands + row * rules.cards, game.hand[seat, : rules.cards])
         seat = left_of(rules, seat)

@@ -1,4 +1,4 @@
-"""The options of Your Call, and the record in which they and the deck reach the kernels."""
+"""The options of Your Call, and the struct in which they and the deck reach the kernels."""
 
 import os
 from typing import Annotated, Any, Literal
@@ -9,7 +9,8 @@ from pydantic import BeforeValidator, Field
 from uno_env.core.structs import ON_ILLEGAL, Array, Int8, Int16, Rules, dtype_of, fields_of
 from uno_env.games.your_call.cards import DEFAULT_DECK, MAX_CARDS, SWITCH_OWN, card_name, outcomes
 from uno_env.games.your_call.layout import PLACE_WIDTH, Starts, place_row
-from uno_env.inputs.checks import Format, InputError, Model, Whole, Word, brief, checked
+from uno_env.inputs import formats
+from uno_env.inputs.checks import InputError, Model, Whole, Word, brief, checked
 from uno_env.inputs.documents import read_document
 
 MAX_PLAYERS = 6
@@ -29,7 +30,7 @@ def _listed(deck: Any) -> Any:
 def _sized(deck: Any) -> Any:
     if not isinstance(deck, list | tuple) or not 1 <= len(deck) <= MAX_CARDS:
         found = f"{len(deck)} cards" if isinstance(deck, list | tuple) else brief(deck)
-        raise ValueError(f"must be a list of 1 to {MAX_CARDS} cards, not {found}")
+        raise InputError(f"must be a list of 1 to {MAX_CARDS} cards, not {found}")
     return deck
 
 
@@ -37,7 +38,7 @@ Cards = tuple[Annotated[str, BeforeValidator(card_name)], ...]
 
 
 class DeckFile(Model):
-    format: Format = 1
+    format: Annotated[Whole, formats.DECK] = 1
     deck: Annotated[Cards, BeforeValidator(_sized)]
 
 
@@ -72,9 +73,7 @@ class YourCallRules(Rules):
     copies: Annotated[Array, np.int8, MAX_CARDS]
     fixed: Annotated[Array, np.int8, MAX_CARDS]  # 1 with a switch on either side: it cannot be turned
     outcome: Annotated[Array, np.int8, (MAX_CARDS, 2)]
-    place: Annotated[
-        Array, np.uint8, (MAX_CARDS, 2, PLACE_WIDTH)
-    ]  # what an observation tells of it in a line
+    place: Annotated[Array, np.uint8, (MAX_CARDS, 2, PLACE_WIDTH)]  # what is observed of it in a line
 
     # The first action of each kind. Picks start at 0.
     first_play: Int8
@@ -84,12 +83,12 @@ class YourCallRules(Rules):
     at: Starts
 
 
-def rules_record(options: Options) -> Array:
+def rules_struct(options: Options) -> Array:
     if options.hand_size > len(options.deck):
         problem = f"is {options.hand_size}, but the deck has only {len(options.deck)} cards"
         raise InputError(problem, ("hand_size",))
-    record = np.zeros(1, dtype_of(YourCallRules))
-    rules, count = fields_of(record), len(options.cards)
+    struct = np.zeros(1, dtype_of(YourCallRules))
+    rules, count = fields_of(struct), len(options.cards)
     for name in ("players", "rounds", "hand_size", "strikes"):
         rules[name] = getattr(options, name)
     rules.on_illegal = ON_ILLEGAL[options.on_illegal]
@@ -103,4 +102,4 @@ def rules_record(options: Options) -> Array:
     rules.first_play, rules.first_call, rules.first_switch = count, 2 * count, 2 * count + 2
     rules.action_count = 2 * count + 2 + options.hand_size
     rules.plays = np.uint64(((1 << count) - 1) << count).view(np.int64)
-    return record
+    return struct

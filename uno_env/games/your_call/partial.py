@@ -7,7 +7,7 @@ from typing import Any
 from uno_env.core.structs import Array
 from uno_env.games.base import Game
 from uno_env.games.positions import is_unknown, spelt_out
-from uno_env.games.your_call.facts import commander
+from uno_env.games.your_call.facts import Seats
 from uno_env.games.your_call.options import Options
 from uno_env.games.your_call.position import Position
 from uno_env.inputs.checks import InputError, checked
@@ -27,11 +27,8 @@ def read_partial(game: Game, options: Options, data: Mapping[str, Any]) -> Array
     lines = dict(enumerate(position.lines or []))
     strikes = dict(enumerate(position.strikes or []))
     showing = {seat: [card.split("/")[way == "side"] for card, way in line] for seat, line in lines.items()}
-    active = [strikes.get(s, showing.get(s, []).count("strike")) < options.strikes for s in range(len(slots))]
-    callers = [
-        seat for seat in range(len(slots)) if active[seat] and commander(active, seat) == position.turn
-    ]
-    player = position.player if position.player is not None else next(iter(callers), None)
+    seats = Seats(game, [strikes.get(s, showing.get(s, []).count("strike")) for s in range(len(slots))])
+    player = seats.player_under(position.turn) if position.player is None else position.player
 
     hands, face_down = [], position.face_down
     for seat, hand in enumerate(position.hands):

@@ -7,16 +7,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from uno_env.core.structs import RUNNING, Array, dtype_of, fields_of
+from uno_env.core.structs import RUNNING, Array, fields_of
 from uno_env.games.base import Game
 from uno_env.games.history import Byte, Count, EventRows, events_since, restore_history
 from uno_env.games.your_call.cards import MAX_CARDS, MAX_NUMBER, NO_CARD, WAYS, card_name
-from uno_env.games.your_call.facts import commander, hand_of, lines_of
+from uno_env.games.your_call.facts import Seats, hand_of, lines_of
 from uno_env.games.your_call.moves import QUESTIONS
 from uno_env.games.your_call.options import Options
-from uno_env.games.your_call.state import YourCallState
+from uno_env.inputs import formats
 from uno_env.inputs.checks import (
-    Format,
     InputError,
     Model,
     Whole,
@@ -32,7 +31,7 @@ Score = Annotated[Whole, Field(ge=0, le=10 * MAX_CARDS * MAX_NUMBER)]
 
 
 class Position(Model):
-    format: Format = 1
+    format: Annotated[Whole, formats.POSITION] = 1
     round: Count = 0
     turn: Count = 0
     hands: list[list[Card]]
@@ -49,31 +48,31 @@ class Position(Model):
     history_count: Count | None = None
 
 
-def write_position(options: Options, record: Any) -> dict[str, Any]:
+def write_position(options: Options, state: Any) -> dict[str, Any]:
     players = options.players
     return {
-        "format": 1,
-        "round": int(record["round"]),
-        "turn": int(record["turn"]),
-        "hands": [hand_of(options, record, seat) for seat in range(players)],
-        "lines": lines_of(options, record),
-        "strikes": record["strikes"][:players].tolist(),
-        "scores": record["score"][:players].tolist(),
-        "over": bool(record["status"] != RUNNING),
-        "asked": QUESTIONS[record["asked"]],
-        "player": int(record["player"]),
-        "face_down": None if record["face_down"] == NO_CARD else options.cards[record["face_down"]],
-        "calls": record["calls"][:players].tolist(),
-        "history": events_since(record, 0),
-        "history_count": int(record["history_count"]),
+        "format": formats.POSITION.newest,
+        "round": int(state["round"]),
+        "turn": int(state["turn"]),
+        "hands": [hand_of(options, state, seat) for seat in range(players)],
+        "lines": lines_of(options, state),
+        "strikes": state["strikes"][:players].tolist(),
+        "scores": state["score"][:players].tolist(),
+        "over": bool(state["status"] != RUNNING),
+        "asked": QUESTIONS[state["asked"]],
+        "player": int(state["player"]),
+        "face_down": None if state["face_down"] == NO_CARD else options.cards[state["face_down"]],
+        "calls": state["calls"][:players].tolist(),
+        "history": events_since(state, 0),
+        "history_count": int(state["history_count"]),
     }
 
 
-def read_position(rules: Game, options: Options, data: Mapping[str, Any]) -> Array:
+def read_position(game: Game, options: Options, data: Mapping[str, Any]) -> Array:
     position, players = checked(Position, data), options.players
     _check_table(options, position)
-    record = np.zeros(1, dtype_of(YourCallState))
-    game = fields_of(record)
+    states = np.zeros(1, game.dtype)
+    state = fields_of(states)
     lines = position.lines or [[] for _ in range(players)]
     showing = [[card.split("/")[WAYS.index(way)] for card, way in line] for line in lines]
     strikes = position.strikes or [line.count("strike") for line in showing]
@@ -83,27 +82,22 @@ def read_position(rules: Game, options: Options, data: Mapping[str, Any]) -> Arr
                 f"must be from the {showing[seat].count('strike')} showing in the line to {options.strikes}"
             )
             raise InputError(f"{problem}, not {strikes[seat]}", ("strikes", seat))
-    active = [count < options.strikes for count in strikes]
-    asked, player = _question(options, position, active, showing)
+    asked, player = _question(options, position, Seats(game, strikes), showing)
 
     for seat, (hand, line) in enumerate(zip(position.hands, lines, strict=True)):
         down = [position.face_down] if position.face_down and seat == player else []
         _check_cards(options, seat, [*hand, *down, *(card for card, _ in line)])
-        game.hand[seat, : len(options.cards)] = [hand.count(name) for name in options.cards]
-        game.hand_size[seat], game.line_size[seat] = len(hand), len(line)
+        state.hand[seat, : len(options.cards)] = [hand.count(name) for name in options.cards]
+        state.hand_size[seat], state.line_size[seat] = len(hand), len(line)
         for place, (card, way) in enumerate(line):
-            game.line[seat, place], game.way[seat, place] = options.cards.index(card), WAYS.index(way)
-    game.round, game.turn, game.player, game.asked = (
-        position.round,
-        position.turn,
-        player,
-        QUESTIONS.index(asked),
-    )
-    game.face_down = options.cards.index(position.face_down) if position.face_down else NO_CARD
-    game.strikes[:players], game.score[:players] = strikes, position.scores or 0
-    game.calls[:players] = position.calls or 0
-    restore_history(rules, game, position.history, position.history_count)
-    return record
+            state.line[seat, place], state.way[seat, place] = options.cards.index(card), WAYS.index(way)
+    state.round, state.turn = position.round, position.turn
+    state.player, state.asked = player, QUESTIONS.index(asked)
+    state.face_down = options.cards.index(position.face_down) if position.face_down else NO_CARD
+    state.strikes[:players], state.score[:players] = strikes, position.scores or 0
+    state.calls[:players] = position.calls or 0
+    restore_history(game, state, position.history, position.history_count)
+    return states
 
 
 def _check_table(options: Options, position: Position) -> None:
@@ -132,10 +126,10 @@ def _check_cards(options: Options, seat: int, cards: list[str]) -> None:
 
 
 def _question(
-    options: Options, position: Position, active: list[bool], showing: list[list[str]]
+    options: Options, position: Position, seats: Seats, showing: list[list[str]]
 ) -> tuple[str, int]:
     """What is being asked, and whose turn it is. Refuses what the rules could not lead to."""
-    turn, sizes = position.turn, [len(hand) for hand in position.hands]
+    turn, active, sizes = position.turn, seats.active, [len(hand) for hand in position.hands]
     picking = (
         not any(showing)
         and sizes[turn] < options.hand_size
@@ -148,15 +142,11 @@ def _question(
     asked = position.asked or ("call" if position.face_down else "pick" if picking else "play")
     if asked not in QUESTIONS:
         raise InputError(f"{brief(asked)} is no question; {suggestion(asked, QUESTIONS)}", ("asked",))
-    player = position.player
-    if player is None:
-        callers = [
-            seat for seat in range(options.players) if active[seat] and commander(active, seat) == turn
-        ]
-        player = callers[0] if asked == "call" and callers else turn
+    player = seats.player_under(turn) if position.player is None and asked == "call" else position.player
+    player = turn if player is None else player
     if not active[player]:
         raise InputError(f"seat {player} is out, so it has no turn", ("turn",))
-    if turn != (commander(active, player) if asked == "call" else player):
+    if turn != (seats.commanders[player] if asked == "call" else player):
         raise InputError(f"seat {turn} cannot be asked to {asked} in the turn of seat {player}", ("turn",))
     if (asked == "call") != (position.face_down is not None):
         raise InputError("goes with `asked: call`, and only with that", ("face_down",))
@@ -165,7 +155,7 @@ def _question(
     if asked == "play" and not sizes[turn]:
         raise InputError("is empty, so the seat has nothing to play", ("hands", turn))
     if asked.startswith("switch"):
-        owner = player if asked == "switch_own" else commander(active, player)
+        owner = player if asked == "switch_own" else seats.commanders[player]
         turnable = any("switch" not in card for card, _ in (position.lines or [[]] * options.players)[owner])
         if showing[player][-1:] != [asked] or not (active[owner] and turnable):
             raise InputError(f"{asked!r} needs that outcome last in the line, and a card to turn", ("asked",))

@@ -1,10 +1,10 @@
-"""The record of one game of Your Call, and what can be read straight off it."""
+"""The state of one game of Your Call, and what can be read straight off it."""
 
 from typing import Annotated
 
 import numpy as np
 
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import jitable, kernel
 from uno_env.core.structs import Array, GameState, Int8
 from uno_env.games.your_call.cards import DOUBLE, MAX_CARDS, MAX_NUMBER
 from uno_env.games.your_call.options import MAX_PLAYERS, YourCallRules
@@ -24,17 +24,17 @@ class YourCallState(GameState):
     way: Annotated[Array, np.int8, (MAX_PLAYERS, MAX_CARDS)]  # UP or SIDE, for each place in the line
 
 
-@kernel
+@jitable
 def is_active(game: YourCallState, rules: YourCallRules, seat: int) -> bool:
     return game.strikes[seat] < rules.strikes
 
 
-@kernel
+@jitable
 def left_of(rules: YourCallRules, seat: int) -> int:
     return seat + 1 if seat + 1 < rules.players else 0
 
 
-@kernel
+@jitable
 def commander_of(game: YourCallState, rules: YourCallRules, player: int) -> int:
     """The next active seat to the left. If there is none, the left neighbour calls all the same."""
     seat = left_of(rules, player)

@@ -1,0 +1,36 @@
+"""The shared loops, compiled with this game's kernels. Numba can cache only a function that names them."""
+
+from uno_env.core import loop, resampling
+from uno_env.core.kernels import entry_point
+from uno_env.core.loop import Step
+from uno_env.core.structs import Array
+from uno_env.games.uno.observe import observe, reveal
+from uno_env.games.uno.play import play_move
+from uno_env.games.uno.resample import resample
+from uno_env.games.uno.rounds import deal_game, resume_game
+
+
+@entry_point
+def step_games(
+    states: Array, rules: Array, rows: Array, task: int, values: Array, skip: bool, reset: bool, step: Step
+) -> None:
+    loop.step_games(
+        states, rules[0], rows, task, values, skip, reset, step, deal_game, resume_game, play_move, observe
+    )
+
+
+@entry_point
+def observe_games(states: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
+    loop.observe_games(states, rules[0], rows, seats, out, observe)
+
+
+@entry_point
+def reveal_games(states: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
+    loop.observe_games(states, rules[0], rows, seats, out, reveal)
+
+
+@entry_point
+def resample_games(
+    states: Array, rules: Array, rows: Array, seed: int, samples: Array, scratch: Array
+) -> None:
+    resampling.resample_games(states, rules[0], rows, seed, samples, scratch, resample)
