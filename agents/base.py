@@ -1,20 +1,22 @@
 """What all agents that `load` returns have in common."""
 
+import functools
 import math
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from uno_env import View
 from uno_env.core.structs import Array
-from uno_env.inputs.checks import brief, whole_number
+from uno_env.engine.agent import Traits
+from uno_env.inputs.checks import InputError, brief, whole_number
 
-NOT_RULES = ("reward", "max_moves", "on_illegal")
+INCIDENTAL_OPTIONS = ("reward", "max_moves", "on_illegal")
 """These options change what a game pays or when it is stopped, but not how it is played."""
 
 
 def checked_temperature(temperature: Any) -> float:
     if isinstance(temperature, bool | str) or not 0 <= temperature < math.inf:
-        raise ValueError(f"temperature must be a number of at least 0, not {brief(temperature)}")
+        raise InputError(f"temperature must be a number of at least 0, not {brief(temperature)}")
     return float(temperature)
 
 
@@ -37,6 +39,10 @@ class Agent(ABC):
     def __init__(self, seed: int = 0) -> None:
         self.seed = whole_number("seed", seed, 0)
 
+    @functools.cached_property
+    def traits(self) -> Traits:
+        return Traits(self)
+
     @abstractmethod
     def act(self, view: View) -> Array:
         """One action for each game in the view."""
@@ -45,7 +51,7 @@ class Agent(ABC):
         """The action for the seat to move in one PettingZoo env."""
         view = getattr(env, "unwrapped", env).view()
         if not view.action_mask.any():
-            raise ValueError("the game is over, so there is no move to choose: step None")
+            raise InputError("the game is over, so there is no move to choose: step None")
         return int(self.act(view)[0])
 
     def __repr__(self) -> str:

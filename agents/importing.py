@@ -1,40 +1,66 @@
-"""Finds a user's object by `path/file.py:name` or `package.module:name`."""
+"""Finds a user's files, and the object in `path/file.py:name` or `package.module:name`."""
 
 import hashlib
 import importlib
 import importlib.util
+import json
+import os
 import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from uno_env.inputs.checks import brief, suggestion
+from uno_env.inputs.checks import InputError, brief, suggestion
+
+POLICY_FILE = "policy.safetensors"
+RELOCATED = "UNO_LAB_FILES"
+"""On a cluster's node, this variable maps each path as it was typed to that node's copy, as JSON."""
+OURS = ("agents", "training", "uno_env")
 
 _folders: set[Path] = set()
+
+
+def user_path(typed: str) -> Path:
+    return Path(json.loads(os.environ.get(RELOCATED, "{}")).get(typed, typed)).expanduser()
+
+
+def exists(typed: str) -> bool:
+    try:
+        return bool(typed) and user_path(typed).exists()
+    except (OSError, ValueError, RuntimeError):
+        return False
+
+
+def files_beside(file: Path) -> list[Path]:
+    """A user's file, with the modules and packages that it can import from its own folder."""
+    packages = [init.parent for init in file.parent.glob("*/__init__.py") if init.parent.name not in OURS]
+    return sorted(
+        [*file.parent.glob("*.py"), *(one for package in packages for one in package.rglob("*.py"))]
+    )
 
 
 def file_of(target: str) -> Path | None:
     """The file in `path/file.py:name`, or None for a module's name."""
     source = target.rpartition(":")[0]
-    return Path(source).expanduser() if source.endswith(".py") else None
+    return user_path(source) if source.endswith(".py") else None
 
 
 def find(target: str) -> Any:
     source, _, name = target.rpartition(":")
     if not source or not name.isidentifier():
-        raise ValueError(f"{brief(target)} must be `path/file.py:name` or `package.module:name`")
+        raise InputError(f"{brief(target)} must be `path/file.py:name` or `package.module:name`")
     file = file_of(target)
     if file is not None and not file.is_file():
-        raise ValueError(f"no such file: {source}")
+        raise InputError(f"no such file: {source}")
     try:
         module = importlib.import_module(source) if file is None else _run_file(file.resolve())
     except (Exception, SystemExit) as error:
-        raise ValueError(f"cannot load {source}: {one_line(error)}") from error
+        raise InputError(f"cannot load {source}: {one_line(error)}") from error
     if not hasattr(module, name):
         defined = [key for key, value in vars(module).items() if callable(value) and not key.startswith("_")]
         hint = suggestion(name, defined) if defined else "it defines no function or class"
-        raise ValueError(f"{source} has no {name!r}; {hint}")
+        raise InputError(f"{source} has no {name!r}; {hint}")
     return getattr(module, name)
 
 

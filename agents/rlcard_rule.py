@@ -11,6 +11,7 @@ from uno_env import Game, View
 from uno_env.core.structs import Array
 from uno_env.games.uno import moves
 from uno_env.games.uno.cards import CLASSIC_DECK, COLORS, FACES, WILD
+from uno_env.inputs.checks import InputError
 
 _TRAITS = (*map(str, range(10)), "skip", "reverse", "draw_2", "flip")
 _COLORED = [f"{color}-{trait}" for color in "rygb" for trait in _TRAITS]
@@ -42,12 +43,12 @@ class RLCardRule(Agent):
         try:
             from rlcard.models.uno_rule_models import UNORuleAgentV1
         except ImportError as error:
-            raise ValueError(f'agent rlcard needs an extra: pip install ".[rlcard]" ({error})') from None
+            raise InputError(f'agent rlcard needs an extra: pip install ".[rlcard]" ({error})') from None
         self._rule = UNORuleAgentV1()
 
     def check(self, game: Game) -> None:
         if getattr(game, "deck", None) is not CLASSIC_DECK:
-            raise ValueError(f"agent rlcard knows only the classic deck, not {game.name}")
+            raise InputError(f"agent rlcard knows only the classic deck, not {game.name}")
 
     def act(self, view: View) -> Array:
         self.check(view.game)

@@ -6,9 +6,10 @@ import numpy as np
 
 import uno_env
 from agents.base import Agent, Assessment
+from agents.loading import load
+from agents.play_outs import play_outs
 from uno_env.core.structs import Array
-from uno_env.engine.view import check_agent
-from uno_env.inputs.checks import brief, whole_number
+from uno_env.inputs.checks import InputError, brief, whole_number
 
 LONGEST_ROLLOUT = 400
 """In decisions. Games that last longer count what they have paid so far."""
@@ -37,21 +38,18 @@ class Search(Agent):
         caution: float = 1.0,
         horizon: int = HORIZON,
     ) -> None:
-        from agents.loading import load
-
         super().__init__(seed)
         self.base, self.worlds = load(base, seed), whole_number("worlds", worlds, 1, 2**16)
         if isinstance(caution, str) or not 0 <= caution < 100:
-            raise ValueError(f"caution must be a number from 0 to 100, not {brief(caution)}")
+            raise InputError(f"caution must be a number from 0 to 100, not {brief(caution)}")
         self.caution, self.horizon = caution, whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)
         self.games_at_once = max(GAMES_AT_ONCE // self.worlds, 16)
-        self._assess = getattr(self.base, "assess", None)
-        self.reads_events = getattr(self.base, "reads_events", True)
-        if hasattr(self.base, "finish"):
-            self.finish = self.base.finish
+        self._assess, self.reads_events = self.base.traits.assess, self.base.traits.reads_events
+        if self.base.traits.finish:
+            self.finish = self.base.traits.finish
 
     def check(self, game: uno_env.Game) -> None:
-        check_agent(self.base, game)
+        self.base.traits.check(game)
 
     def act(self, view: uno_env.View) -> Array:
         return self._search(view, valued=False)[0]
@@ -99,23 +97,16 @@ class Search(Agent):
 
     def _roll_out(self, view: uno_env.View, games: Array, moves: Array, worlds: int, seed: int) -> Array:
         """(moves, worlds): the seat's reward when it makes that move, and the base plays on for all."""
+        # A value is learnt only at the seat's own decisions, which is where a horizon leaves each game.
+        limits: Any = {
+            "at_once": GAMES_AT_ONCE,
+            "horizon": self._assess and self.horizon,
+            "longest": LONGEST_ROLLOUT,
+        }
         rewards = []
-        for start in range(0, len(games), at_once := max(GAMES_AT_ONCE // worlds, 1)):
-            part = view.select(games[start : start + at_once])
-            seating = uno_env.Seating(part.resample(worlds, seed, skip_forced=True), [self.base])
-            seating.join(0, np.repeat(moves[start : start + at_once], worlds))
-            rewards.append(self._returns(seating, np.repeat(part.seat, worlds)).reshape(-1, worlds))
+        for seating, seats in play_outs(view, games, moves, self.base, worlds, seed, **limits):
+            returns = seating.returns[np.arange(len(seats)), seats]
+            if self._assess and len(waiting := seating.waiting()):
+                returns[waiting] += self._assess(seating.batch.view(waiting))[1]
+            rewards.append(returns.reshape(-1, worlds))
         return np.concatenate(rewards)
-
-    def _returns(self, seating: uno_env.Seating, seats: Array) -> Array:
-        rows = np.arange(len(seats))
-        for decision in range(LONGEST_ROLLOUT):
-            if self._assess and decision == self.horizon:
-                # A value is learnt only at the seat's own decisions, so the others play on until its next.
-                seating.plan[rows, seats] = uno_env.CALLER
-            if not seating.step():
-                break
-        returns = seating.returns[rows, seats]
-        if self._assess and len(waiting := seating.waiting()):
-            returns[waiting] += self._assess(seating.batch.view(waiting))[1]
-        return returns

@@ -1,24 +1,100 @@
-"""Agent names: `label=spec(parameter=value, ...)`."""
+"""An agent's name, `label=target(parameter=value, ...)`, parsed into all that follows from it."""
 
+import hashlib
+import inspect
+import pkgutil
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from uno_env.inputs.checks import brief
+from agents import user_bots
+from agents.base import Agent
+from agents.built_in import BUILT_IN, NEWEST, version_of
+from agents.importing import POLICY_FILE, exists, file_of, files_beside, find, user_path
+from uno_env.inputs.checks import InputError, brief, suggestion
 
 
-class Name(NamedTuple):
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    """As it was typed."""
     label: str
-    """The label, or without one the name as typed."""
+    """The label, or without one the name."""
     target: str
     """A path, a built-in, or `module:name`."""
     parameters: dict[str, Any]
+    version: str | None
+    """A built-in agent's versioned name."""
+    weights: Path | None
+    """A network's file or run folder."""
+
+    @property
+    def is_user_code(self) -> bool:
+        return ":" in self.target and not (self.weights or self.target.endswith(".safetensors"))
+
+    def files(self) -> dict[str, list[Path]]:
+        """Each path in the name, as typed -> the user's files that the agent reads because of it."""
+        found = {}
+        if self.weights:
+            found[self.target] = [self.weights / POLICY_FILE if self.weights.is_dir() else self.weights]
+        elif file := file_of(self.target):
+            found[self.target.rpartition(":")[0]] = files_beside(file)
+        for value in self.parameters.values():
+            with suppress(InputError):  # most values name nothing
+                found |= parse(value).files() if isinstance(value, str) else {}
+        return found
+
+    def fingerprint(self) -> str:
+        """It changes with the agent's version, its parameters, and the contents of its files."""
+        digest = hashlib.sha256(repr((self.version or self.target, self.parameters)).encode())
+        for files in self.files().values():
+            for file in files:
+                digest.update(hashlib.sha256(file.read_bytes()).digest())
+        return digest.hexdigest()
+
+    def load(self, seed: int = 0, **parameters: Any) -> Agent:
+        agent = self._build(seed, self.parameters | parameters)
+        agent.name = self.label
+        return agent
+
+    def _build(self, seed: int, parameters: dict[str, Any]) -> Agent:
+        target = self.target
+        if self.weights:
+            if target.endswith(".py"):
+                raise InputError(f"name the bot's function or class too, as in {target}:choose")
+            from agents.networks.agent import load_network  # it brings torch
+
+            return self._call(load_network, self.weights, seed=seed, parameters=parameters)
+        if self.version:
+            agent = self._call(pkgutil.resolve_name(BUILT_IN[self.version]), seed=seed, parameters=parameters)
+            agent.version = self.version
+            return agent
+        if self.is_user_code:
+            return user_bots.adopt(find(target), seed, parameters, target)
+        if "/" in target or "\\" in target or "." in target:
+            raise InputError(f"no such file or folder for an agent: {target}")
+        raise InputError(f"unknown agent {brief(target)}; {suggestion(target, NEWEST)}")
+
+    def _call(self, make: Any, *first: Any, seed: int, parameters: dict[str, Any]) -> Agent:
+        known = list(inspect.signature(make).parameters)[len(first) :]
+        for key in parameters:
+            if key not in known:
+                raise InputError(
+                    f"agent {self.target} has no parameter {brief(key)}; {suggestion(key, known)}"
+                )
+        return make(*first, **{"seed": seed, **parameters})
 
 
-def exists(path: str) -> bool:
-    try:
-        return bool(path) and Path(path).expanduser().exists()
-    except (OSError, ValueError, RuntimeError):
-        return False
+def parse(name: str, versions: Mapping[str, str] = NEWEST) -> Spec:
+    """`versions` says what a bare built-in name means."""
+    label, target, parameters = _parts(name)
+    version, weights = version_of(target, versions), user_path(target) if exists(target) else None
+    # A folder that only happens to share a built-in's name holds no policy, and does not hide it.
+    if weights and (not version or (weights / POLICY_FILE).exists()):
+        return Spec(name, label, target, parameters, None, weights)
+    return Spec(name, label, target, parameters, version, None)
 
 
 def _is_on_disk(text: str) -> bool:
@@ -52,23 +128,23 @@ def _value(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def parse(text: str) -> Name:
+def _parts(text: str) -> tuple[str, str, dict[str, Any]]:
     """An existing path is taken as it is. Otherwise a label runs up to the first `=` outside parentheses."""
     if _is_on_disk(text):
-        return Name(text, text, {})
-    label, *rest = _split(text, "=")
-    spec = ("=".join(rest) if rest else label).strip()
-    if not spec or not label.strip():
-        raise ValueError(f"{brief(text)} is no agent's name; write `NAME` or `label=NAME`")
-    label = label.strip() if rest else text
-    if _is_on_disk(spec) or not spec.endswith(")"):
-        return Name(label, spec, {})
+        return text, text, {}
+    label, *others = _split(text, "=")
+    rest = ("=".join(others) if others else label).strip()
+    if not rest or not label.strip():
+        raise InputError(f"{brief(text)} is no agent's name; write `NAME` or `label=NAME`")
+    label = label.strip() if others else text
+    if _is_on_disk(rest) or not rest.endswith(")"):
+        return label, rest, {}
 
-    opening = next((i for i in range(len(spec) - 1, -1, -1) if spec[i:].count("(") == spec[i:].count(")")), 0)
+    opening = next((i for i in range(len(rest) - 1, -1, -1) if rest[i:].count("(") == rest[i:].count(")")), 0)
     parameters = {}
-    for pair in split_list(spec[opening + 1 : -1]):
+    for pair in split_list(rest[opening + 1 : -1]):
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not (equals and key.isidentifier() and value) or key in parameters:
-            raise ValueError(f"in agent {brief(text)}, {brief(pair)} must be a new `parameter=value`")
+            raise InputError(f"in agent {brief(text)}, {brief(pair)} must be a new `parameter=value`")
         parameters[key] = _value(value)
-    return Name(label, spec[:opening].strip(), parameters)
+    return label, rest[:opening].strip(), parameters

@@ -4,20 +4,20 @@ import functools
 import inspect
 import traceback
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.base import Agent
-from agents.importing import one_line
+from agents.importing import OURS, one_line
 from uno_env import Table, View
 from uno_env.core.structs import Array
-from uno_env.inputs.checks import brief, plain_word, whole_numbers
+from uno_env.inputs.checks import InputError, brief, plain_word, whole_numbers
 
 MEMORIES_KEPT = 2**18
 
 
-class BotError(ValueError):
+class BotError(InputError):
     """A user's bot raised, or chose no legal move.
 
     `games` are the places in the view that it failed on, or empty if it failed on the view as a whole.
@@ -25,7 +25,8 @@ class BotError(ValueError):
     """
 
     def __init__(self, bot: str, problem: str, games: list[int], actions: Array, details: str = "") -> None:
-        super().__init__(bot, problem, games, actions, details)
+        super().__init__(problem)
+        self.args = bot, problem, games, actions, details  # from which it is unpickled
         self.bot, self.problem, self.games, self.actions, self.details = bot, problem, games, actions, details
 
     def __str__(self) -> str:
@@ -39,7 +40,9 @@ class RelayedError(Exception):
 def describe_fault(error: BaseException) -> tuple[str, str]:
     if isinstance(error, RelayedError):
         return error.args[0], error.args[1]
-    frames = error.__traceback__.tb_next if error.__traceback__ else None
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__", "").partition(".")[0] in OURS:
+        frames = frames.tb_next
     details = "".join(traceback.format_exception(type(error), error, frames))
     return f"raised {type(error).__name__}: {error}", details
 
@@ -47,6 +50,15 @@ def describe_fault(error: BaseException) -> tuple[str, str]:
 def raised(bot: str, error: BaseException, games: list[int], actions: Array) -> BotError:
     problem, details = describe_fault(error)
     return BotError(bot, problem, games, actions, details)
+
+
+class Decision(NamedTuple):
+    """What a function's table does not say of itself."""
+
+    owner: tuple[int, int]
+    """The game's id and the seat, which own a memory."""
+    first: bool
+    random_key: int
 
 
 class FunctionBot(Agent):
@@ -59,18 +71,15 @@ class FunctionBot(Agent):
 
     def act(self, view: View) -> Array:
         actions = np.full(len(view), -1, np.int64)
-        for i, key in enumerate(zip(view.game_id.tolist(), view.seat.tolist(), strict=True)):
-            if view.first[i] or key not in self._memories:
-                self._memories[key] = {}
-                if len(self._memories) > MEMORIES_KEPT:  # nobody calls `finish`: forget the oldest game
-                    del self._memories[next(iter(self._memories))]
-            table = view.table(i, self.seed, self._memories[key])
+        decisions = map(Decision, _owners(view), view.first.tolist(), view.random_keys(self.seed).tolist())
+        for i, decision in enumerate(decisions):
+            table = view.table(i, self.seed)
             legal = dict(zip(table.legal_moves, view.action_mask[i].nonzero()[0].tolist(), strict=True))
             if not legal:
                 actions[i] = 0
                 continue
             try:
-                move = self.function(table)
+                move = self.ask(table, decision)
             except (Exception, SystemExit) as error:
                 raise raised(self.name, error, [i], actions) from error
             if not (isinstance(move, str) and move in legal):
@@ -82,9 +91,24 @@ class FunctionBot(Agent):
             actions[i] = legal[move]
         return actions
 
+    def ask(self, table: Table, decision: Decision) -> Any:
+        if decision.first or decision.owner not in self._memories:
+            self._memories[decision.owner] = {}
+            if len(self._memories) > MEMORIES_KEPT:  # nobody calls `finish`: forget the oldest game
+                del self._memories[next(iter(self._memories))]
+        table.memory = self._memories[decision.owner]
+        return self.function(table)
+
     def finish(self, view: View, rewards: Array) -> None:
-        for key in zip(view.game_id.tolist(), view.seat.tolist(), strict=True):
-            self._memories.pop(key, None)
+        self.forget(_owners(view))
+
+    def forget(self, owners: list[tuple[int, int]]) -> None:
+        for owner in owners:
+            self._memories.pop(owner, None)
+
+
+def _owners(view: View) -> list[tuple[int, int]]:
+    return list(zip(view.game_id.tolist(), view.seat.tolist(), strict=True))
 
 
 class ObjectBot(Agent):
@@ -125,14 +149,14 @@ def adopt(bot: Any, seed: int, parameters: dict[str, Any], name: str | None = No
         bot, parameters = _construct(bot, seed, parameters, name), {}
     if hasattr(bot, "act"):
         if parameters:
-            raise ValueError(f"agent {name} is already made, so it takes no {', '.join(parameters)}")
+            raise InputError(f"agent {name} is already made, so it takes no {', '.join(parameters)}")
         if isinstance(bot, Agent) and type(bot).__module__.startswith("agents."):
             return bot
         agent: Agent = ObjectBot(bot, seed)
     elif callable(bot) and not inspect.isclass(bot):
         agent = FunctionBot(_bind(bot, parameters, name), seed)
     else:
-        raise ValueError(f"{name} is no agent: that is a name, a function of a table, or has act(view)")
+        raise InputError(f"{name} is no agent: that is a name, a function of a table, or has act(view)")
     agent.name = str(name)
     return agent
 
@@ -141,7 +165,7 @@ def _bind(function: Any, parameters: dict[str, Any], name: str) -> Callable[[Tab
     try:
         inspect.signature(function).bind(None, **parameters)
     except TypeError as error:
-        raise ValueError(f"bot {name} cannot be called with a table: {error}") from None
+        raise InputError(f"bot {name} cannot be called with a table: {error}") from None
     return functools.partial(function, **parameters) if parameters else function
 
 
@@ -151,4 +175,4 @@ def _construct(kind: type, seed: int, parameters: dict[str, Any], name: str) -> 
     try:
         return kind(**parameters)
     except (Exception, SystemExit) as error:
-        raise ValueError(f"cannot make bot {name}: {one_line(error)}") from error
+        raise InputError(f"cannot make bot {name}: {one_line(error)}") from error

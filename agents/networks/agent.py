@@ -3,32 +3,36 @@
 import math
 import os
 from itertools import pairwise
+from operator import index
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
 
-from agents.base import NOT_RULES, Agent, Assessment, checked_temperature
+from agents.base import INCIDENTAL_OPTIONS, Agent, Assessment, checked_temperature
 from agents.networks import weights
 from agents.networks.building import ARCHITECTURES, Encoder, build_network, input_shape, load_encoder
 from agents.networks.sampling import sample
 from uno_env import Game, View
 from uno_env.core.structs import Array
 from uno_env.games.base import load_stored_game
-from uno_env.inputs.checks import brief
+from uno_env.inputs import formats
+from uno_env.inputs.checks import InputError, brief
 from uno_env.inputs.files import write_atomically
 
 ROW_BLOCK = 64
 COLDEST = 1e-6
-"""In place of temperature 0, where a hedged guess must still be sampled."""
+"""In place of temperature 0, where a guess with a floor must still be sampled."""
 
 
-def require_same_rules(name: str, trained: Game, asked: Game) -> None:
+def require_same_game(name: str, trained: Game, asked: Game) -> None:
     ours, theirs = trained.options, asked.options
-    if trained.id != asked.id or any(ours[key] != theirs[key] for key in ours if key not in NOT_RULES):
+    if trained.id != asked.id or any(
+        ours[key] != theirs[key] for key in ours if key not in INCIDENTAL_OPTIONS
+    ):
         players = f" ({trained.players} players, not {asked.players})" * (trained.players != asked.players)
-        raise ValueError(f"{name} was trained for {trained!r}, and cannot play {asked!r}{players}")
+        raise InputError(f"{name} was trained for {trained!r}, and cannot play {asked!r}{players}")
 
 
 class NetworkAgent(Agent):
@@ -44,9 +48,9 @@ class NetworkAgent(Agent):
     ) -> None:
         super().__init__(seed)
         if isinstance(hedge, bool | str) or not 0 <= hedge <= 0.5:
-            raise ValueError(f"hedge must be a number from 0 to 0.5, not {brief(hedge)}")
+            raise InputError(f"hedge must be a number from 0 to 0.5, not {brief(hedge)}")
         if hedge and game.guess_actions is None:
-            raise ValueError(f"{game.name} has no guess to hedge, so hedge must be 0")
+            raise InputError(f"{game.name} has no guess to hedge, so hedge must be 0")
         self.hedge = float(hedge)
         """The least probability that each answer to a guess keeps."""
         self.network, self.game, self.architecture = network, game, architecture
@@ -57,7 +61,7 @@ class NetworkAgent(Agent):
         self.reads_events = getattr(encoder and encoder.function, "reads_events", False)
         self._accepted = game
 
-    def playing(self, network: nn.Module, temperature: float, seed: int) -> "NetworkAgent":
+    def with_network(self, network: nn.Module, temperature: float, seed: int) -> "NetworkAgent":
         """An agent like this one, with a network of the same kind."""
         return NetworkAgent(network, self.game, self.architecture, temperature, seed, self.encoder)
 
@@ -66,7 +70,7 @@ class NetworkAgent(Agent):
 
     def check(self, game: Game) -> None:
         if game is not self._accepted:
-            require_same_rules(self.name, self.game, game)
+            require_same_game(self.name, self.game, game)
             self._accepted = game
 
     def evaluate(self, observation: Array, action_mask: Array) -> tuple[Array, Array]:
@@ -84,20 +88,20 @@ class NetworkAgent(Agent):
         self.check(view.game)
         logits, _ = self.evaluate(self.inputs(view), view.action_mask)
         temperature = self.temperature or (COLDEST if self.hedge else 0)
-        logits = self._hedged(logits, temperature)
+        logits = self._floored(logits, temperature)
         return sample(logits, view.action_mask, view.random_keys(self.seed), temperature)[0]
 
     def assess(self, view: View) -> Assessment:
-        """The policy as it was trained, whatever the temperature, with its guesses hedged; and its value."""
+        """The policy as it was trained, whatever the temperature, with `hedge` applied; and its value."""
         self.check(view.game)
         logits, value = self.evaluate(self.inputs(view), view.action_mask)
         mask = torch.from_numpy(view.action_mask)
         probabilities = (
-            torch.from_numpy(self._hedged(logits, 1)).masked_fill(~mask, -math.inf).softmax(1).nan_to_num()
+            torch.from_numpy(self._floored(logits, 1)).masked_fill(~mask, -math.inf).softmax(1).nan_to_num()
         )
         return Assessment(probabilities.numpy(), value)
 
-    def _hedged(self, logits: Array, temperature: float) -> Array:
+    def _floored(self, logits: Array, temperature: float) -> Array:
         if self.hedge and self.game.guess_actions:
             first, second = self.game.guess_actions
             widest = temperature * math.log(1 / self.hedge - 1)
@@ -108,10 +112,9 @@ class NetworkAgent(Agent):
     def to_bytes(self) -> bytes:
         """The contents of a `policy.safetensors`."""
         description = weights.Description(
-            format=1,
+            format=formats.WEIGHTS.newest,
             game=self.game.id,
             options=self.game.options,
-            observation_version=self.game.version,
             architecture=self.architecture,
             encoder=self.encoder.name if self.encoder else None,
             temperature=self.temperature,
@@ -140,17 +143,17 @@ def load_network(
     for key in needed:
         if needed[key] and given[key] is None:
             wanted = ", ".join(f"{key}={name}" for key, name in needed.items() if name)
-            raise ValueError(f'{path} needs code of its own. If you trust it, name it: "{path}({wanted})"')
+            raise InputError(f'{path} needs code of its own. If you trust it, name it: "{path}({wanted})"')
         if given[key] is not None and not needed[key]:
-            raise ValueError(f"{path} was trained with the built-in {key}, so it takes no `{key}`")
+            raise InputError(f"{path} was trained with the built-in {key}, so it takes no `{key}`")
     try:
         game, encoder = load_stored_game(description.game, description.options), load_encoder(encoder)
         if network is None:
             _check_size(architecture, tensors)
         module = build_network(game, network or ARCHITECTURES[kind], architecture, input_shape(game, encoder))
         weights.fill(module, tensors)
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{path}: {error}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     temperature = description.temperature if temperature is None else temperature
     hedge = description.hedge if hedge is None else hedge
     return NetworkAgent(module.eval(), game, architecture, temperature, seed, encoder, hedge)
@@ -159,7 +162,16 @@ def load_network(
 def _check_size(architecture: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:
     """A small file must not make us build a huge network."""
     width, depth = architecture.get("width", 0), architecture.get("depth", 0)
-    stacks = [architecture.get("pi", []), architecture.get("vf", []), [width] * min(depth, len(tensors) + 1)]
-    needed = sum(sum(map(math.prod, pairwise([1, *stack]))) for stack in stacks)
+    try:
+        stacks = [
+            architecture.get("pi", []),
+            architecture.get("vf", []),
+            [width] * min(depth, len(tensors) + 1),
+        ]
+        needed = sum(sum(map(math.prod, pairwise([1, *map(index, stack)]))) for stack in stacks)
+    except TypeError:
+        raise InputError(f"the sizes in {brief(architecture)} must be whole numbers") from None
+    if min(size for stack in [[width or 1], *stacks] for size in stack) < 1:
+        raise InputError(f"the sizes in {brief(architecture)} must be above 0")
     if needed > sum(tensor.numel() for tensor in tensors.values()) or max(map(len, stacks)) > len(tensors):
-        raise ValueError(f"its tensors are too few for {brief(architecture)}")
+        raise InputError(f"its tensors are too few for {brief(architecture)}")

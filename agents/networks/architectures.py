@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from agents.networks import sparse
 from uno_env import Game
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
 
 MASKED = -1e9
 PLAY_BIAS = 2.0
@@ -89,7 +90,7 @@ class Symmetric(nn.Module):
     def __init__(self, game: Game, width: int = 128, depth: int = 2) -> None:
         super().__init__()
         if game.color_actions is None:
-            raise ValueError(f"{game.name} has no colours, so it needs `kind: mlp`")
+            raise InputError(f"{game.name} has no colours, so it needs `kind: mlp`")
         layout, color_actions = game.layout, game.color_actions
         self.colors, per_color = color_actions.shape
         slices = [

@@ -10,10 +10,11 @@ import torch
 from torch import nn
 
 import uno_env
-from agents.importing import find, one_line
+from agents.importing import find
 from agents.networks.architectures import MLP, Symmetric
 from agents.networks.sb3_mlp import SB3MLP
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
 
 ARCHITECTURES: dict[str, type[nn.Module]] = {"symmetric": Symmetric, "mlp": MLP, "sb3": SB3MLP}
 
@@ -29,7 +30,7 @@ class Encoder:
         inputs = np.asarray(self.function(view))
         if inputs.ndim < 2 or len(inputs) != len(view) or inputs.dtype.kind not in "biuf":
             found = f"{inputs.dtype} of shape {inputs.shape}"
-            raise ValueError(
+            raise InputError(
                 f"encoder {self.name} must return numbers of shape ({len(view)}, ...), not {found}"
             )
         return np.array(inputs, np.float32 if inputs.dtype.kind == "f" else None, order="C")
@@ -41,20 +42,15 @@ def load_encoder(encoder: Any) -> Encoder | None:
     return Encoder(encoder, find(encoder)) if isinstance(encoder, str) else Encoder(encoder.__name__, encoder)
 
 
-def _first_view(game: uno_env.Game) -> uno_env.View:
-    batch = uno_env.batch(game, games=2)
+def first_view(game: uno_env.Game) -> uno_env.View:
+    batch = uno_env.batch(game, games=3)
     batch.reset()
     return batch.view()
 
 
 def input_shape(game: uno_env.Game, encoder: Encoder | None) -> tuple[int, ...] | None:
     """What the encoder makes of one game, or None for the plain observation."""
-    if encoder is None:
-        return None
-    try:
-        return encoder(_first_view(game)).shape[1:]
-    except Exception as error:
-        raise ValueError(f"encoder {encoder.name} failed: {one_line(error)}") from error
+    return None if encoder is None else encoder(first_view(game)).shape[1:]
 
 
 def build_network(
@@ -67,20 +63,19 @@ def build_network(
     kind = find(kind) if isinstance(kind, str) else kind
     arguments = {key: value for key, value in architecture.items() if key != "kind"}
     if kind is Symmetric and shape is not None:
-        raise ValueError(
+        raise InputError(
             "`symmetric` reads the plain observation; with an encoder use `mlp` or your own class"
         )
+    built_in = kind in ARCHITECTURES.values()
     try:
         if "input_shape" in inspect.signature(kind).parameters:
-            built_in = kind in ARCHITECTURES.values()
             arguments["input_shape"] = shape if shape or built_in else (game.layout.size,)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed % 2**63)
-            network = kind(game, **arguments)
-    except Exception as error:
-        if kind in ARCHITECTURES.values() and isinstance(error, ValueError):
-            raise
-        raise ValueError(f"cannot make network {architecture['kind']}: {one_line(error)}") from error
+        inspect.signature(kind).bind(game, **arguments)
+    except TypeError as error:
+        raise InputError(f"cannot make network {architecture['kind']}: {error}") from None
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed % 2**63)
+        network = kind(game, **arguments)
     if not isinstance(network, nn.Module) or not list(network.parameters()):
-        raise ValueError(f"network {architecture['kind']} must be a torch module with parameters")
+        raise InputError(f"network {architecture['kind']} must be a torch module with parameters")
     return network

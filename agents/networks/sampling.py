@@ -8,6 +8,7 @@ from uno_env.core import chance
 from uno_env.core.kernels import entry_point
 from uno_env.core.masks import list_actions
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
 
 
 @entry_point
@@ -36,7 +37,7 @@ def _sample(
 def sample(logits: Array, masks: Array, keys: Array, temperature: float) -> tuple[Array, Array]:
     """A legal action for each row, and its log-probability. Temperature 0 takes the likeliest."""
     if logits.shape != masks.shape:
-        raise ValueError(f"the network gave logits of shape {logits.shape}, but needs {masks.shape}")
+        raise InputError(f"the network gave logits of shape {logits.shape}, but needs {masks.shape}")
     actions, logs = np.empty(len(masks), np.int64), np.empty(len(masks), np.float32)
     _sample(
         np.ascontiguousarray(logits, np.float32),

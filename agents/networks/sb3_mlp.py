@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from agents.networks import sparse
 from agents.networks.architectures import MASKED, PLAY_BIAS
 from uno_env import Game
+from uno_env.inputs.checks import InputError
 
 ACTIVATIONS = ("Tanh", "ReLU", "LeakyReLU", "ELU", "GELU", "SiLU", "Sigmoid", "Mish")
 
@@ -34,7 +35,7 @@ class SB3MLP(nn.Module):
     ) -> None:
         super().__init__()
         if activation not in ACTIVATIONS:
-            raise ValueError(f"the activation must be one of {', '.join(ACTIVATIONS)}, not {activation}")
+            raise InputError(f"the activation must be one of {', '.join(ACTIVATIONS)}, not {activation}")
         size = game.layout.size if input_shape is None else math.prod(input_shape)
         scale = torch.tensor(game.layout.scale) if scaled and input_shape is None else torch.ones(size)
         self.register_buffer("scale", scale, persistent=False)

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from uno_env.core.kernels import kernel, vector_entry_point
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
 
 
 @kernel
@@ -75,5 +76,5 @@ def linear(raw: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     if kind != "cpu" or (raw.dtype, weight.dtype) != (torch.uint8, torch.float32) or traced:
         return torch.nn.functional.linear(raw.to(weight.dtype), weight, bias)
     if raw.shape[-1] != weight.shape[1]:
-        raise ValueError(f"this network takes observations of size {weight.shape[1]}, not {raw.shape[-1]}")
+        raise InputError(f"this network takes observations of size {weight.shape[1]}, not {raw.shape[-1]}")
     return _SparseLinear.apply(raw.reshape(-1, raw.shape[-1]), weight, bias).view(*raw.shape[:-1], len(bias))

@@ -2,25 +2,25 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import safetensors
 import safetensors.torch
 import torch
 from pydantic import Field
 
-from uno_env.inputs.checks import Format, Model, Real, checked
-from uno_env.inputs.files import POLICY_FILE
+from agents.importing import POLICY_FILE
+from uno_env.inputs import formats
+from uno_env.inputs.checks import InputError, Model, Real, Whole, checked
 
 
 class Description(Model):
     """The metadata. The file holds each of these as JSON text."""
 
-    format: Format
+    format: Annotated[Whole, formats.WEIGHTS]
     game: str
     """The versioned name, such as `flip-v0`, which fixes the observation's layout."""
     options: dict[str, Any]
-    observation_version: int
     architecture: dict[str, Any]
     """`kind`, and the arguments of its class."""
     encoder: str | None = None
@@ -39,19 +39,21 @@ def read(path: Path) -> tuple[dict[str, torch.Tensor], Description]:
     """Read a weights file, or a run folder's."""
     file = path / POLICY_FILE if path.is_dir() else path
     if not file.is_file():
-        raise ValueError(f"{path} holds no {POLICY_FILE}" if path.is_dir() else f"no such file: {path}")
+        raise InputError(f"{path} holds no {POLICY_FILE}" if path.is_dir() else f"no such file: {path}")
     try:
         with safetensors.safe_open(file, "pt") as opened:
             metadata = opened.metadata() or {}
             tensors = {name: opened.get_tensor(name).clone() for name in opened.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, OSError) as error:
-        raise ValueError(f"{file} is cut off, damaged or no safetensors file: {error}") from None
+        raise InputError(f"{file} is cut off, damaged or no safetensors file: {error}") from None
     if "architecture" not in metadata:
-        raise ValueError(f"{file} is no uno-lab policy: its metadata names no architecture")
+        raise InputError(f"{file} is no uno-lab policy: its metadata names no architecture")
+    if metadata.get("format") == "1":
+        metadata.pop("observation_version", None)
     try:
         description = checked(Description, {key: json.loads(value) for key, value in metadata.items()})
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{file} has unreadable metadata: {error}") from None
+        raise InputError(f"{file} has unreadable metadata: {error}") from None
     return tensors, description
 
 
@@ -62,9 +64,9 @@ def fill(network: torch.nn.Module, tensors: dict[str, torch.Tensor]) -> None:
             tuple(found[name].shape) if name in found else "missing" for found in (wanted, tensors)
         )
         if ours != theirs:
-            raise ValueError(
+            raise InputError(
                 f"the weights do not fit the network: {name} is {theirs} in the file, not {ours}"
             )
         if not tensors[name].isfinite().all():
-            raise ValueError(f"the weights of {name} are not finite")
+            raise InputError(f"the weights of {name} are not finite")
     network.load_state_dict(tensors)

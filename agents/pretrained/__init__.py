@@ -1,13 +1,14 @@
 """The networks that ship with the package. The config `pretrained_NAME` makes `v0/NAME.safetensors`."""
 
-import json
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import uno_env
-from agents.base import NOT_RULES, Agent, Assessment, checked_temperature
+from agents.base import INCIDENTAL_OPTIONS, Agent, Assessment, checked_temperature
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
+from uno_env.inputs.documents import as_flags
 
 if TYPE_CHECKING:
     from agents.networks import NetworkAgent
@@ -23,9 +24,9 @@ SHIPPED = {
 
 
 def network_for(game: uno_env.Game) -> str | None:
-    """The name of the shipped network for these rules, if there is one."""
-    usual = game.changed_options.keys() <= {"players", *NOT_RULES}
-    return next((name for name, rules in SHIPPED.items() if usual and rules == (game.id, game.players)), None)
+    """The name of the shipped network for this game, if there is one."""
+    usual = game.changed_options.keys() <= {"players", *INCIDENTAL_OPTIONS}
+    return next((name for name, its in SHIPPED.items() if usual and its == (game.id, game.players)), None)
 
 
 def strongest_for(game: uno_env.Game) -> str:
@@ -40,9 +41,7 @@ def train_command(game: uno_env.Game) -> str:
 
     nearest = min(SHIPPED, key=distance)
     settings = {"name": game.name, "players": game.players} | game.changed_options
-    words = [f"pretrained_{nearest}"]
-    for key, value in settings.items():
-        words += ["--set", f"game.{key}={value if isinstance(value, str) else json.dumps(value)}"]
+    words = [f"pretrained_{nearest}", *as_flags(settings, "game.")]
     return f"python -m training.train {shlex.join(words)}"
 
 
@@ -66,11 +65,11 @@ class Pretrained(Agent):
     def _network(self, game: uno_env.Game) -> "NetworkAgent":
         if game not in self._networks:
             if (name := network_for(game)) is None:
-                raise ValueError(
-                    f"pretrained has no network for {game!r}, only for the default rules of "
+                raise InputError(
+                    f"pretrained has no network for {game!r}, only for the default options of "
                     f"{', '.join(SHIPPED)}.\nTo train one: {train_command(game)}"
                 )
-            from agents.networks.agent import load_network
+            from agents.networks.agent import load_network  # it brings torch
 
             self._networks[game] = load_network(FOLDER / f"{name}.safetensors", temperature=self.temperature)
         self._networks[game].seed = self.seed
