@@ -20,10 +20,9 @@ import uno_env
 from agents.pretrained import strongest_for
 from training.console import commands
 from training.console.progress import say
+from training.console.tables import print_table
 from training.evaluation.advice import RankedMove, rank_moves
-from training.tournaments import report
 from uno_env.engine.partial_view import game_of_position, view_of_position
-from uno_env.engine.view import check_agent
 from uno_env.inputs.checks import InputError, brief, whole_number
 from uno_env.inputs.documents import Document, read_document
 
@@ -62,9 +61,9 @@ def _prepare(
     document = read_document(position) if is_file else Document("position", position)  # type: ignore[arg-type]
     data = document.data
     if not isinstance(data, Mapping):
-        raise ValueError(f"{document.source}: expected keys and values, not {brief(data)}")
+        raise InputError(f"{document.source}: expected keys and values, not {brief(data)}")
     player = None if agent is None else agents.load(agent, seed)
-    rules = uno_env.load_game(game or getattr(player, "game", None) or game_of_position(data))
+    preset = uno_env.load_game(game or (player and player.traits.game) or game_of_position(data))
     if (
         isinstance(data.get("hands"), list)
         and "players" not in options
@@ -73,14 +72,14 @@ def _prepare(
         options = {**options, "players": len(data["hands"])}
         with document.blamed():
             try:
-                uno_env.load_game(rules.id, players=options["players"])
+                uno_env.load_game(preset.id, players=options["players"])
             except InputError as error:
                 raise InputError(f"the number of hands {error.problem}", ("hands",)) from None
-    rules = uno_env.load_game(rules, **options)
+    game = uno_env.load_game(preset, **options)
     with document.blamed():
-        view = view_of_position(rules, data)
-    player = player or agents.load(strongest_for(rules), seed)
-    check_agent(player, rules)
+        view = view_of_position(game, data)
+    player = player or agents.load(strongest_for(game), seed)
+    player.traits.check(game)
     return view, player
 
 
@@ -96,16 +95,10 @@ def main() -> None:
         "--agent",
         help="who plays the games out (default: pretrained, or heuristic where that has no network)",
     )
-    parser.add_argument(
-        "--game", help="classic, casual, flip or your_call (default: what the cards look like)"
-    )
+    parser.add_game("what the cards look like")
     parser.add_set("stacking=true: an option of the game; may be repeated")
-    parser.add_argument(
-        "--worlds", type=commands.count, default=WORLDS, metavar="N", help=f"deals to try (default: {WORLDS})"
-    )
-    parser.add_argument(
-        "--seed", type=commands.count, default=0, metavar="N", help="of those deals (default: 0)"
-    )
+    parser.add_count("--worlds", "deals to try", WORLDS)
+    parser.add_count("--seed", "of those deals", 0)
     arguments = parser.parse_args()
     worlds, options = _worlds(arguments.worlds), commands.game_options(arguments.set)
     view, agent = _prepare(arguments.position, arguments.agent, arguments.game, arguments.seed, options)
@@ -113,7 +106,7 @@ def main() -> None:
 
     say(f"Seat {view.seat[0]} is to move in {view.game!r}.")
     columns = ["move", "chance of winning", "points behind", "the agent's own choice"]
-    report.print_table(columns, [_row(move, move is ranked[0]) for move in ranked], text_columns=(0,))
+    print_table(columns, [_row(move, move is ranked[0]) for move in ranked], text_columns=(0,))
     say(f"{agent.name} played out {worlds:,} deals of the unseen cards a move. ± is a standard error.")
     if close := [move.move for move in ranked[1:] if move.behind <= 2 * move.behind_error]:
         say(f"Within noise of the first: {', '.join(close)}.")

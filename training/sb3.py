@@ -9,13 +9,14 @@ from stable_baselines3.common.vec_env import VecEnv
 import agents
 import uno_env
 from agents.networks import NetworkAgent, weights
-from agents.networks.agent import require_same_rules
+from agents.networks.agent import require_same_game
 from agents.networks.building import build_network
 from agents.networks.sb3_mlp import ACTIVATIONS, SB3MLP
 from training.learning.sb3.vec_env import SeatVecEnv
 from uno_env.core.structs import Array
-from uno_env.envs.one_seat import Solo, solo_rules
+from uno_env.envs.one_seat import OneSeat, one_seat_game
 from uno_env.envs.spaces import box
+from uno_env.inputs.checks import InputError
 
 __all__ = ["as_agent", "vec_env"]
 
@@ -34,24 +35,26 @@ def vec_env(
     """One seat of each game against `opponent`: an agent or a name, or a list for the other seats."""
     listed = isinstance(opponent, list | tuple)
     opponents = [agents.load(one) for one in opponent] if listed else agents.load(opponent or "random")
-    return SeatVecEnv(Solo(solo_rules(game, options), games, opponents, seat, skip_forced, threads), seed)
+    return SeatVecEnv(
+        OneSeat(one_seat_game(game, options), games, opponents, seat, skip_forced, threads), seed
+    )
 
 
 def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any) -> agents.Agent:
     """A MaskablePPO model as an agent, with the moves of its `predict(..., deterministic=True)`.
 
-    The rules are those of the model's env, unless `game` gives them. With a stock MlpPolicy the agent has
+    The game is that of the model's env, unless `game` gives it. With a stock MlpPolicy the agent has
     `save(path)`, which writes a `policy.safetensors`.
     """
     if not hasattr(getattr(model, "policy", None), "mlp_extractor"):
-        raise ValueError(
+        raise InputError(
             f"expected a MaskablePPO model, not {type(model).__name__}; load a file with SB3 first"
         )
     if game is None and model.get_env() is None:
-        raise ValueError("this model has no env, so name its rules: as_agent(model, 'flip', players=2)")
-    rules = uno_env.load_game(model.get_env().get_attr("game", 0)[0] if game is None else game, **options)
-    if model.observation_space.shape != box(rules.layout).shape or model.action_space.n != rules.action_count:
-        raise ValueError(f"this model's observation {model.observation_space.shape} is not that of {rules!r}")
+        raise InputError("this model has no env, so name its game: as_agent(model, 'flip', players=2)")
+    game = uno_env.load_game(model.get_env().get_attr("game", 0)[0] if game is None else game, **options)
+    if model.observation_space.shape != box(game.layout).shape or model.action_space.n != game.action_count:
+        raise InputError(f"this model's observation {model.observation_space.shape} is not that of {game!r}")
 
     policy = model.policy
     activation = policy.activation_fn.__name__
@@ -60,13 +63,13 @@ def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any)
         and type(policy.features_extractor) is FlattenExtractor
     )
     if not stock or activation not in ACTIVATIONS or model.get_vec_normalize_env():
-        return _Predicting(model, rules)
+        return _Predicting(model, game)
     architecture = {"kind": "sb3", "activation": activation, "scaled": False}
     for key, layers in (("pi", policy.mlp_extractor.policy_net), ("vf", policy.mlp_extractor.value_net)):
         architecture[key] = [layer.out_features for layer in layers if isinstance(layer, torch.nn.Linear)]
-    network = build_network(rules, SB3MLP, architecture, None)
+    network = build_network(game, SB3MLP, architecture, None)
     weights.fill(network, policy.state_dict())
-    return NetworkAgent(network.eval(), rules, architecture)
+    return NetworkAgent(network.eval(), game, architecture)
 
 
 class _Predicting(agents.Agent):
@@ -80,7 +83,7 @@ class _Predicting(agents.Agent):
         self.model, self.game = model, game
 
     def check(self, game: uno_env.Game) -> None:
-        require_same_rules(self.name, self.game, game)
+        require_same_game(self.name, self.game, game)
 
     def act(self, view: uno_env.View) -> Array:
         normaliser = self.model.get_vec_normalize_env()

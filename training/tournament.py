@@ -18,10 +18,12 @@ import agents as agent_library
 import uno_env
 from training.console import commands
 from training.console.progress import say
+from training.console.tables import print_table
 from training.settings.sources import shipped
 from training.tournaments import launch, report
 from training.tournaments.launch import REPORT_FILE, Standings
 from training.tournaments.settings import Sequential, Settings
+from uno_env.inputs.checks import InputError
 from uno_env.replays.records import decisions
 
 __all__ = ["resume", "tournament"]
@@ -41,13 +43,13 @@ def tournament(
     `forfeit`, `move_seconds`, `workers`, `address`) and the game's options. Returns `summary` and `folder`.
     """
     if isinstance(agents, str):
-        raise ValueError(f"agents must be a list, such as [{agents!r}, 'random']")
+        raise InputError(f"agents must be a list, such as [{agents!r}, 'random']")
     names, objects = [], {}
     for label, agent in (
         agents.items() if isinstance(agents, Mapping) else ((None, agent) for agent in agents)
     ):
         if label is not None and "=" in label:
-            raise ValueError(f"a label cannot hold `=`: {label!r}")
+            raise InputError(f"a label cannot hold `=`: {label!r}")
         if isinstance(agent, str | os.PathLike):
             names.append(os.fspath(agent) if label is None else f"{label}={os.fspath(agent)}")
         else:
@@ -55,13 +57,13 @@ def tournament(
             names.append(label := label.replace("=", " "))
             objects[label] = agent
     options = {key: settings.pop(key) for key in list(settings) if key not in Settings.model_fields}
-    rules = uno_env.load_game(game, **options)
+    game = uno_env.load_game(game, **options)
     if isinstance(settings.get("sequential"), bool):
         settings["sequential"] = {} if settings["sequential"] else None
     loaded, _ = launch.load_settings(
-        {"game": {"name": rules.id, **rules.options}, "agents": names, **settings}, {}
+        {"game": {"name": game.id, **game.options}, "agents": names, **settings}, {}
     )
-    return launch.run(loaded, rules.name, out, objects, progress)
+    return launch.run(loaded, game.name, out, objects, progress)
 
 
 def resume(folder: str | os.PathLike[str], *, progress: bool = True, **settings: Any) -> Standings:
@@ -73,24 +75,24 @@ def _replay_fault(path: str, name: str | None) -> None:
     """Ask the bot again for each of its moves, in this process, so that a debugger can follow it."""
     record = next(uno_env.read_records(path), {})
     if not record.get("fault"):
-        raise ValueError(f"{path} holds no fault")
+        raise InputError(f"{path} holds no fault")
     fault = record["fault"]
     if name is None:
-        raise ValueError(f"name the bot too, since a file never chooses what to run: {fault.get('name')}")
+        raise InputError(f"name the bot too, since a file never chooses what to run: {fault.get('name')}")
     bot = agent_library.load(name, record["seed"])
     try:
         for env, _ in decisions(record):
             if env.agent_selection == f"player_{fault.get('seat')}" and len(env.legal_moves()) > 1:
                 bot.choose(env)
     except agent_library.BotError as error:
-        raise ValueError(f"{error}\n{error.details}\nIts table:\n{env.view().table()}") from error
+        raise InputError(f"{error}\n{error.details}\nIts table:\n{env.view().table()}") from error
     say(f"{name} now gets through this game without a fault.")
 
 
 def _parser() -> commands.Parser:
     parser = commands.Parser("tournament", __doc__)
     parser.add_argument("agents", nargs="*", metavar="AGENT", help="agents, after a tournament file if any")
-    parser.add_argument("--game", help="classic (the default), casual, flip or your_call")
+    parser.add_game("classic")
     parser.add_set("players=4: an option of the game; may be repeated")
     helps = {
         name: field.description
@@ -98,10 +100,7 @@ def _parser() -> commands.Parser:
         for name, field in model.model_fields.items()
     }
     for name in ("games", "seed", "workers"):
-        default = Settings.model_fields[name].default
-        parser.add_argument(
-            f"--{name}", type=commands.count, metavar="N", help=f"{helps[name]} Default: {default}."
-        )
+        parser.add_count(f"--{name}", f"{helps[name]} Default: {Settings.model_fields[name].default}.")
     parser.add_argument("--against", metavar="A,B", help=helps["against"])
     for name in ("records", "forfeit", "sequential"):
         parser.add_argument(f"--{name}", action="store_true", default=None, help=helps[name])
@@ -110,9 +109,7 @@ def _parser() -> commands.Parser:
         parser.add_argument(f"--{name}", type=float, metavar="X", help=text)
     parser.add_argument("--move-seconds", type=float, metavar="S", help=helps["move_seconds"])
     parser.add_argument("--address", help=helps["address"])
-    parser.add_argument(
-        "--out", metavar="DIR", help="a new folder (default: results/tournaments/<game>-<time>)"
-    )
+    parser.add_out("tournaments", "<game>")
     parser.add_argument("--resume", metavar="DIR", help="go on with the tournament in this folder")
     parser.add_argument("--replay", metavar="FILE", help="play a saved fault again, with the one AGENT")
     return parser
@@ -121,10 +118,8 @@ def _parser() -> commands.Parser:
 def main() -> None:
     parser = _parser()
     arguments = parser.parse_intermixed_args()
-    listed, flags = (
-        arguments.agents,
-        {key: value for key, value in vars(arguments).items() if value is not None},
-    )
+    listed = arguments.agents
+    flags = {key: value for key, value in vars(arguments).items() if value is not None}
     if arguments.replay:
         return _replay_fault(arguments.replay, listed[0] if listed else None)
 
@@ -151,8 +146,8 @@ def main() -> None:
         standings = launch.run(settings, name, arguments.out, {}, show=True)
     else:
         settings, _ = launch.load_settings({"game": "classic", "agents": listed}, overrides)
-        standings = launch.run(settings, settings.rules.name, arguments.out, {}, show=True)
-    report.print_table(*report.leaderboard(standings.summary), text_columns=(1,))
+        standings = launch.run(settings, settings.load_game().name, arguments.out, {}, show=True)
+    print_table(*report.leaderboard(standings.summary), text_columns=(1,))
     say("\n".join([*report.remarks(standings.summary), f"Report: {standings.folder / REPORT_FILE}"]))
     return None
 

@@ -5,7 +5,6 @@ python -m training.train flip_ppo --set game.players=4 --set steps=1e6
 python -m training.train --resume results/runs/flip_ppo-20270101-120000
 """
 
-import json
 import os
 import shlex
 from collections.abc import Mapping
@@ -15,6 +14,7 @@ from training.console import commands
 from training.console.progress import clock, say
 from training.evaluation.win_rates import WinRate
 from training.settings.sources import Source, shipped
+from uno_env.inputs.documents import as_flags
 
 if TYPE_CHECKING:
     from training.runs.session import Callback, Result
@@ -35,7 +35,7 @@ def train(
     `settings` override the config, as in `{"game.players": 4}`. `callback(metrics, agent)` is called after
     each update, and ends the run early by returning False.
     """
-    from training.runs import launch
+    from training.runs import launch  # it brings torch, which `--help` should not wait for
 
     return launch.start(config, out, settings, callback, progress)
 
@@ -56,14 +56,9 @@ def resume(
 def _tournament_command(result: "Result") -> str:
     from training.runs.session import own_code
 
-    game, code = result.config.rules, own_code(result.config)
-    flags = [
-        word
-        for key, value in game.changed_options.items()
-        for word in ("--set", f"{key}={json.dumps(value)}")
-    ]
+    game, code = result.config.load_game(), own_code(result.config)
     policy = f"{result.folder}({', '.join(f'{key}={name}' for key, name in code.items())})".removesuffix("()")
-    words = ["--game", game.name, *flags, f"trained={policy}", "heuristic", "random"]
+    words = ["--game", game.name, *as_flags(game.changed_options), f"trained={policy}", "heuristic", "random"]
     return f"python -m training.tournament {shlex.join(words)}"
 
 
@@ -87,7 +82,7 @@ def main() -> None:
         help=f"a YAML file, or one of {', '.join(sorted(shipped().keys() - {'tournament'}))}",
     )
     source.add_argument("--resume", metavar="DIR", help="go on with the run in this folder")
-    parser.add_argument("--out", metavar="DIR", help="a new folder (default: results/runs/<config>-<time>)")
+    parser.add_out("runs", "<config>")
     parser.add_set("game.players=4; may be repeated")
     arguments = parser.parse_args()
     settings = commands.parse_settings(arguments.set)

@@ -1,16 +1,19 @@
 """What all commands share: `--set`, and how a user's mistake ends the program."""
 
 import argparse
-import copy
 import os
 import shlex
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from uno_env.inputs.checks import Model, brief, whole_number
-from uno_env.inputs.documents import Document, parse_document, plain_value
+from agents import BotError
+from uno_env.games.base import GAMES
+from uno_env.inputs.checks import InputError, Model, brief, printable, whole_number
+from uno_env.inputs.documents import parse_document
+from uno_env.inputs.files import ResourceError
 
 INTERRUPTED = 130
 
@@ -32,7 +35,19 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        raise ValueError(f"{message} (see --help)")
+        raise InputError(f"{message} (see --help)")
+
+    def add_game(self, default: str) -> None:
+        self.add_argument("--game", help=f"one of {', '.join(GAMES)} (default: {default})")
+
+    def add_count(self, flag: str, help: str, default: int | None = None) -> None:
+        shown = "" if default is None else f" (default: {default})"
+        self.add_argument(flag, type=_count, default=default, metavar="N", help=help + shown)
+
+    def add_out(self, kind: str, name: str) -> None:
+        self.add_argument(
+            "--out", metavar="DIR", help=f"a new folder (default: results/{kind}/{name}-<time>)"
+        )
 
     def add_set(self, example: str) -> None:
         self.add_argument(
@@ -40,27 +55,36 @@ class Parser(argparse.ArgumentParser):
         )
 
 
-def count(text: str) -> int:
+def _count(text: str) -> int:
     """An argument type that also takes `2e4` and `20_000`."""
     try:
-        return whole_number("it", plain_value(text), 0)
-    except ValueError as error:
+        return whole_number("it", parse_document(text, "it").data, 0)
+    except InputError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def stopped(by: KeyboardInterrupt, account: str, command: str, folder: Path) -> Stopped:
+    return Stopped(f"{account}. To go on: {resume_command(command, folder)}", getattr(by, "status", None))
+
+
+@contextmanager
+def resumable(command: str, folder: Path, saved: str) -> Iterator[None]:
+    """When the machine fails the work in `folder`, say what is `saved` and how to go on."""
+    try:
+        yield
+    except OSError as error:
+        in_folder = error.filename and Path(error.filename).absolute().is_relative_to(folder.absolute())
+        if not (in_folder or isinstance(error, ResourceError)):
+            raise
+        raise ResourceError(f"{error}. {saved}; to go on: {resume_command(command, folder)}") from error
 
 
 def resume_command(command: str, folder: Path) -> str:
     return f"python -m training.{command} --resume {shlex.quote(str(folder))}"
 
 
-def printable(text: str) -> str:
-    """Users' text without the control characters that a terminal would obey."""
-    return "".join(
-        letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text
-    )
-
-
 def run(main: Callable[[], None]) -> None:
-    """Run a command. A user's mistake is a line or two and status 2, with no traceback."""
+    """Run a command. A user's mistake is a line or two and status 2. A bug keeps its traceback."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -68,8 +92,9 @@ def run(main: Callable[[], None]) -> None:
         main()
     except BrokenPipeError:
         os._exit(1)
-    except (ValueError, OSError) as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+    except (InputError, ResourceError) as error:
+        details = f"\n{error.details}".rstrip() if isinstance(error, BotError) else ""
+        print(printable(f"error: {error}{details}"), file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt as stop:
         print(printable(str(stop)) or "Interrupted.", file=sys.stderr)
@@ -82,7 +107,7 @@ def parse_settings(pairs: Iterable[str], flag: str = "--set", as_lists: bool = F
     for pair in pairs:
         key, equals, text = pair.partition("=")
         if not equals or not key.strip():
-            raise ValueError(f"{flag} takes KEY=VALUE, not {brief(pair)}")
+            raise InputError(f"{flag} takes KEY=VALUE, not {brief(pair)}")
         settings[key.strip()] = parse_document(f"[{text}]" if as_lists else text, f"{flag} {key}").data
     return settings
 
@@ -97,24 +122,3 @@ def with_game_options(settings: dict[str, Any], model: type[Model]) -> dict[str,
     return {
         key if key.split(".")[0] in model.model_fields else f"game.{key}": settings[key] for key in settings
     }
-
-
-def apply_settings(document: Document, settings: dict[str, Any]) -> None:
-    """Write dotted keys into a document. Below `opponents`, the rest of the key is one agent's name."""
-    if not isinstance(document.data, dict):
-        raise ValueError(f"{document.source}: expected keys and values, not {brief(document.data)}")
-    data = document.data = copy.deepcopy(document.data)
-    if isinstance(data.get("game"), str):
-        data["game"] = {"name": data["game"]}
-    for dotted, value in settings.items():
-        *parents, key = place = dotted.split(".", 1 if dotted.startswith("opponents.") else -1)
-        section = data
-        for depth, parent in enumerate(parents, 1):
-            if section.get(parent) is None:
-                section[parent] = {}
-                document.overridden[tuple(place[:depth])] = "the arguments"
-            section = section[parent]
-            if not isinstance(section, dict):
-                raise ValueError(f"--set {dotted}: {parent} is a single setting, with none below it")
-        section[key] = value
-        document.overridden[tuple(place)] = "the arguments"

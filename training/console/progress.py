@@ -11,8 +11,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from training.console.commands import printable
 from uno_env.envs.render_modes import in_notebook
+from uno_env.inputs.checks import printable
 
 LIVE_SECONDS, PLAIN_SECONDS = 0.25, 15
 

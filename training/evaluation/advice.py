@@ -6,6 +6,7 @@ import numpy as np
 
 import agents
 import uno_env
+from agents.play_outs import play_outs
 from agents.search import Search
 from training.console.progress import Progress
 from training.evaluation.duplicate import GAMES_AT_ONCE, rotations, shares
@@ -35,31 +36,26 @@ class RankedMove:
 
 def assessment(agent: agents.Agent, view: uno_env.View) -> tuple[Array, Array | None]:
     """Each move's probability, and the chance of winning if the agent has its own estimate of that."""
-    if not hasattr(agent, "assess"):
+    if agent.traits.assess is None:
         return np.eye(view.game.action_count)[agent.act(view)], None
-    probabilities, value = agent.assess(view)
-    if getattr(agent, "game", view.game).options["reward"] != "win":
+    probabilities, value = agent.traits.assess(view)
+    if (agent.traits.game or view.game).options["reward"] != "win":
         return probabilities, None
     loss = 1 / (rotations(view.game) - 1)
     return probabilities, np.clip((value + loss) / (1 + loss), 0, 1)
 
 
-def play_out(
+def win_shares(
     view: uno_env.View, actions: Array, agent: agents.Agent, worlds: int, seed: int, show: bool = False
 ) -> Array:
     """(actions, worlds): the seat's share of the win after each action, when `agent` plays on for all."""
-    game, results = view.game, []
+    games, results = np.zeros(len(actions), np.int64), []
     with Progress("Playing out", len(actions) * worlds, "games", show=show) as progress:
-        for start in range(0, len(actions), at_once := max(4 * GAMES_AT_ONCE // worlds, 1)):
-            part = actions[start : start + at_once]
-            batch = view.select([0] * len(part)).resample(worlds, seed, skip_forced=True)
-            seating = uno_env.Seating(batch, [agent])
-            seating.join(0, np.repeat(part, worlds))
-            while moving := seating.step():
-                progress.update((start + len(part)) * worlds - moving)
-            outcome, seats = seating.outcome(), np.full(len(batch), view.seat[0])
-            results.append(shares(game, seats, outcome.winners, outcome.truncated).reshape(-1, worlds))
-        progress.update(len(actions) * worlds)
+        for seating, seats in play_outs(
+            view, games, actions, agent, worlds, seed, at_once=4 * GAMES_AT_ONCE, progress=progress.update
+        ):
+            outcome = seating.outcome()
+            results.append(shares(view.game, seats, outcome.winners, outcome.truncated).reshape(-1, worlds))
     return np.concatenate(results)
 
 
@@ -71,7 +67,7 @@ def rank_moves(
     while isinstance(player, Search):
         player = player.base
     actions = np.array(list(legal.values()))
-    results = play_out(view, actions, player, worlds, seed, show)
+    results = win_shares(view, actions, player, worlds, seed, show)
     # The agent is asked in several worlds, since backs that the position leaves open differ between them.
     asked = view.resample(ASSESSED_WORLDS if player is agent else 1, seed).view()
     probabilities = assessment(agent, asked)[0].mean(axis=0)[actions]

@@ -1,4 +1,4 @@
-"""Duplicate deals: one side against copies of another, with every deal played from every seat."""
+"""Duplicate deals: one agent against copies of another, with every deal played from every seat."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ GAMES_AT_ONCE = 8192
 
 
 def rotations(game: uno_env.Game) -> int:
-    """How many different seatings one side has. Its inverse is the even share."""
+    """How many seats, or teams, compete at the table. Its inverse is the even share."""
     return game.players // 2 if game.teams else game.players
 
 
@@ -20,7 +20,7 @@ def deals_for(game: uno_env.Game, games: int) -> int:
 
 
 def own_seats(game: uno_env.Game, rotation: Array) -> Array:
-    """(games, players) bool: the seats of the side that sits at `rotation`."""
+    """(games, players) bool: the seat `rotation`, and its partner."""
     return np.arange(game.players) % rotations(game) == rotation[:, None]
 
 

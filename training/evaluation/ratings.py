@@ -25,17 +25,17 @@ class Ratings(NamedTuple):
     """(agents, agents) bool: the difference of the two ratings is above 0 at 95%."""
 
 
-def _fit(design: Array, means: Array, deals: int, sides: int, start: Array) -> Array:
-    """Strengths for each row of `means`: a lone `i` beats copies of `j` with s_i / (s_i + (sides - 1) s_j).
+def _fit(design: Array, means: Array, deals: int, rotations: int, start: Array) -> Array:
+    """Strengths for each row of `means`: a lone `i` beats `k` copies of `j` with s_i / (s_i + k s_j).
 
     This is Newton's method on all resamples at once, where scipy would fit one at a time.
     """
-    means = (means * deals + IMAGINED_DEALS / sides) / (deals + IMAGINED_DEALS)
+    means = (means * deals + IMAGINED_DEALS / rotations) / (deals + IMAGINED_DEALS)
     agents = design.shape[1]
     pairs = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1) if agents <= 40 else None
     strength = np.tile(start, (len(means), 1))
     for _ in range(200):
-        chance = expit(strength @ design.T - math.log(sides - 1))
+        chance = expit(strength @ design.T - math.log(rotations - 1))
         weights = chance * (1 - chance)
         if pairs is None:  # with so many agents, one curvature for all resamples is much cheaper
             curvature = design.T @ (design * weights.max(axis=0)[:, None])
@@ -50,8 +50,10 @@ def _fit(design: Array, means: Array, deals: int, sides: int, start: Array) -> A
     return strength - strength.mean(axis=1, keepdims=True)
 
 
-def rate(pairings: list[tuple[int, int]], sums: Array, sizes: Array, sides: int, seed: int = 0) -> Ratings:
-    """`sums` are (pairings, blocks) of scores, `sizes` count each block's deals, and `sides` sit at a table.
+def rate(
+    pairings: list[tuple[int, int]], sums: Array, sizes: Array, rotations: int, seed: int = 0
+) -> Ratings:
+    """`sums` are (pairings, blocks) of scores, and `sizes` count each block's deals.
 
     The bootstrap is Bayesian: deals get random weights, the same in every pairing. As in a win rate's
     interval, an agent's lower end counts one more deal that it lost, and its upper end one that it won. A
@@ -60,19 +62,19 @@ def rate(pairings: list[tuple[int, int]], sums: Array, sizes: Array, sides: int,
     agents, deals = np.max(pairings) + 1, int(sizes.sum())
     design = np.zeros((len(pairings), agents))
     design[np.arange(len(pairings))[:, None], pairings] = (1, -1)
-    point = _fit(design, sums.sum(axis=1)[None] / deals, deals, sides, np.zeros(agents))[0]
+    point = _fit(design, sums.sum(axis=1)[None] / deals, deals, rotations, np.zeros(agents))[0]
 
     rng = np.random.default_rng(seed)
     weights, extra = rng.exponential(size=(RESAMPLES, len(sizes))), rng.exponential(size=(RESAMPLES, 1))
     totals, counts = weights @ sums.T, (weights @ sizes)[:, None]
     low, high, above = np.empty(agents), np.empty(agents), np.zeros((agents, agents), np.bool_)
-    for agent, side in enumerate(design.T):
+    for agent, role in enumerate(design.T):
         worst, best = (
             _fit(
                 design,
-                (totals + extra * (side == wins)) / (counts + extra * (side != 0)),
+                (totals + extra * (role == wins)) / (counts + extra * (role != 0)),
                 deals,
-                sides,
+                rotations,
                 point,
             )
             for wins in (-1, 1)

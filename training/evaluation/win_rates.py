@@ -54,18 +54,18 @@ def win_rate(
     The deals are fixed beforehand, and each is played out once for each rotation of the seats, so `games`
     is rounded up to whole deals. `options` are the game's.
     """
-    rules = uno_env.load_game(game, **options)
-    deals = deals_for(rules, whole_number("games", games, 1))
+    game = uno_env.load_game(game, **options)
+    deals = deals_for(game, whole_number("games", games, 1))
     pair = [agents.load(agent, seed=seed), agents.load(opponent, seed=seed)]
-    tally, truncated, seatings = Tally(), 0, rotations(rules)
-    at_once = deals_for(rules, GAMES_AT_ONCE)
+    tally, truncated, seatings = Tally(), 0, rotations(game)
+    at_once = deals_for(game, GAMES_AT_ONCE)
     for first in range(0, deals, at_once):
         numbers = np.arange(first * seatings, min(first + at_once, deals) * seatings)
-        seating = seat_games(rules, pair, seed, numbers)
+        seating = seat_games(game, pair, seed, numbers)
         seating.play()
         outcome = seating.outcome()
         tally.add(
-            shares(rules, numbers, outcome.winners, outcome.truncated).reshape(-1, seatings).mean(axis=1)
+            shares(game, numbers, outcome.winners, outcome.truncated).reshape(-1, seatings).mean(axis=1)
         )
         truncated += int(outcome.truncated.sum())
-    return WinRate.of(tally, deals * seatings, truncated, rules)
+    return WinRate.of(tally, deals * seatings, truncated, game)

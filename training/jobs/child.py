@@ -1,30 +1,57 @@
-"""Calls to functions in a child process, over its standard input and output."""
+"""Child processes that never outlive their parent, and calls into one that can be given a time limit."""
 
 import contextlib
-import importlib
+import ctypes
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from typing import Any
 
-from training.jobs.children import exit_with_parent, start_child
+import psutil
+
+from uno_env.inputs.checks import InputError
+
+PARENT = "UNO_LAB_PARENT"
+_PR_SET_PDEATHSIG = 1
 
 
-class ChildLostError(ConnectionError):
+def start_child(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+    """`python -m module`, with this process's import path."""
+    path = os.pathsep.join(entry or os.curdir for entry in sys.path)
+    environment = {**os.environ, "PYTHONPATH": path, PARENT: str(os.getpid())}
+    options.setdefault("stdin", subprocess.DEVNULL)
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    return subprocess.Popen(command, env=environment, start_new_session=True, **options)
+
+
+def become_child(parent: int | None = None) -> None:
+    """Call this first in a child. It then ends with its parent, and leaves Ctrl-C to that."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = parent or int(os.environ[PARENT])
+    if sys.platform == "linux":
+        # This works even while a loop in C holds the GIL.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def watch() -> None:
+        while psutil.pid_exists(parent) and (os.name == "nt" or os.getppid() == parent):
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class ChildLostError(Exception):
     """The child died, or was killed for taking too long."""
 
     def __init__(self, status: int, timed_out: bool) -> None:
         super().__init__(f"a worker process ended with status {status}")
         self.status, self.timed_out = status, timed_out
-
-
-def resolve(function: str) -> Any:
-    module, name = function.split(":")
-    return getattr(importlib.import_module(module), name)
 
 
 class Child:
@@ -36,8 +63,8 @@ class Child:
         self._timed_out = False
         self._watchdog: threading.Thread | None = None
 
-    def send(self, function: str, *arguments: Any, seconds: float | None = None) -> None:
-        """Start `module:name` on the arguments. After `seconds` without an answer, the child is killed."""
+    def send(self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> None:
+        """Start the function on the arguments. After `seconds` without an answer, the child is killed."""
         assert self._process.stdin
         message = pickle.dumps((function, arguments), protocol=5)
         self._deadline = None if seconds is None else time.monotonic() + seconds
@@ -60,7 +87,7 @@ class Child:
             raise answer
         return answer
 
-    def call(self, function: str, *arguments: Any, seconds: float | None = None) -> Any:
+    def call(self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> Any:
         self.send(function, *arguments, seconds=seconds)
         return self.receive()
 
@@ -68,20 +95,17 @@ class Child:
         while self._process.returncode is None:
             if (deadline := self._deadline) is not None and time.monotonic() > deadline:
                 self._timed_out = True
-                self.kill()
+                self._process.kill()
             time.sleep(0.02)
-
-    def kill(self) -> None:
-        self._process.kill()
 
     def close(self) -> None:
         with contextlib.suppress(OSError), self._process:
-            self.kill()
+            self._process.kill()
         self._process.wait()
 
 
 def _serve() -> None:
-    exit_with_parent()
+    become_child()
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -92,9 +116,9 @@ def _serve() -> None:
         except EOFError:
             return
         try:
-            answer = (False, resolve(function)(*arguments))
-        except (ValueError, OSError) as error:
-            answer = (True, (ValueError if isinstance(error, ValueError) else OSError)(str(error)))
+            answer = (False, function(*arguments))
+        except InputError as error:
+            answer = (True, InputError(str(error)))
         except Exception:
             answer = (True, RuntimeError(f"in a worker process:\n{traceback.format_exc()}"))
         answers.write(pickle.dumps(answer, protocol=5))

@@ -1,68 +1,80 @@
-"""Where jobs run: in this process, in local ones, or on Ray. A job is a `module:name` and its arguments."""
+"""Where jobs run: in this process, in local ones, or on Ray."""
 
-import queue
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from typing import Any, Protocol
 
-from training.jobs.child import Child, resolve
+import loky
 
-
-def at_once(function: Any, *arguments: Any) -> Future[Any]:
-    future: Future[Any] = Future()
-    try:
-        future.set_result(function(*arguments))
-    except ValueError as error:
-        future.set_exception(error)
-    return future
+from agents.specs import Spec
+from training.jobs.child import become_child
+from training.jobs.ray_pool import RayPool
+from uno_env.inputs.checks import InputError
+from uno_env.inputs.files import ResourceError
 
 
-class Pool:
-    """Runs each job at once, in this process."""
+class Pool(Protocol):
+    size: int
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
+
+    def result(self, future: Future[Any]) -> Any:
+        """What the job returned or raised."""
+
+    def close(self) -> None: ...
+
+
+class ThisProcess:
+    """Runs each job at once."""
 
     size = 1
-    shares_files = in_this_process = True
 
-    def submit(self, function: str, *arguments: Any) -> Future[Any]:
-        return at_once(resolve(function), *arguments)
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        try:
+            future.set_result(function(*arguments))
+        except InputError as error:
+            future.set_exception(error)
+        return future
+
+    def result(self, future: Future[Any]) -> Any:
+        return future.result()
 
     def close(self) -> None:
         pass
 
 
-class LocalPool(Pool):
-    """Unlike multiprocessing's, these workers never import the caller's script, and die with it."""
-
-    in_this_process = False
+class LocalPool:
+    """Unlike multiprocessing's, loky's workers never import the caller's script."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._children = [Child() for _ in range(size)]
-        self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
-        for child in self._children:
-            self._idle.put(child)
-        self._threads = ThreadPoolExecutor(size)
+        no_restarts = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # it would take loading torch for a leak
+        self._executor = loky.ProcessPoolExecutor(
+            size, initializer=_start_worker, initargs=(os.getpid(),), env=no_restarts
+        )
 
-    def submit(self, function: str, *arguments: Any) -> Future[Any]:
-        def work() -> Any:
-            child = self._idle.get()
-            try:
-                return child.call(function, *arguments)
-            finally:
-                self._idle.put(child)
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        return self._executor.submit(function, *arguments)
 
-        return self._threads.submit(work)
+    def result(self, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except loky.BrokenProcessPool as error:
+            raise ResourceError("a worker process was lost") from error
 
     def close(self) -> None:
-        for child in self._children:
-            child.kill()
-        self._threads.shutdown(cancel_futures=True)
-        for child in self._children:
-            child.close()
+        self._executor.shutdown(kill_workers=True)
 
 
-def open_pool(workers: int, address: str | None) -> Pool:
+def _start_worker(parent: int) -> None:
+    become_child(parent)
+    os.dup2(2, 1)  # what users' code prints stays out of the command's own output
+
+
+def open_pool(workers: int, address: str | None, specs: Iterable[Spec]) -> Pool:
+    """The files of `specs` travel to a cluster."""
     if address:
-        from training.jobs.ray_pool import RayPool
-
-        return RayPool(address)
-    return LocalPool(workers) if workers > 1 else Pool()
+        return RayPool(address, specs)
+    return LocalPool(workers) if workers > 1 else ThisProcess()

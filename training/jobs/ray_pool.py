@@ -3,63 +3,62 @@
 import logging
 import os
 import socket
+import tempfile
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from training.jobs.child import resolve
-from training.jobs.pools import Pool
+from agents.specs import Spec
+from training.jobs.file_bundle import runtime_env
+from uno_env.inputs.checks import InputError
 
 RETRIES = 10
 """How often Ray starts a job again after losing its node."""
 
 
-def _work(function: str, *arguments: Any) -> Any:
-    try:
-        return False, resolve(function)(*arguments)
-    except (ValueError, OSError) as error:
-        return True, str(error)
-
-
-class RayPool(Pool):
-    shares_files = in_this_process = False
-
-    def __init__(self, address: str) -> None:
+class RayPool:
+    def __init__(self, address: str, specs: Iterable[Spec]) -> None:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         try:
             import ray
         except ImportError:
-            raise ValueError('a cluster needs an extra: pip install ".[cluster]"') from None
+            raise InputError('a cluster needs an extra: pip install ".[cluster]"') from None
         self._ray, self._ours = ray, not ray.is_initialized()
-        if self._ours:
-            _require_listener(address)
-            try:
-                ray.init(address=address, logging_level=logging.ERROR)
-            except (ConnectionError, RuntimeError) as error:
-                raise ValueError(f"cannot join the Ray cluster at {address}: {error}") from None
+        self._for_each_job: dict[str, Any] = {"max_retries": RETRIES}
+        with tempfile.TemporaryDirectory(prefix="uno-lab-") as scratch:
+            files = runtime_env(specs, Path(scratch, "files"))
+            if self._ours:
+                _require_listener(address)
+                try:
+                    ray.init(address=address, runtime_env=files, logging_level=logging.ERROR)
+                except (ConnectionError, RuntimeError) as error:
+                    raise InputError(f"cannot join the Ray cluster at {address}: {error}") from None
+            elif files:
+                # Only `ray.init` takes a local folder, and the caller has made that call already.
+                from ray._private.runtime_env.working_dir import upload_working_dir_if_needed as upload
+
+                self._for_each_job["runtime_env"] = upload(
+                    files, include_gitignore=False, scratch_dir=scratch
+                )
         self.size = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        self._remote = ray.remote(max_retries=RETRIES)(_work)
-        self._running: set[Any] = set()
+        self._running: dict[Future[Any], Any] = {}
 
-    def submit(self, function: str, *arguments: Any) -> Future[Any]:
-        reference, future = self._remote.remote(function, *arguments), Future[Any]()
-        self._running.add(reference)
-
-        def settle(done: Future[Any]) -> None:
-            self._running.discard(reference)
-            try:
-                failed, answer = done.result()
-                if failed:
-                    raise ValueError(answer)
-                future.set_result(answer)
-            except BaseException as error:
-                future.set_exception(error)
-
-        reference.future().add_done_callback(settle)
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        reference = self._ray.remote(**self._for_each_job)(function).remote(*arguments)
+        self._running[future := reference.future()] = reference
         return future
 
+    def result(self, future: Future[Any]) -> Any:
+        del self._running[future]
+        try:
+            return future.result()
+        except self._ray.exceptions.RayTaskError as error:
+            raise error.cause from error
+
     def close(self) -> None:
-        for reference in list(self._running):
+        for reference in self._running.values():
             with suppress(Exception):
                 self._ray.cancel(reference, force=True)
         if self._ours:
@@ -73,6 +72,6 @@ def _require_listener(address: str) -> None:
         try:
             socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         except (OSError, ValueError, OverflowError) as error:
-            raise ValueError(
+            raise InputError(
                 f"no Ray cluster answers at {address} (give HOST:PORT or auto): {error}"
             ) from None

@@ -11,13 +11,15 @@ import safetensors
 import safetensors.torch
 import torch
 
+from uno_env.inputs import formats
+from uno_env.inputs.checks import InputError
 from uno_env.inputs.files import write_atomically
+from uno_env.inputs.formats import NewerFormatError
 
-FORMAT = 1
-
-
-class NewerFormatError(ValueError):
-    pass
+FORMAT_1_METRICS = (
+    *("steps", "seconds", "steps_per_second", "loss/policy", "loss/value", "policy/entropy", "policy/kl"),
+    *("policy/clipped", "value/explained", "games/ended", "games/truncated", "learning_rate"),
+)
 
 
 def pack(state: Any) -> bytes:
@@ -30,7 +32,7 @@ def pack(state: Any) -> bytes:
         return {"$array" if is_array else "$tensor": name}
 
     tree = json.dumps(state, default=stow)
-    metadata = {"format": str(FORMAT), "state": tree, "checksum": _checksum(tree, tensors)}
+    metadata = {"format": str(formats.CHECKPOINT.newest), "state": tree, "checksum": _checksum(tree, tensors)}
     return safetensors.torch.save(tensors, metadata)
 
 
@@ -41,18 +43,25 @@ def unpack(data: bytes) -> Any:
         intact = metadata["checksum"] == _checksum(metadata["state"], tensors)
         version = int(metadata["format"])
     except (safetensors.SafetensorError, ValueError, KeyError) as error:
-        raise ValueError(f"it cannot be read ({error})") from None
-    if version > FORMAT:
-        raise NewerFormatError(f"it has format {version}, from a newer uno-lab")
+        raise InputError(f"it cannot be read ({error})") from None
+    formats.CHECKPOINT.check(version)
     if not intact:
-        raise ValueError("its checksum is wrong")
+        raise InputError("its checksum is wrong")
 
     def fetch(node: dict[str, Any]) -> Any:
         if "$array" in node:
             return tensors[node["$array"]].numpy()
         return tensors[node["$tensor"]] if "$tensor" in node else node
 
-    return json.loads(metadata["state"], object_hook=fetch)
+    state = json.loads(metadata["state"], object_hook=fetch)
+    return _from_format_1(state) if version == 1 else state
+
+
+def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
+    """Its metrics were a table without names. A batch reads its own part in either format."""
+    opponents = state["config"]["evaluation"]["opponents"]
+    win_rates = [f"win_rate{end}/{name}" for name in opponents for end in ("", "_low", "_high")]
+    return state | {"metrics": dict(zip([*FORMAT_1_METRICS, *win_rates], state["metrics"].T, strict=True))}
 
 
 def _checksum(tree: str, tensors: dict[str, torch.Tensor]) -> str:
@@ -63,6 +72,16 @@ def _checksum(tree: str, tensors: dict[str, torch.Tensor]) -> str:
         if tensor.numel():
             total = zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data, total)
     return str(total)
+
+
+def optimizer_state(optimizer: torch.optim.Optimizer) -> dict[str, Any]:
+    """Its moments alone. Its settings come from the config, and their form differs between torch releases."""
+    return {str(place): state for place, state in optimizer.state_dict()["state"].items()}
+
+
+def restore_optimizer(optimizer: torch.optim.Optimizer, state: dict[str, Any]) -> None:
+    moments = {int(place): values for place, values in state.items()}
+    optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
 
 
 class Checkpoints:
@@ -86,8 +105,8 @@ class Checkpoints:
             try:
                 state = unpack(file.read_bytes())
             except NewerFormatError as error:
-                raise ValueError(f"{file}: {error}") from None
-            except ValueError as error:
+                raise InputError(f"{file}: {error}") from None
+            except InputError as error:
                 say(f"Checkpoint {file.name} is damaged: {error}. Falling back to the one before.")
                 damaged.append(file)
             else:
@@ -95,7 +114,7 @@ class Checkpoints:
                     broken.replace(broken.with_suffix(".damaged"))
                 return state
         if damaged:
-            raise ValueError(
+            raise InputError(
                 f"every checkpoint in {self.folder} is damaged; remove them to start from step 0"
             )
         return None

@@ -1,18 +1,84 @@
-"""The workers that train one policy. This is the team of one; `workers.py` has the larger ones."""
+"""The workers that train one policy together, and how they talk over torch.distributed."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
 
 import torch
+import torch.distributed as dist
+
+from training.learning.checkpoints import pack, unpack
+from uno_env.inputs.files import ResourceError
+
+PATIENCE = timedelta(days=7)
+"""A laptop may sleep in the middle of a step. A worker that dies is noticed at once, by its socket."""
 
 
-class Team:
-    rank, size = 0, 1
-
-    def sum(self, tensor: torch.Tensor) -> torch.Tensor:
-        """The sum of every worker's tensor. The argument may be overwritten."""
-        return tensor
+class Group:
+    def __init__(self, rank: int = 0, size: int = 1, meeting_file: str | None = None) -> None:
+        """Several workers meet through `meeting_file`, or without one as their launcher has arranged."""
+        self.rank, self.size = rank, size
+        if size == 1:
+            return
+        if meeting_file is None:
+            dist.init_process_group("gloo", timeout=PATIENCE)
+            return
+        names = [name for _, name in socket.if_nameindex() if name in ("lo", "lo0")]
+        chosen = names and "GLOO_SOCKET_IFNAME" not in os.environ
+        os.environ.update({"GLOO_SOCKET_IFNAME": names[0]} if chosen else {})
+        try:
+            store = dist.FileStore(meeting_file, size)
+            dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=PATIENCE)
+        finally:
+            if chosen:
+                del os.environ["GLOO_SOCKET_IFNAME"]
 
     def share(self, total: int) -> int:
         """This worker's part of `total` things."""
         return (total + self.size - 1 - self.rank) // self.size
 
+    def sum(self, tensor: torch.Tensor) -> torch.Tensor:
+        """The sum of every worker's tensor. The argument may be overwritten."""
+        if self.size == 1:
+            return tensor
+        total = tensor.cpu()
+        with _lost_worker():
+            dist.all_reduce(total)
+        return total.to(tensor.device)
+
     def sum_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
-        pass
+        if self.size == 1:
+            return
+        parts = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
+        total = self.sum(torch.cat([part.reshape(-1) for part in parts]))
+        for parameter, part in zip(parameters, total.split([p.numel() for p in parameters]), strict=True):
+            parameter.grad = part.view_as(parameter)
+
+    def order(self, command: int = 0) -> int:
+        """The leader's command, on every worker."""
+        return int(self.sum(torch.tensor([command])))
+
+    def send(self, state: Any, rank: int) -> None:
+        data = torch.frombuffer(bytearray(pack(state)), dtype=torch.uint8)
+        with _lost_worker():
+            dist.send(torch.tensor([len(data)]), rank)
+            dist.send(data, rank)
+
+    def receive(self, rank: int) -> Any:
+        size = torch.tensor([0])
+        with _lost_worker():
+            dist.recv(size, rank)
+            data = torch.empty(int(size), dtype=torch.uint8)
+            dist.recv(data, rank)
+        return unpack(data.numpy().tobytes())
+
+
+@contextmanager
+def _lost_worker() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise ResourceError("a worker of this run has stopped") from error

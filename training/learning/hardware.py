@@ -1,7 +1,4 @@
-"""The device, precision, threads and memory that a run can have."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""The device and the precision that a run can have."""
 
 import torch
 
@@ -26,13 +23,3 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported()
     return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-
-
-@contextmanager
-def torch_threads(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

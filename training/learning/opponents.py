@@ -38,20 +38,20 @@ class Opponents:
                 continue
             if name == SNAPSHOTS:
                 self.snapshots = [
-                    policy.playing(copy.deepcopy(policy.network), 1, seed)
+                    policy.with_network(copy.deepcopy(policy.network), 1, seed)
                     for _ in range(config.snapshots.keep)
                 ]
                 joining: list[agents.Agent] = list(self.snapshots)
             else:
                 joining = [
-                    policy.playing(policy.network, 1, seed) if name == SELF else agents.load(name, seed)
+                    policy.with_network(policy.network, 1, seed)
+                    if name == SELF
+                    else config.load_agent(name, seed)
                 ]
             entries += [(len(self.agents) + i, weight / len(joining)) for i in range(len(joining))]
             self.agents += joining
-        places, bounds = (
-            np.array([place for place, _ in entries]),
-            np.cumsum([weight for _, weight in entries]),
-        )
+        places = np.array([place for place, _ in entries])
+        bounds = np.cumsum([weight for _, weight in entries])
         self.at_table = places[np.searchsorted(bounds, (np.arange(tables) + 0.5) / tables * bounds[-1])]
         """Each table's opponent: its place in `agents`, or CALLER."""
 

@@ -1,5 +1,6 @@
 """Collects the learner's decisions. Each seat's decisions in a game form a trajectory of their own."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from agents.networks import NetworkAgent
 from agents.networks.sampling import sample
 from training.learning.advantages import LAST, OPEN
 from training.learning.opponents import Opponents
-from training.learning.shaping import Shaping, Transitions, shaped, training_rules
+from training.learning.shaping import Shaping, Transitions, shaped, training_game
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
 
 NONE = -1
 
@@ -28,14 +30,11 @@ class Rollouts:
         shaping: Shaping | None,
         stall_moves: int,
     ) -> None:
-        self.policy, self.opponents, self.size, self.seed, self.shaping = (
-            policy,
-            opponents,
-            size,
-            seed,
-            shaping,
-        )
-        game, self.stall_reward = training_rules(policy.game, stall_moves)
+        self.policy, self.opponents, self.shaping = policy, opponents, shaping
+        self.size, self.seed = size, seed
+        self.on_decision: Callable[[Array, dict[str, Array]], None] | None = None
+        """Gets the rows that have just decided, and their new entries in `buffer`, which it may fill in."""
+        game, self.stall_reward = training_game(policy.game, stall_moves)
         self.batch = uno_env.batch(game, games, seed=seed, autoreset=False, skip_forced=True)
         self.seating = uno_env.Seating(self.batch, opponents.agents)
         self.seating.reset(opponents.plan(np.arange(games)))
@@ -69,7 +68,7 @@ class Rollouts:
             self._settle(self.seating.outcome())
             idle = 0 if len(rows) else idle + 1
             if idle > 20_000:
-                raise ValueError(
+                raise InputError(
                     "the learner never has a choice in this game: check max_moves and the options"
                 )
         return {name: array[: self.filled] for name, array in self.buffer.items()}, self.filled - carried
@@ -92,6 +91,8 @@ class Rollouts:
             self._shape(earlier[linked], view.observation[linked], ended=False)
         self.latest[rows, view.seat] = places
         self.filled = new.stop
+        if self.on_decision:
+            self.on_decision(rows, {name: array[new] for name, array in buffer.items()})
         return actions
 
     def _settle(self, outcome: uno_env.Outcome) -> None:
@@ -136,5 +137,5 @@ class Rollouts:
         self.seating.load_state_dict(state["seating"])
         self.latest[:] = state["latest"]
         self.filled = len(state["waiting"]["action"])
-        for name, array in self.buffer.items():
-            array[: self.filled] = state["waiting"][name]
+        for name in self.buffer.keys() & state["waiting"].keys():
+            self.buffer[name][: self.filled] = state["waiting"][name]

@@ -7,6 +7,7 @@ import numpy as np
 
 import uno_env
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
 
 
 class Transitions(NamedTuple):
@@ -27,14 +28,14 @@ Shaping = Callable[[Transitions], Any]
 def shaped(shaping: Shaping, transitions: Transitions) -> Array:
     rewards = np.asarray(shaping(transitions), np.float32)
     if rewards.shape != transitions.reward.shape:
-        raise ValueError(
+        raise InputError(
             f"shaping must return rewards of shape {transitions.reward.shape}, not {rewards.shape}"
         )
     return rewards
 
 
-def training_rules(game: uno_env.Game, stall_moves: int) -> tuple[uno_env.Game, float]:
-    """The rules to train under, and the learner's reward when they truncate a game.
+def training_game(game: uno_env.Game, stall_moves: int) -> tuple[uno_env.Game, float]:
+    """The game to train on, and the learner's reward when it is truncated.
 
     A seat that only draws can put off losing almost for ever. If that paid, a weak policy would learn it,
     finish no more games, and have nothing left to learn from.

@@ -1,4 +1,4 @@
-"""Data-parallel PPO with torch.distributed. Worker 0 leads: it alone evaluates and writes the run.
+"""Data-parallel training with torch.distributed. Worker 0 leads: it alone evaluates and writes the run.
 
 Without a launcher it starts the others itself, on loopback. Under `torchrun`, every process runs the same
 command, and all but the first end up in `follow`.
@@ -6,31 +6,28 @@ command, and all but the first end up in `follow`.
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import torch
 import torch.distributed as dist
 
+from agents.networks import NetworkAgent
 from training.console.commands import run
-from training.jobs.children import exit_with_parent, start_child
-from training.learning.checkpoints import pack, unpack
+from training.jobs.child import become_child, start_child
+from training.jobs.threads import torch_threads
+from training.learning.base import Learner, learner_of
 from training.learning.config import Config
-from training.learning.distributed import Team
-from training.learning.hardware import torch_threads
-from training.learning.ppo import Trainer
+from training.learning.distributed import Group
 from uno_env.core.kernels import compile_quietly
 from uno_env.inputs.checks import checked
+from uno_env.inputs.files import ResourceError
 
-PATIENCE = timedelta(days=7)
-"""A laptop may sleep in the middle of a step. A worker that dies is noticed at once, by its socket."""
 UPDATE, SEND_STATE, TAKE_STATE, STOP = range(4)
 
 
@@ -50,80 +47,22 @@ def local_count(config: Config) -> int:
     return int(os.environ.get("LOCAL_WORLD_SIZE", 1)) if launched() else config.workers
 
 
-class Group(Team):
-    def __init__(self, rank: int, size: int, meeting_file: str | None) -> None:
-        self.rank, self.size = rank, size
-        if meeting_file is None:
-            dist.init_process_group("gloo", timeout=PATIENCE)
-            return
-        names = [name for _, name in socket.if_nameindex() if name in ("lo", "lo0")]
-        chosen = names and "GLOO_SOCKET_IFNAME" not in os.environ
-        os.environ.update({"GLOO_SOCKET_IFNAME": names[0]} if chosen else {})
-        try:
-            store = dist.FileStore(meeting_file, size)
-            dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=PATIENCE)
-        finally:
-            if chosen:
-                del os.environ["GLOO_SOCKET_IFNAME"]
-
-    def sum(self, tensor: torch.Tensor) -> torch.Tensor:
-        total = tensor.cpu()
-        with _lost_worker():
-            dist.all_reduce(total)
-        return total.to(tensor.device)
-
-    def sum_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
-        parts = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
-        total = self.sum(torch.cat([part.reshape(-1) for part in parts]))
-        for parameter, part in zip(parameters, total.split([p.numel() for p in parameters]), strict=True):
-            parameter.grad = part.view_as(parameter)
-
-    def order(self, command: int = 0) -> int:
-        """The leader's command, on every worker."""
-        return int(self.sum(torch.tensor([command])))
-
-    def send(self, state: Any, rank: int) -> None:
-        data = torch.frombuffer(bytearray(pack(state)), dtype=torch.uint8)
-        with _lost_worker():
-            dist.send(torch.tensor([len(data)]), rank)
-            dist.send(data, rank)
-
-    def receive(self, rank: int) -> Any:
-        size = torch.tensor([0])
-        with _lost_worker():
-            dist.recv(size, rank)
-            data = torch.empty(int(size), dtype=torch.uint8)
-            dist.recv(data, rank)
-        return unpack(data.numpy().tobytes())
-
-
-@contextmanager
-def _lost_worker() -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as error:
-        raise ConnectionError("a worker of this run has stopped") from error
-
-
 class Leader:
-    """A learner made of all the workers."""
+    """Stands for the learners of all the workers."""
 
-    def __init__(self, config: Config, fresh: bool) -> None:
+    def __init__(self, config: Config, policy: NetworkAgent) -> None:
+        self.policy = policy
         self._children: list[subprocess.Popen[bytes]] = []
         self._meeting = tempfile.TemporaryDirectory(prefix="uno-lab-")
         self._in_step = False
         self._others = range(1, config.workers)
         try:
-            meeting_file = None if launched() else self._start_others(config.workers)
-            self.group = Group(0, config.workers, meeting_file)
+            self.group = Group(0, config.workers, None if launched() else self._start_others(config.workers))
             # The others get the first weights from here, since the file may be on this machine alone.
-            self.trainer = Trainer(_on_own_device(config, 0), self.group, fresh)
-            self.policy = self.trainer.policy
+            start = {"config": config.model_dump(mode="json"), "network": policy.network.state_dict()}
             for rank in self._others:
-                self.group.send(
-                    {"config": config.model_dump(mode="json"), "network": self.policy.network.state_dict()},
-                    rank,
-                )
+                self.group.send(start, rank)
+            self.learner = learner_of(config)(_on_own_device(config, 0), policy, self.group)
             self._in_step = True
         except BaseException:
             self.close()
@@ -136,12 +75,12 @@ class Leader:
         for child in self._children:
             # Meeting a worker that died on its way would wait for ever.
             if not (child.stdout and child.stdout.readline()):
-                raise ConnectionError("a worker of this run could not start")
+                raise ResourceError("a worker of this run could not start")
         return file
 
     @property
     def steps(self) -> int:
-        return self.trainer.steps
+        return self.learner.steps
 
     @contextmanager
     def _together(self, command: int) -> Iterator[None]:
@@ -152,21 +91,21 @@ class Leader:
 
     def update(self) -> dict[str, float]:
         with self._together(UPDATE):
-            return self.trainer.update()
+            return self.learner.update()
 
     def state_dict(self) -> dict[str, Any]:
         with self._together(SEND_STATE):
-            return {"workers": [self.trainer.state_dict(), *map(self.group.receive, self._others)]}
+            return {"workers": [self.learner.state_dict(), *map(self.group.receive, self._others)]}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         with self._together(TAKE_STATE):
             for rank in self._others:
                 self.group.send(state["workers"][rank], rank)
-            self.trainer.load_state_dict(state["workers"][0])
+            self.learner.load_state_dict(state["workers"][0])
 
     def close(self) -> None:
         if self._in_step:
-            with suppress(ConnectionError):
+            with suppress(ResourceError):
                 self.group.order(STOP)
         for child in self._children:
             with child:
@@ -174,6 +113,13 @@ class Leader:
         if dist.is_initialized():
             dist.destroy_process_group()
         self._meeting.cleanup()
+
+
+def start_learner(config: Config, fresh: bool = True) -> Learner | Leader:
+    """Unless it is `fresh`, a checkpoint is about to fill it, and the starting weights are not needed."""
+    kind = learner_of(config)
+    policy = kind.new_policy(config, fresh)
+    return Leader(config, policy) if config.workers > 1 else kind(config, policy, Group())
 
 
 def _on_own_device(config: Config, rank: int) -> Config:
@@ -192,24 +138,24 @@ def follow(rank: int | None = None, size: int | None = None, meeting_file: str |
         start = group.receive(0)
         config = _on_own_device(checked(Config, start["config"]), group.rank)
         with torch_threads(config.threads):
-            trainer = Trainer(config, group, fresh=False)
-            for agent in (trainer.policy, *trainer.opponents.snapshots):
-                agent.network.load_state_dict(start["network"])
+            policy = learner_of(config).new_policy(config, fresh=False)
+            policy.network.load_state_dict(start["network"])
+            learner = learner_of(config)(config, policy, group)
             while (command := group.order()) != STOP:
                 if command == UPDATE:
-                    trainer.update()
+                    learner.update()
                 elif command == SEND_STATE:
-                    group.send(trainer.state_dict(), 0)
+                    group.send(learner.state_dict(), 0)
                 else:
-                    trainer.load_state_dict(group.receive(0))
-    except ConnectionError:
+                    learner.load_state_dict(group.receive(0))
+    except ResourceError:
         sys.exit(1)
     finally:
         dist.destroy_process_group()
 
 
 if __name__ == "__main__":
-    exit_with_parent()
+    become_child()
     compile_quietly()
     print("ready", flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

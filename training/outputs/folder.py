@@ -1,7 +1,6 @@
-"""A run's folder: made once, never overwritten, and written by one process at a time."""
+"""A command's folder: made once, never overwritten, and written by one process at a time."""
 
 import json
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import filelock
-import yaml
 
-from uno_env.inputs.files import PARTIAL, write_atomically
+from uno_env.inputs.checks import InputError
+from uno_env.inputs.files import PARTIAL, ResourceError, write_atomically
 
 CONFIG_FILE, SUMMARY_FILE, BEST_FILE = "config.yaml", "summary.json", "best.safetensors"
 LOCK_FILE = ".lock"
@@ -25,9 +24,9 @@ def new_folder(parent: str, name: str) -> Path:
         folder = Path("results", parent, stem if number == 1 else f"{stem}-{number}")
         try:
             folder.mkdir(parents=True)
-        except FileExistsError:
+        except OSError as error:
             if not folder.exists():
-                raise
+                raise ResourceError(f"cannot make {folder}: {error}") from error
             number += 1
         else:
             return folder
@@ -36,7 +35,7 @@ def new_folder(parent: str, name: str) -> Path:
 def is_unused(folder: Path) -> bool:
     """Missing or empty, but for what a start that was killed may have left."""
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, not a folder")
+        raise InputError(f"{folder} is a file, not a folder")
     return not folder.exists() or all(
         entry.name == LOCK_FILE or entry.name.endswith(PARTIAL) for entry in folder.iterdir()
     )
@@ -45,31 +44,20 @@ def is_unused(folder: Path) -> bool:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system drops the lock when its process dies, so none is ever stale."""
-    folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / LOCK_FILE)
     try:
+        folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise ValueError(f"another process is writing to {folder}") from None
+        raise InputError(f"another process is writing to {folder}") from None
+    except OSError as error:
+        raise ResourceError(f"cannot write to {folder}: {error}") from error
     try:
         for leftover in [*folder.glob(f"*{PARTIAL}"), *folder.glob(f"*/*{PARTIAL}")]:
             leftover.unlink()
         yield
     finally:
         lock.release()
-
-
-class _Dumper(yaml.SafeDumper):
-    """Quotes the text that our reader would take for a number, such as `1e3`."""
-
-
-_Dumper.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+.0-9][-+._0-9eE]*$"), list("-+.0123456789")
-)
-
-
-def write_yaml(path: Path, data: Any) -> None:
-    write_atomically(path, yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True))
 
 
 def write_json(path: Path, data: Any) -> None:

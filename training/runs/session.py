@@ -5,37 +5,31 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import agents
+from agents.importing import POLICY_FILE
 from agents.networks import NetworkAgent
 from training.console.commands import resume_command
 from training.console.progress import Progress
 from training.console.signals import StopRequests
 from training.evaluation.win_rates import WinRate, win_rate
+from training.learning.base import Learner, learner_of
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
+from training.learning.workers import Leader
 from training.outputs.folder import BEST_FILE, SUMMARY_FILE, write_json
 from training.outputs.versions import versions
 from training.runs.curves import plot_win_rates
 from training.runs.metrics import Metrics, Row
-from uno_env.inputs.files import POLICY_FILE, write_atomically
+from uno_env.inputs import formats
+from uno_env.inputs.checks import InputError
+from uno_env.inputs.files import write_atomically
 
 LOGGED_ROWS = 500
 """About this many rows are logged at most, besides the evaluations."""
 
 Callback = Callable[[Row, NetworkAgent], bool | None]
-
-
-class Learner(Protocol):
-    policy: NetworkAgent
-
-    @property
-    def steps(self) -> int: ...
-    def update(self) -> Row: ...
-    def state_dict(self) -> dict[str, Any]: ...
-    def load_state_dict(self, state: dict[str, Any]) -> None: ...
-    def close(self) -> None: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,16 +51,21 @@ def own_code(config: Config) -> dict[str, Any]:
 
 
 class Session:
-    def __init__(self, config: Config, folder: Path, learner: Learner, saved: dict[str, Any] | None) -> None:
+    def __init__(
+        self, config: Config, folder: Path, learner: Learner | Leader, saved: dict[str, Any] | None
+    ) -> None:
         self.config, self.folder, self.learner = config, folder, learner
+        self.kind, self.game = learner_of(config), config.load_game()
         self.checkpoints = Checkpoints(folder, config.checkpoints.keep)
-        self.opponents = {name: agents.load(name) for name in config.evaluation.opponents}
+        self.opponents = {name: config.load_agent(name) for name in config.evaluation.opponents}
         self.best: float = -1
         self._seconds_before = 0.0
         if saved:
             learner.load_state_dict(saved["learner"])
             self.best, self._seconds_before = saved["best"], saved["seconds"]
-        self.metrics = Metrics(folder, list(self.opponents), saved["metrics"] if saved else None)
+        self.metrics = Metrics(
+            folder, self.kind.metrics, list(self.opponents), saved["metrics"] if saved else {}
+        )
         self._started = self._saved_at = time.monotonic()
 
     @property
@@ -75,7 +74,7 @@ class Session:
 
     def run(self, callback: Callback | None, show: bool) -> Result:
         config, learner, requests = self.config, self.learner, StopRequests()
-        title = f"Training {config.rules!r} with {config.algorithm} in {self.folder}"
+        title = f"Training {self.game!r} with {config.algorithm} in {self.folder}"
         with (
             requests.noted(),
             Progress(title, config.steps, "decisions", learner.steps, show) as progress,
@@ -103,13 +102,12 @@ class Session:
         config, before, started = self.config, self.learner.steps, time.monotonic()
         row = self.learner.update()
         steps = self.learner.steps
-        finite = all(math.isfinite(row[name]) for name in ("loss/policy", "loss/value", "policy/entropy"))
-        if not (
-            finite and all(tensor.isfinite().all() for tensor in self.learner.policy.network.parameters())
-        ):
-            raise ValueError(
+        finite = all(math.isfinite(value) for name, value in row.items() if name.startswith("loss/"))
+        if not (finite and all(p.isfinite().all() for p in self.learner.policy.network.parameters())):
+            command = f"{resume_command('train', self.folder)} --set {self.kind.section}.learning_rate=..."
+            raise InputError(
                 f"the loss is not finite after {steps:,} steps, so the run has stopped. Its last good "
-                f"checkpoint is kept: {resume_command('train', self.folder)} --set ppo.learning_rate=..."
+                f"checkpoint is kept: {command}"
             )
         row |= {"steps": steps, "steps_per_second": (steps - before) / (time.monotonic() - started)}
 
@@ -138,16 +136,16 @@ class Session:
         self.metrics.add(dict(row))
 
     def _measure(self, policy: agents.Agent, games: int, seed: int) -> dict[str, WinRate]:
-        game = self.config.rules
         for agent in (policy, *self.opponents.values()):
             agent.seed = seed
         return {
-            name: win_rate(policy, opponent, game, games, seed) for name, opponent in self.opponents.items()
+            name: win_rate(policy, opponent, self.game, games, seed)
+            for name, opponent in self.opponents.items()
         }
 
     def _save(self) -> None:
         self._saved_at = time.monotonic()
-        state = {"best": self.best, "seconds": self.seconds, "metrics": self.metrics.table()}
+        state = {"best": self.best, "seconds": self.seconds, "metrics": self.metrics.by_name()}
         state |= {"config": self.config.model_dump(mode="json"), "learner": self.learner.state_dict()}
         self.checkpoints.write(self.learner.steps, state)
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
@@ -157,9 +155,9 @@ class Session:
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
         agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
         rates = self._measure(agent, settings.final_games, settings.final_seed)
-        plot_win_rates(self.metrics.rows, list(self.opponents), config.rules, self.folder / "win_rate.png")
+        plot_win_rates(self.metrics.rows, list(self.opponents), self.game, self.folder / "win_rate.png")
         summary = {
-            "format": 1,
+            "format": formats.RUN_SUMMARY.newest,
             "steps": self.learner.steps,
             "seconds": round(self.seconds, 2),
             "win_rates": {

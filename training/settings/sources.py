@@ -1,5 +1,6 @@
 """Finds a file of settings by its path, or by the name of one that ships with the package."""
 
+import copy
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,9 +8,9 @@ from typing import Any
 
 import pydantic
 
-from agents.specs import exists
-from training.console.commands import apply_settings
-from uno_env.inputs.checks import plain_word, suggestion
+from agents.built_in import NEWEST
+from agents.importing import exists
+from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 from uno_env.inputs.documents import Document, read_document
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | pydantic.BaseModel
@@ -23,9 +24,15 @@ def shipped() -> dict[str, Path]:
 
 
 def open_settings(
-    source: Source, settings: Mapping[str, Any] | None = None, kind: str = "config"
+    source: Source,
+    settings: Mapping[str, Any] | None = None,
+    kind: str = "config",
+    versions: Mapping[str, str] = NEWEST,
 ) -> tuple[Document, str]:
-    """The document with `settings` written into it, and a short name for it."""
+    """The document with `settings` written into it, and a short name for it.
+
+    `versions` are written into it too, for the built-in agents whose version it does not give.
+    """
     if isinstance(source, pydantic.BaseModel):
         source = source.model_dump(mode="json")
     if isinstance(source, Mapping):
@@ -37,7 +44,30 @@ def open_settings(
             if bare in known and Path(path).parent in (Path(), Path("configs")):
                 path = os.fspath(known[bare])
             elif not exists(path):
-                raise ValueError(f"{path} is no file, and no shipped config; {suggestion(bare, known)}")
+                raise InputError(f"{path} is no file, and no shipped config; {suggestion(bare, known)}")
         document, name = read_document(path), Path(path).stem
-    apply_settings(document, dict(settings or {}))
+    _apply_settings(document, dict(settings or {}))
+    if isinstance(given := document.data.get("agent_versions") or {}, dict):
+        document.data["agent_versions"] = {**versions, **given}
     return document, name
+
+
+def _apply_settings(document: Document, settings: dict[str, Any]) -> None:
+    """Write dotted keys into a document. Below `opponents`, the rest of the key is one agent's name."""
+    if not isinstance(document.data, dict):
+        raise InputError(f"{document.source}: expected keys and values, not {brief(document.data)}")
+    data = document.data = copy.deepcopy(document.data)
+    if isinstance(data.get("game"), str):
+        data["game"] = {"name": data["game"]}
+    for dotted, value in settings.items():
+        *parents, key = place = dotted.split(".", 1 if dotted.startswith("opponents.") else -1)
+        section = data
+        for depth, parent in enumerate(parents, 1):
+            if section.get(parent) is None:
+                section[parent] = {}
+                document.overridden[tuple(place[:depth])] = "the arguments"
+            section = section[parent]
+            if not isinstance(section, dict):
+                raise InputError(f"--set {dotted}: {parent} is a single setting, with none below it")
+        section[key] = value
+        document.overridden[tuple(place)] = "the arguments"

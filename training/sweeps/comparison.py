@@ -1,7 +1,5 @@
 """A sweep's result: win rates with intervals across seeds, as a table and a plot."""
 
-import csv
-import io
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 from scipy.special import stdtrit
 
 from training.outputs import plots
-from training.tournaments.games_csv import csv_cell
+from training.outputs.spreadsheets import csv_cell, csv_text
 from uno_env.inputs.files import write_atomically
 
 
@@ -36,9 +34,9 @@ def table(cells: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
 
 
 def write_csv(cells: list[dict[str, Any]], path: Path) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*map(csv_cell, cells[0]["settings"]), "opponent", "win_rate", "low", "high", "seeds"])
+    rows: list[list[Any]] = [
+        [*map(csv_cell, cells[0]["settings"]), "opponent", "win_rate", "low", "high", "seeds"]
+    ]
     for cell in cells:
         values = [
             value if isinstance(value, int | float) else csv_cell(str(value))
@@ -46,8 +44,8 @@ def write_csv(cells: list[dict[str, Any]], path: Path) -> None:
         ]
         for opponent, rate in cell["win_rates"].items():
             figures = [f"{rate[key]:.6g}" for key in ("win_rate", "low", "high")]
-            writer.writerow([*values, csv_cell(opponent), *figures, len(rate["by_seed"])])
-    write_atomically(path, text.getvalue())
+            rows.append([*values, csv_cell(opponent), *figures, len(rate["by_seed"])])
+    write_atomically(path, csv_text(rows))
 
 
 def plot(cells: list[dict[str, Any]], path: Path) -> None:

@@ -1,27 +1,26 @@
 """A user's bot in a process of its own. That keeps its modules and its crashes apart; it is no sandbox."""
 
 import random
-from itertools import count
 from typing import Any
 
 import numpy as np
 
 import agents
 import uno_env
-from agents.user_bots import FunctionBot, ObjectBot, RelayedError, describe_fault
+from agents.specs import Spec
+from agents.user_bots import Decision, FunctionBot, ObjectBot, RelayedError, describe_fault
 from training.jobs.child import Child, ChildLostError
 from uno_env.core.structs import Array
-from uno_env.engine.view import check_agent
-from uno_env.inputs.checks import brief
+from uno_env.inputs.checks import InputError, brief
 
 LEAST_LOADING_SECONDS = 30
 
 
 class BotProcess:
-    """The parent's side. The process starts at once, and again after it has died."""
+    """The parent's end. The process starts at once, and again after it has died."""
 
-    def __init__(self, name: str, seed: int, game: uno_env.Game, move_seconds: float | None) -> None:
-        self._loading, self._move_seconds = (name, seed, game), move_seconds
+    def __init__(self, spec: Spec, seed: int, game: uno_env.Game, move_seconds: float | None) -> None:
+        self._loading, self._move_seconds = (spec, seed, game), move_seconds
         self._child: Child | None = None
         self.timed_out = False
         self._start()
@@ -29,7 +28,7 @@ class BotProcess:
     def _start(self) -> None:
         self._child = Child()
         limit = self._move_seconds and max(LEAST_LOADING_SECONDS, 10 * self._move_seconds)
-        self._child.send(f"{__name__}:_load", *self._loading, seconds=limit)
+        self._child.send(_load, *self._loading, seconds=limit)
 
     def agent(self) -> agents.Agent:
         """Wait for the bot to load, and return what stands for it here."""
@@ -38,18 +37,18 @@ class BotProcess:
             traits = self._child.receive()
         except ChildLostError as lost:
             cause = "it took too long" if lost.timed_out else f"its process ended with status {lost.status}"
-            raise ValueError(f"cannot load {self._loading[0]}: {cause}") from None
+            raise InputError(f"cannot load {self._loading[0].name}: {cause}") from None
         seed = self._loading[1]
         return _Function(self, seed) if traits is None else ObjectBot(_Object(self, seed, traits), seed)
 
-    def ask(self, function: str, *arguments: Any) -> Any:
+    def ask(self, function: Any, *arguments: Any) -> Any:
         self.timed_out = False
         if self._child is None:
             self._start()
             self.agent()
         assert self._child
         try:
-            fault, answer = self._child.call(f"{__name__}:{function}", *arguments, seconds=self._move_seconds)
+            fault, answer = self._child.call(function, *arguments, seconds=self._move_seconds)
         except ChildLostError as lost:
             self._child, self.timed_out = None, lost.timed_out
             late = f"took more than {self._move_seconds} s over a move"
@@ -67,19 +66,16 @@ class _Function(FunctionBot):
     """Tables are made here, so that nothing hidden goes to the bot. Its memories stay there."""
 
     def __init__(self, process: BotProcess, seed: int) -> None:
-        super().__init__(self._choose, seed)
-        self._process, self._tickets = process, count()
-        self._over: list[int] = []
+        agents.Agent.__init__(self, seed)
+        self._process = process
+        self._over: list[tuple[int, int]] = []
 
-    def _choose(self, table: uno_env.Table) -> Any:
-        table.memory.setdefault("ticket", next(self._tickets))
+    def ask(self, table: uno_env.Table, decision: Decision) -> Any:
         over, self._over = self._over, []
-        return self._process.ask("_choose", table, over)
+        return self._process.ask(_choose, table, decision, over)
 
-    def finish(self, view: uno_env.View, rewards: Array) -> None:
-        keys = zip(view.game_id.tolist(), view.seat.tolist(), strict=True)
-        self._over += [self._memories[key]["ticket"] for key in keys if self._memories.get(key)]
-        super().finish(view, rewards)
+    def forget(self, owners: list[tuple[int, int]]) -> None:
+        self._over += owners
 
 
 class _Object:
@@ -87,30 +83,30 @@ class _Object:
         self._process, self._seed = process, seed
         self.reads_events, self.games_at_once = traits["reads_events"], traits["games_at_once"]
         if traits["finishes"]:
-            self.finish = lambda view, rewards: process.ask("_finish", view, rewards)
+            self.finish = lambda view, rewards: process.ask(_finish, view, rewards)
 
     def act(self, view: uno_env.View) -> Array:
         _ = view.observation  # worked out here, so that the bot's clock does not run for it
-        return self._process.ask("_act", view, int(view.random_keys(self._seed)[0]))
+        return self._process.ask(_act, view, int(view.random_keys(self._seed)[0]))
 
 
-# The child's side.
+# What follows runs in the bot's process.
 
 _bot: Any = None
-_memories: dict[int, dict[Any, Any]] = {}
 
 
-def _load(name: str, seed: int, game: uno_env.Game) -> dict[str, Any] | None:
+def _load(spec: Spec, seed: int, game: uno_env.Game) -> dict[str, Any] | None:
     global _bot
     _seed_globals(seed)
-    _bot = agents.load(name, seed)
+    _bot = spec.load(seed)
     if isinstance(_bot, FunctionBot):
         return None
-    check_agent(_bot, game)
+    traits = _bot.traits
+    traits.check(game)
     return {
-        "reads_events": bool(getattr(_bot, "reads_events", True)),
-        "games_at_once": getattr(_bot, "games_at_once", None),
-        "finishes": hasattr(_bot, "finish"),
+        "reads_events": traits.reads_events,
+        "games_at_once": traits.games_at_once,
+        "finishes": bool(traits.finish),
     }
 
 
@@ -127,12 +123,10 @@ def _guarded(function: Any, *arguments: Any) -> tuple[tuple[str, str] | None, An
         return describe_fault(error), None
 
 
-def _choose(table: uno_env.Table, over: list[int]) -> Any:
-    for ticket in over:
-        _memories.pop(ticket, None)
-    table.memory = _memories.setdefault(table.memory["ticket"], {})
-    _seed_globals(table._key + 1)
-    fault, move = _guarded(_bot.function, table)
+def _choose(table: uno_env.Table, decision: Decision, over: list[tuple[int, int]]) -> Any:
+    _bot.forget(over)
+    _seed_globals(decision.random_key + 1)
+    fault, move = _guarded(_bot.ask, table, decision)
     return fault, str(move) if isinstance(move, str) else _Shown(brief(move))
 
 

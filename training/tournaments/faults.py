@@ -1,5 +1,6 @@
 """Stands between a tournament and an agent: times it, and pins each fault on a game."""
 
+import functools
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -26,20 +27,20 @@ class HaltError(Exception):
     """The games under way cannot go on."""
 
 
-class Refereed:
+class Entrant:
     """With `forfeit`, a fault becomes an illegal move, for the engine to punish. Otherwise it halts play."""
 
     def __init__(
         self, label: str, agent: agents.Agent, forfeit: bool, process: BotProcess | None = None
     ) -> None:
         self.label, self.agent, self.forfeit, self.process = label, agent, forfeit, process
-        self.reads_events = getattr(agent, "reads_events", True)
+        self.reads_events = agent.traits.reads_events
         self.is_function = isinstance(agent, FunctionBot)
         self.is_users = self.is_function or isinstance(agent, ObjectBot)
         self.faults: list[Fault] = []
         self.seconds, self.decisions = 0.0, 0
-        if hasattr(agent, "finish"):
-            self.finish = self._finish
+        if agent.traits.finish:
+            self.finish = functools.partial(self._finish, agent.traits.finish)
 
     def act(self, view: uno_env.View) -> Array:
         started = time.perf_counter()
@@ -75,8 +76,7 @@ class Refereed:
         if not self.forfeit:
             raise HaltError
 
-    def _finish(self, view: uno_env.View, rewards: Array) -> None:
-        finish: Any = getattr(self.agent, "finish")  # noqa: B009
+    def _finish(self, finish: Any, view: uno_env.View, rewards: Array) -> None:
         try:
             finish(view, rewards)
         except (Exception, SystemExit) as error:

@@ -1,53 +1,42 @@
 """`games.csv` and `records.jsonl`."""
 
-import csv
-import io
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from training.console.commands import printable
 from training.evaluation.duplicate import rotations, shares
+from training.outputs.spreadsheets import csv_cell, csv_text
 from training.tournaments.player import Part
 from training.tournaments.settings import Settings
-from uno_env.inputs.files import PARTIAL
+from uno_env.inputs.files import PARTIAL, append
 
 GAMES_FILE, RECORDS_FILE = "games.csv", "records.jsonl"
 
 
-def csv_cell(text: str) -> str:
-    """Users' text, with a `'` before whatever a spreadsheet would run as a formula."""
-    text = printable(text).replace("\n", " ")
-    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
-
-
-class Listing:
+class GamesCsv:
     def __init__(self, folder: Path, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self.game = settings, settings.load_game()
         self.paths = [folder / GAMES_FILE, *[folder / RECORDS_FILE] * settings.records]
 
     def append(self, part: Part, suffix: str = "") -> None:
         texts = (self._lines(part), "".join(f"{line}\n" for line in part.records))
         for path, text in zip(self.paths, texts, strict=False):
-            with Path(f"{path}{suffix}").open("ab") as file:
-                file.write(text.encode())
+            append(Path(f"{path}{suffix}"), text.encode())
 
     def rewrite(self, parts: Iterable[Part]) -> None:
-        seats = [
-            f"{column}_{seat}" for column in ("won", "score") for seat in range(self.settings.rules.players)
-        ]
+        seats = [f"{column}_{seat}" for column in ("won", "score") for seat in range(self.game.players)]
         header = ",".join(["agent,opponent,deal,seat,share,moves,truncated,forfeit", *seats])
         for path, text in zip(self.paths, (f"{header}\n", ""), strict=False):
-            Path(f"{path}{PARTIAL}").write_bytes(text.encode())
+            append(Path(f"{path}{PARTIAL}"), text.encode())
         for part in parts:
             self.append(part, PARTIAL)
         for path in self.paths:
             Path(f"{path}{PARTIAL}").replace(path)
 
     def _lines(self, part: Part) -> str:
-        game, rows, labels = self.settings.rules, part.rows, io.StringIO()
-        csv.writer(labels, lineterminator="").writerow(map(csv_cell, self.settings.pairings[part.pairing]))
+        game, rows = self.game, part.rows
+        labels = csv_text([map(csv_cell, self.settings.pairings[part.pairing])]).removesuffix("\n")
         values, places = np.unique(
             shares(game, rows["number"], rows["winners"], rows["truncated"]), return_inverse=True
         )
@@ -60,5 +49,5 @@ class Listing:
             *rows["winners"].T.view(np.int8),
             *rows["scores"].T,
         ]
-        line = labels.getvalue().replace("%", "%%") + ",%s" * len(columns) + "\n"
+        line = labels.replace("%", "%%") + ",%s" * len(columns) + "\n"
         return "".join(map(line.__mod__, zip(*(column.tolist() for column in columns), strict=True)))

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from training.tournaments.player import Part
+from uno_env.inputs.files import ResourceError
 
 JOURNAL_FILE = "progress.sqlite"
 
@@ -30,7 +31,7 @@ class Journal:
         try:
             yield
         except sqlite3.Error as error:
-            raise OSError(f"{self.path}: {error}") from error
+            raise ResourceError(f"{self.path}: {error}") from error
 
     def add(self, first: int, part: Part) -> None:
         """`first` is the first game of the job that the part belongs to."""
@@ -47,10 +48,8 @@ class Journal:
             for (_, pairing), group in groupby(stored, key=lambda row: row[:2]):
                 _, _, blobs, texts, timings = zip(*group, strict=True)
                 rows = np.concatenate([np.load(io.BytesIO(blob), allow_pickle=False) for blob in blobs])
-                records, order = (
-                    [line for text in texts for line in json.loads(text)],
-                    rows["number"].argsort(),
-                )
+                records = [line for text in texts for line in json.loads(text)]
+                order = rows["number"].argsort()
                 totals = np.sum([json.loads(text) for text in timings], axis=0).tolist()
                 yield Part(pairing, rows[order], [records[i] for i in order] if records else [], totals)
 

@@ -1,9 +1,8 @@
 """Plays a tournament's jobs in one process."""
 
 import json
-import sys
 import time
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -11,15 +10,14 @@ import numpy as np
 
 import agents
 import uno_env
-from agents.loading import is_user_code
 from training.evaluation.duplicate import rotations, seat_games
-from training.jobs.file_bundle import Luggage
+from training.jobs.threads import torch_threads
 from training.tournaments.bot_process import BotProcess
-from training.tournaments.faults import Fault, HaltError, Refereed
+from training.tournaments.faults import Entrant, Fault, HaltError
 from training.tournaments.settings import Settings
 from uno_env.core.structs import HABITS, Array
-from uno_env.engine.view import check_agent
-from uno_env.replays.records import new_record
+from uno_env.inputs.checks import InputError
+from uno_env.replays.records import new_record, new_result
 
 JOB_SECONDS = 0.25
 """A job that plays game by game hands its results in after this long, so a slow bot's come one by one."""
@@ -47,81 +45,82 @@ class Part:
     """Records of the games up to a fault: the first of each bot."""
 
 
-class Arena:
-    def __init__(
-        self, settings: Settings, objects: dict[str, Any] | None = None, luggage: Luggage | None = None
-    ) -> None:
+class JobPlayer:
+    def __init__(self, settings: Settings, objects: dict[str, Any] | None = None) -> None:
         """`objects` are the agents that a caller passed as such, by label."""
-        self.settings, self._objects, self._luggage = settings, objects or {}, luggage or Luggage()
-        self.game = uno_env.load_game(settings.rules, on_illegal="forfeit" if settings.forfeit else "raise")
-        self.sides: dict[str, Refereed] = {}
+        self.settings, self._objects = settings, objects or {}
+        self.game = uno_env.load_game(
+            settings.load_game(), on_illegal="forfeit" if settings.forfeit else "raise"
+        )
+        self.entrants: dict[str, Entrant] = {}
         self._processes: dict[str, BotProcess] = {}
         self._at_once: dict[int, int] = {}
 
     def load(self, labels: list[str]) -> None:
         """Load these agents, and list together all that fail."""
         settings, failures = self.settings, {}
-        wanted = {
-            label: self._luggage.local(settings.entrants[label])
-            for label in labels
-            if label not in self.sides
-        }
-        for label, name in wanted.items():
-            if label not in self._objects and is_user_code(name):
-                self._processes[label] = BotProcess(name, settings.seed, self.game, settings.move_seconds)
-        for label, name in wanted.items():
+        wanted = {label: settings.entrants[label] for label in labels if label not in self.entrants}
+        for label, spec in wanted.items():
+            if label not in self._objects and spec.is_user_code:
+                self._processes[label] = BotProcess(spec, settings.seed, self.game, settings.move_seconds)
+        for label, spec in wanted.items():
             process = self._processes.get(label)
             try:
-                agent = (
-                    process.agent() if process else agents.load(self._objects.get(label, name), settings.seed)
-                )
-                check_agent(agent, settings.rules)
-                self.sides[label] = Refereed(label, agent, settings.forfeit, process)
-            except ValueError as error:
+                if label in self._objects:
+                    agent = agents.load(self._objects[label], settings.seed)
+                else:
+                    agent = process.agent() if process else spec.load(settings.seed)
+                agent.traits.check(settings.load_game())
+                self.entrants[label] = Entrant(label, agent, settings.forfeit, process)
+            except InputError as error:
                 failures[label] = str(error)
         if len(failures) == 1:
-            raise ValueError("agent {}: {}".format(*failures.popitem()))
+            raise InputError("agent {}: {}".format(*failures.popitem()))
         if failures:
             listed = "".join(f"\n  {label}: {error}" for label, error in failures.items())
-            raise ValueError(f"{len(failures)} agents cannot play:{listed}")
+            raise InputError(f"{len(failures)} agents cannot play:{listed}")
 
     def play(self, pairing: int, numbers: Array) -> Part:
         """Play these games, or as many as fit the time if a function plays. A fault may cut it short."""
         self.load(list(self.settings.pairings[pairing]))
-        sides = [self.sides[label] for label in self.settings.pairings[pairing]]
-        for side in sides:
-            side.seconds, side.decisions = 0, 0
+        entrants = [self.entrants[label] for label in self.settings.pairings[pairing]]
+        for entrant in entrants:
+            entrant.seconds, entrant.decisions = 0, 0
         part = Part(pairing, np.zeros(0, row_type(self.game.players)))
         deadline = time.monotonic() + JOB_SECONDS
-        with _one_torch_thread():
+        with torch_threads(1):  # so that a network rounds alike, however many workers there are
             while len(numbers) and time.monotonic() < deadline and (self.settings.forfeit or not part.faults):
                 size = (
-                    self._at_once.get(pairing, 1) if any(side.is_function for side in sides) else len(numbers)
+                    self._at_once.get(pairing, 1)
+                    if any(entrant.is_function for entrant in entrants)
+                    else len(numbers)
                 )
                 started = time.monotonic()
-                self._play_batch(part, sides, numbers[:size])
+                self._play_batch(part, entrants, numbers[:size])
                 numbers = numbers[size:]
-                if self._may_batch(sides):
+                if self._may_batch(entrants):
                     quick = time.monotonic() - started < JOB_SECONDS / 2
                     self._at_once[pairing] = (
                         min(2 * size, MOST_FUNCTION_GAMES) if quick else max(size // 4, 1)
                     )
-        part.timings = [(side.seconds, side.decisions) for side in sides]
+        part.timings = [(entrant.seconds, entrant.decisions) for entrant in entrants]
         return part
 
-    def _may_batch(self, sides: list[Refereed]) -> bool:
+    def _may_batch(self, entrants: list[Entrant]) -> bool:
         """Quick functions play several games at once, where that cannot change a result.
 
         A network's rounding or a class's state may depend on the batch, and a crash loses every memory.
         """
         scripted = ("uniform", "random", "heuristic", "rlcard")
-        plain = all(side.is_function or (side.agent.version or "").startswith(scripted) for side in sides)
+        plain = all(
+            entrant.is_function or (entrant.agent.version or "").startswith(scripted) for entrant in entrants
+        )
         return plain and not self.settings.forfeit
 
-    def _play_batch(self, part: Part, sides: list[Refereed], numbers: Array) -> None:
+    def _play_batch(self, part: Part, entrants: list[Entrant], numbers: Array) -> None:
         settings = self.settings
-        keep_moves = settings.records or any(side.is_users for side in sides)
-        seating = seat_games(self.game, sides, settings.seed, numbers, part.pairing, keep_moves)
+        keep_moves = settings.records or any(entrant.is_users for entrant in entrants)
+        seating = seat_games(self.game, entrants, settings.seed, numbers, part.pairing, keep_moves)
         with suppress(HaltError):
             seating.play()
         outcome = seating.outcome()
@@ -130,29 +129,25 @@ class Arena:
         rows["winners"], rows["scores"] = outcome.winners, outcome.scores
         rows["moves"], rows["habits"] = seating.batch.statistics()
 
-        for side in sides:
-            for fault in side.faults:
+        for entrant in entrants:
+            for fault in entrant.faults:
                 row = seating.batch.view().game_id.tolist().index(fault.game_id)
                 rows["forfeit"][row] = fault.seat if settings.forfeit else -1
                 if not any(known["fault"]["bot"] == fault.bot for known in part.faults):
                     part.faults.append(self._fault_record(seating, part.pairing, numbers, row, fault))
-            side.faults.clear()
+            entrant.faults.clear()
         ended = np.flatnonzero(outcome.ended)
         part.rows = np.concatenate([part.rows, rows[ended]])
         for row in ended.tolist() if settings.records else ():
-            result = {
-                "winners": np.flatnonzero(outcome.winners[row]).tolist(),
-                "scores": outcome.scores[row].tolist(),
-                "truncated": bool(outcome.truncated[row]),
-            }
+            result = new_result(outcome.winners[row], outcome.scores[row], outcome.truncated[row])
             part.records.append(
-                json.dumps({**self._record(seating, part.pairing, numbers, row), "result": result})
+                json.dumps(self._record(seating, part.pairing, numbers, row) | {"result": result})
             )
 
     def _record(self, seating: uno_env.Seating, pairing: int, numbers: Array, row: int) -> dict[str, Any]:
         deal, rotation = divmod(int(numbers[row]), rotations(self.game))
         moves = [name for _, _, name in seating.batch.moves(row)]
-        labels = [self.settings.pairings[pairing][side] for side in seating.plan[row]]
+        labels = [self.settings.pairings[pairing][place] for place in seating.plan[row]]
         playing = pairing * rotations(self.game) + rotation
         return new_record(self.game, self.settings.seed, deal, playing, moves, agents=labels)
 
@@ -162,30 +157,21 @@ class Arena:
         record = self._record(seating, pairing, numbers, row)
         if self.settings.forfeit:
             record["moves"].pop()
-        return {**record, "fault": {**asdict(fault), "name": self.settings.entrants[fault.bot]}}
+        return {**record, "fault": {**asdict(fault), "name": self.settings.entrants[fault.bot].name}}
 
     def close(self) -> None:
         for process in self._processes.values():
             process.close()
 
 
-def _one_torch_thread() -> Any:
-    """So that a network rounds alike, however many workers there are."""
-    if "torch" not in sys.modules:
-        return nullcontext()
-    from training.learning.hardware import torch_threads
-
-    return torch_threads(1)
+_current: tuple[str, JobPlayer] | None = None
 
 
-_current: tuple[str, Arena] | None = None
-
-
-def play_job(token: str, data: dict[str, Any], luggage: Luggage, pairing: int, numbers: Array) -> Part:
+def play_job(token: str, data: dict[str, Any], pairing: int, numbers: Array) -> Part:
     """In a worker, which keeps its agents for as long as the jobs carry the same token."""
     global _current
     if _current is None or _current[0] != token:
         if _current:
             _current[1].close()
-        _current = token, Arena(Settings.model_validate(data), luggage=luggage)
+        _current = token, JobPlayer(Settings.model_validate(data))
     return _current[1].play(pairing, numbers)

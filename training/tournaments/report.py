@@ -4,13 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from training.console.commands import printable
-from training.learning.config import game_of
+from training.settings.sections import game_of
+from uno_env.inputs.checks import printable
 
 
 def _percent(value: float | None) -> str:
@@ -65,19 +61,6 @@ def remarks(summary: dict[str, Any]) -> list[str]:
             "Cite a win rate only from a fixed number of games."
         )
     return [printable(line) for line in lines]
-
-
-def print_table(columns: list[str], rows: list[list[str]], text_columns: tuple[int, ...]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for place, column in enumerate(columns):
-        is_text = place in text_columns
-        table.add_column(
-            Text(column), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
-        )
-    for row in rows:
-        table.add_row(*map(Text, row))
-    console = Console()
-    Console(width=console.width if console.is_terminal else 1000).print(table)
 
 
 def _matrix(summary: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:

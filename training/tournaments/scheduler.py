@@ -14,20 +14,19 @@ from typing import Any
 
 import numpy as np
 
-from training.console.commands import Stopped, resume_command
+from training.console.commands import resume_command, stopped
 from training.console.progress import Progress
 from training.console.signals import interrupt_on_sigterm
 from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, rotations
 from training.evaluation.sequential import SequentialTest
-from training.jobs.file_bundle import Luggage
-from training.jobs.pools import Pool, at_once, open_pool
-from training.tournaments.games_csv import Listing
+from training.jobs.pools import Pool, ThisProcess, open_pool
+from training.tournaments.games_csv import GamesCsv
 from training.tournaments.journal import Journal
-from training.tournaments.player import Arena, Part, play_job
+from training.tournaments.player import JobPlayer, Part, play_job
 from training.tournaments.scores import Scores
 from training.tournaments.settings import Settings
 from uno_env.core.structs import Array
-from uno_env.inputs.checks import whole_number
+from uno_env.inputs.checks import InputError, whole_number
 from uno_env.inputs.files import write_atomically
 
 FUNCTION_JOB, CLASS_JOB, SEQUENTIAL_JOB = 256, 1024, 256
@@ -37,10 +36,10 @@ Job = tuple[int, int, Array]
 """The first game of its range, its pairing, and the games that are still to play."""
 
 
-class Director:
-    def __init__(self, settings: Settings, folder: Path, arena: Arena) -> None:
-        self.settings, self.folder, self.arena = settings, folder, arena
-        self.journal, self.listing = Journal(folder), Listing(folder, settings)
+class Scheduler:
+    def __init__(self, settings: Settings, folder: Path, player: JobPlayer) -> None:
+        self.settings, self.folder, self.player = settings, folder, player
+        self.journal, self.games_csv = Journal(folder), GamesCsv(folder, settings)
         self.scores = Scores(settings)
         self.test = SequentialTest(**settings.sequential.model_dump()) if settings.sequential else None
         self._listed: tuple[int, int, int] | None = (-1, 0, 0)
@@ -52,55 +51,49 @@ class Director:
             for part in self.journal.jobs():
                 self.scores.add(part)
                 self._listed = None
-            self.listing.rewrite(self.journal.jobs())
-            title = f"{len(settings.entrants)} agents play {settings.rules!r}"
+            self.games_csv.rewrite(self.journal.jobs())
+            title = f"{len(settings.entrants)} agents play {settings.load_game()!r}"
             try:
                 with (
-                    closing(open_pool(settings.workers, settings.address)) as pool,
+                    closing(
+                        open_pool(settings.workers, settings.address, settings.entrants.values())
+                    ) as pool,
                     Progress(title, self.scores.planned, "games", self.scores.played, show) as progress,
                 ):
                     self._play(pool, progress)
             except KeyboardInterrupt as stop:
-                saved = f"Stopped with {self.scores.played:,} games saved."
-                raise Stopped(
-                    f"{saved} To go on: {resume_command('tournament', self.folder)}",
-                    getattr(stop, "status", None),
+                raise stopped(
+                    stop, f"Stopped with {self.scores.played:,} games saved", "tournament", self.folder
                 ) from None
-            except OSError as error:
-                raise OSError(
-                    f"{error}. Finished games are safe; to go on: {resume_command('tournament', self.folder)}"
-                ) from error
             if self.test and self.test.verdict:
                 self.scores = Scores(settings, self.test.deals)
                 for part in self._parts_so_far():
                     self.scores.add(part)
             if self._listed is None or self.test:
-                self.listing.rewrite(self._parts_so_far())
+                self.games_csv.rewrite(self._parts_so_far())
         return self.scores
 
     def _parts_so_far(self) -> Iterator[Part]:
         """Without the games that workers played beyond a sequential test's end."""
         for part in self.journal.jobs():
-            kept = int(
-                np.searchsorted(part.rows["number"], self.scores.deals * rotations(self.settings.rules))
-            )
+            kept = int(np.searchsorted(part.rows["number"], self.scores.deals * self.settings.rotations))
             if kept:
                 yield Part(part.pairing, part.rows[:kept], part.records[:kept], part.timings)
 
     def _job_size(self, pairing: int) -> int:
         """In games. It depends on the agents alone, so that the batches are the same for any workers."""
         sizes = [SEQUENTIAL_JOB if self.test else GAMES_AT_ONCE]
-        for side in (self.arena.sides[label] for label in self.settings.pairings[pairing]):
-            if (wanted := getattr(side.agent, "games_at_once", None)) is not None:
-                sizes.append(whole_number(f"games_at_once of {side.label}", wanted, 1))
-            elif side.is_users:
-                sizes.append(FUNCTION_JOB if side.is_function else CLASS_JOB)
-        game = self.settings.rules
+        for entrant in (self.player.entrants[label] for label in self.settings.pairings[pairing]):
+            if (wanted := entrant.agent.traits.games_at_once) is not None:
+                sizes.append(whole_number(f"games_at_once of {entrant.label}", wanted, 1))
+            elif entrant.is_users:
+                sizes.append(FUNCTION_JOB if entrant.is_function else CLASS_JOB)
+        game = self.settings.load_game()
         return deals_for(game, min(sizes)) * rotations(game)
 
     def _jobs(self) -> Iterator[Job]:
         """Deal by deal, so that all pairings are about equally far at any time."""
-        total = self.settings.deals * rotations(self.settings.rules)
+        total = self.settings.deals * self.settings.rotations
         sizes = [self._job_size(pairing) for pairing in range(len(self.settings.pairings))]
         starts = [zip(range(0, total, size), repeat(pairing)) for pairing, size in enumerate(sizes)]
         for first, pairing in heapq.merge(*starts):
@@ -109,8 +102,8 @@ class Director:
 
     def _play(self, pool: Pool, progress: Progress) -> None:
         jobs, unfinished, running = self._jobs(), deque[Job](), dict[Future[Part], Job]()
-        luggage = Luggage(() if pool.shares_files else self.settings.entrants.values())
-        shared = uuid.uuid4().hex, self.settings.model_dump(mode="json"), luggage
+        shared = uuid.uuid4().hex, self.settings.model_dump(mode="json")
+        play: Any = [self.player.play] if isinstance(pool, ThisProcess) else [play_job, *shared]
         fault: dict[str, Any] | None = None
         while True:
             going_on = fault is None and not self._decided()
@@ -119,15 +112,11 @@ class Director:
                 and len(running) < pool.size
                 and (job := unfinished.popleft() if unfinished else next(jobs, None))
             ):
-                if pool.in_this_process:
-                    future = at_once(self.arena.play, *job[1:])
-                else:
-                    future = pool.submit(f"{play_job.__module__}:{play_job.__name__}", *shared, *job[1:])
-                running[future] = job
+                running[pool.submit(*play, *job[1:])] = job
             if not running or self._decided():
                 break
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                (first, pairing, numbers), part = running.pop(future), future.result()
+                (first, pairing, numbers), part = running.pop(future), pool.result(future)
                 self._save(first, part)
                 if len(part.rows) < len(numbers):
                     unfinished.append((first, pairing, np.setdiff1d(numbers, part.rows["number"])))
@@ -135,7 +124,7 @@ class Director:
                     fault = fault or part.faults[0]
             progress.update(self.scores.played)
         if fault:
-            raise ValueError(self._account(fault))
+            raise InputError(self._account(fault))
 
     def _decided(self) -> bool:
         return self.test is not None and self.test.add(self.scores.head_to_head(self.test.deals)) is not None
@@ -148,7 +137,7 @@ class Director:
         if len(part.rows):
             self.journal.add(first, part)
             self.scores.add(part)
-            self.listing.append(part)
+            self.games_csv.append(part)
             numbers = part.rows["number"].tolist()
             in_order = self._listed is not None and self._listed < (first, part.pairing, numbers[0])
             self._listed = (first, part.pairing, numbers[-1]) if in_order else None

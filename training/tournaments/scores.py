@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from training.evaluation.duplicate import own_seats, rotations, shares
+from training.evaluation.duplicate import own_seats, shares
 from training.tournaments.player import Part
 from training.tournaments.settings import Settings
 from uno_env.core.structs import HABITS, Array
@@ -16,7 +16,7 @@ WHOLE, UNPLAYED = 2520, -1
 class Scores:
     def __init__(self, settings: Settings, deals: int | None = None) -> None:
         self.settings, self.deals = settings, deals or settings.deals
-        self.rotations = rotations(settings.rules)
+        self.game, self.rotations = settings.load_game(), settings.rotations
         self._parts = np.full((len(settings.pairings), self.deals * self.rotations), UNPLAYED, np.int16)
         self.planned, self.played = self._parts.size, 0
         self.truncated = np.zeros(len(settings.pairings), np.int64)
@@ -25,15 +25,15 @@ class Scores:
         self.habits: dict[str, Array] = defaultdict(lambda: np.zeros((HABITS, 2), np.int64))
 
     def add(self, part: Part) -> None:
-        game, rows = self.settings.rules, part.rows
+        game, rows = self.game, part.rows
         won = shares(game, rows["number"], rows["winners"], rows["truncated"])
         self._parts[part.pairing, rows["number"]] = np.rint(won * WHOLE)
         self.played += len(rows)
         self.truncated[part.pairing] += rows["truncated"].sum()
         own = own_seats(game, rows["number"] % self.rotations)
         at_fault = np.arange(game.players) == rows["forfeit"][:, None]
-        sides = zip(self.settings.pairings[part.pairing], (own, ~own), part.timings, strict=True)
-        for label, seats, (seconds, decisions) in sides:
+        entrants = zip(self.settings.pairings[part.pairing], (own, ~own), part.timings, strict=True)
+        for label, seats, (seconds, decisions) in entrants:
             self.habits[label] += rows["habits"][seats].sum(axis=0)
             counts = {
                 "games": len(rows),
@@ -46,7 +46,7 @@ class Scores:
         return first + np.flatnonzero(self._parts[pairing, first:end] == UNPLAYED)
 
     def by_deal(self, first: int = 0, end: int | None = None) -> Array:
-        """(pairings, deals): the lone side's mean share over each deal's rotations."""
+        """(pairings, deals): the lone agent's mean share over each deal's rotations."""
         parts = self._parts.reshape(len(self._parts), self.deals, self.rotations)[:, first:end]
         return parts.sum(axis=2) / (WHOLE * self.rotations)
 

@@ -9,8 +9,9 @@ from pydantic import BeforeValidator, Field, model_validator
 import uno_env
 from agents import specs
 from training.evaluation.duplicate import deals_for, rotations
-from training.learning.config import GameSection, Positive, Section, game_of
-from uno_env.inputs.checks import Format, InputError, Model, Real, Seed
+from training.settings.sections import AgentVersions, GameSection, Positive, Section, game_of
+from uno_env.inputs import formats
+from uno_env.inputs.checks import InputError, Model, Real, Seed, Whole, within
 
 MAX_GAMES = 200_000_000
 """Over all pairings. Each game takes three bytes of memory."""
@@ -30,7 +31,7 @@ class Sequential(Section):
 
 
 class Settings(Model):
-    format: Format = 1
+    format: Annotated[Whole, formats.TOURNAMENT] = 1
     """The version of this file's format. It may be left out."""
     game: GameSection
     """`name`, and any of that game's options."""
@@ -54,37 +55,38 @@ class Settings(Model):
     """Local processes to play in."""
     address: str | None = None
     """A Ray cluster to play on instead: `HOST:PORT`, or `auto`."""
+    agent_versions: AgentVersions = Field(default_factory=dict)
+    """The version that a bare built-in name means. It is the newest, and the folder records it."""
 
-    @functools.cached_property
-    def rules(self) -> uno_env.Game:
+    def load_game(self) -> uno_env.Game:
         return game_of(self.game)
 
     @functools.cached_property
-    def entrants(self) -> dict[str, str]:
-        """Label -> name. An entry of `against` is a label from `agents`, or a further agent."""
-        found: dict[str, str] = {}
+    def entrants(self) -> dict[str, specs.Spec]:
+        """By label. An entry of `against` is a label from `agents`, or a further agent."""
+        found: dict[str, specs.Spec] = {}
         for key, listed in (("agents", self.agents), ("against", self.against)):
             for place, name in enumerate(listed):
-                try:
-                    label = specs.parse(name).label
-                except ValueError as error:
-                    raise InputError(str(error), (key, place)) from None
-                if label in found and (key == "agents" or name not in (label, found[label])):
-                    raise InputError(
-                        f"two agents are called {label!r}; write one as other={name}", (key, place)
-                    )
-                found.setdefault(label, name)
+                with within(key, place):
+                    spec = specs.parse(name, self.agent_versions)
+                    known = found.setdefault(spec.label, spec)
+                    if known is not spec and (key == "agents" or name not in (spec.label, known.name)):
+                        raise InputError(f"two agents are called {spec.label!r}; write one as other={name}")
         return found
+
+    @functools.cached_property
+    def rotations(self) -> int:
+        return rotations(self.load_game())
 
     @property
     def ways(self) -> int:
-        """With more than two sides at the table, a pairing is played both ways round."""
-        return 1 if rotations(self.rules) == 2 else 2
+        """With more than two seats or teams at the table, a pairing is played both ways round."""
+        return 1 if self.rotations == 2 else 2
 
     @functools.cached_property
     def pairings(self) -> list[tuple[str, str]]:
         """Each is a lone seat or team, and the agent in all the other seats."""
-        anchors = {specs.parse(name).label for name in self.against}
+        anchors = {label for label, spec in self.entrants.items() if {label, spec.name} & set(self.against)}
         pairs = [
             (b, a) if a in anchors else (a, b)
             for a, b in combinations(self.entrants, 2)
@@ -94,7 +96,7 @@ class Settings(Model):
 
     @property
     def deals(self) -> int:
-        return deals_for(self.rules, -(-self.games // self.ways))
+        return deals_for(self.load_game(), -(-self.games // self.ways))
 
     @model_validator(mode="after")
     def _parts_fit(self) -> "Settings":

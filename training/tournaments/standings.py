@@ -12,14 +12,15 @@ from training.evaluation.sequential import SequentialTest
 from training.evaluation.win_rates import WinRate
 from training.outputs.versions import versions
 from training.tournaments.scores import Scores
+from uno_env.inputs import formats
 
 
 def summarise(
     scores: Scores, agent_versions: dict[str, str | None], test: SequentialTest | None
 ) -> dict[str, Any]:
-    settings, game = scores.settings, scores.settings.rules
+    settings, game = scores.settings, scores.game
     labels, pairings = list(settings.entrants), settings.pairings
-    # An agent's win rate is over the games in which it is the lone side. With two sides, both are.
+    # An agent's win rate is over the games in which it holds one seat or team. With two, both do.
     roles = np.array(
         [[(label == a) - (label == b and settings.ways == 1) for a, b in pairings] for label in labels]
     )
@@ -44,7 +45,7 @@ def summarise(
 
     ranking = np.argsort(-ratings.elo.round(6), kind="stable").tolist()
     summary = {
-        "format": 1,
+        "format": formats.TOURNAMENT_SUMMARY.newest,
         "agents": [
             {
                 "name": labels[i],
@@ -89,7 +90,7 @@ def _ratio(counts: Any, part: Any, whole: Any) -> float | None:
 
 
 def _style(scores: Scores, label: str) -> dict[str, Any]:
-    habits = zip(scores.settings.rules.habits, scores.habits[label], strict=True)
+    habits = zip(scores.game.habits, scores.habits[label], strict=True)
     return {
         "forfeits": scores.totals[label]["forfeits"],
         "moves_per_game": _ratio(scores.totals[label], "moves", "games"),

@@ -10,10 +10,10 @@ from pydantic import Field
 from werkzeug.exceptions import HTTPException
 
 import uno_env
-from training.web.human_game import Sitting, Stale
+from training.web.human_game import HumanGame, Stale
 from training.web.records import replayed
 from uno_env.games.base import GAMES
-from uno_env.inputs.checks import Model, Whole, checked
+from uno_env.inputs.checks import InputError, Model, Whole, checked
 
 LARGEST_REQUEST = 2**20
 FILES = {"/": ("page.html", "text/html"), "/page.js": ("page.js", "text/javascript")}
@@ -50,7 +50,7 @@ def _body(model: type[M]) -> M:
     try:
         return checked(model, request.get_json())
     except RecursionError:
-        raise ValueError("the request is nested too deeply") from None
+        raise InputError("the request is nested too deeply") from None
 
 
 def _guard() -> None:
@@ -68,7 +68,7 @@ def _refusal(error: Exception) -> tuple[dict[str, Any], int]:
     return {"error": str(error)}, 409 if isinstance(error, Stale) else 400
 
 
-def create(sitting: Sitting, records: list[str]) -> Flask:
+def create(human_game: HumanGame, records: list[str]) -> Flask:
     # All that a request can reach is loaded here, so none opens a file or chooses a module.
     static = resources.files("training.web") / "static"
     files = {path: ((static / name).read_bytes(), kind) for path, (name, kind) in FILES.items()}
@@ -78,7 +78,7 @@ def create(sitting: Sitting, records: list[str]) -> Flask:
     app, lock = Flask(__name__, static_folder=None), threading.Lock()
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     app.before_request(_guard)
-    app.register_error_handler(ValueError, _refusal)
+    app.register_error_handler(InputError, _refusal)
     app.register_error_handler(HTTPException, _refusal)
 
     @app.after_request
@@ -96,31 +96,31 @@ def create(sitting: Sitting, records: list[str]) -> Flask:
     @app.get("/api/state")
     def state() -> dict[str, Any]:
         with lock:
-            return sitting.state() | {"records": len(records)}
+            return human_game.state() | {"records": len(records)}
 
     @app.post("/api/move")
     def move() -> dict[str, Any]:
         asked = _body(Move)
         with lock:
-            return sitting.move(asked.moment, asked.move)
+            return human_game.move(asked.moment, asked.move)
 
     @app.post("/api/new")
     def new_game() -> dict[str, Any]:
         asked = _body(AtMoment)
         with lock:
-            return sitting.new_game(asked.moment)
+            return human_game.new_game(asked.moment)
 
     @app.post("/api/advice")
     def advice() -> dict[str, Any]:
         asked = _body(Advice)
         with lock:
-            return sitting.advice(asked.moment, asked.adviser)
+            return human_game.advice(asked.moment, asked.adviser)
 
     @app.post("/api/record")
     def record() -> dict[str, Any]:
         asked = _body(AtMoment)
         with lock:
-            return {"record": sitting.record(asked.moment)}
+            return {"record": human_game.record(asked.moment)}
 
     @app.get("/api/records/<int:number>")
     def listed_record(number: int) -> dict[str, Any]:

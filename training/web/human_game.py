@@ -7,22 +7,20 @@ from typing import Any
 
 import agents
 import uno_env
-from training.console.commands import printable
-from training.evaluation.advice import assessment, play_out
+from training.evaluation.advice import assessment, win_shares
 from training.web.frames import frames_data, log_of
-from uno_env.engine.view import check_agent
-from uno_env.inputs.checks import brief
+from uno_env.inputs.checks import InputError, brief, printable
 from uno_env.replays.records import new_record, result_of
 
 PERSON = "you"
 PLAY_OUTS = 1000
 
 
-class Stale(ValueError):
+class Stale(InputError):
     """The request was made for an earlier moment, as after a double click or in an old tab."""
 
 
-class Sitting:
+class HumanGame:
     def __init__(
         self,
         game: uno_env.Game,
@@ -34,7 +32,7 @@ class Sitting:
         """The opponents take the other seats in order, or the only one takes them all."""
         self.game, self.advisers, self.seat, self._fixed_seed = game, advisers, seat, seed
         for adviser in advisers:
-            check_agent(adviser, game)
+            adviser.traits.check(game)
         self._batch = uno_env.batch(game, games=1, autoreset=False)
         self._batch.keep_moves()
         self._seating = uno_env.Seating(self._batch, opponents)
@@ -65,7 +63,7 @@ class Sitting:
     def move(self, moment: str, move: str) -> dict[str, Any]:
         self._require(moment)
         if move not in (legal := self._view().legal_moves()):
-            raise ValueError(f"{brief(move)} is no legal move now")
+            raise InputError(f"{brief(move)} is no legal move now")
         self._go_on([legal[move]])
         return self.state(animated=True)
 
@@ -73,12 +71,12 @@ class Sitting:
         self._require(moment)
         view = self._view()
         if not (legal := view.legal_moves()) or place >= len(self.advisers):
-            raise ValueError("there is no such adviser" if legal else "you have no move to make")
+            raise InputError("there is no such adviser" if legal else "you have no move to make")
         adviser = self.advisers[place]
         probabilities, estimates = assessment(adviser, view)
         if estimates is None:
             choice, player = probabilities.argmax(axis=1), agents.load("heuristic")
-            chance = play_out(view, choice, player, PLAY_OUTS, seed=0).mean()
+            chance = win_shares(view, choice, player, PLAY_OUTS, seed=0).mean()
             source = f"from {PLAY_OUTS:,} play-outs by heuristic"
         else:
             chance, source = estimates[0], "its own estimate"
@@ -90,7 +88,7 @@ class Sitting:
         """A line of `records.jsonl`. Its seed gives every card away, so the game must be over."""
         self._require(moment)
         if not self._is_over():
-            raise ValueError("a game has a record only when it is over")
+            raise InputError("a game has a record only when it is over")
         moves = [name for _, _, name in self._batch.moves(0)]
         record = new_record(self.game, self._seed, self._deal, 0, moves, agents=self._names)
         return json.dumps(record | {"result": result_of(uno_env.replay(record))})

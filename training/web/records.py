@@ -7,7 +7,8 @@ from typing import Any
 import uno_env
 from training.tournaments.games_csv import RECORDS_FILE
 from training.web.frames import frames_data, log_of
-from uno_env.replays.records import decisions
+from uno_env.inputs.checks import InputError
+from uno_env.replays.records import decisions, parse_record
 from uno_env.replays.slider import seat_names
 
 
@@ -15,19 +16,16 @@ def load_records(path: str) -> list[str]:
     """A file's records as JSON text, which a browser passes on without rounding their seeds."""
     file = Path(path).expanduser()
     if file.is_dir() and not (file := file / RECORDS_FILE).exists():
-        raise ValueError(f"{path} holds no {RECORDS_FILE}; a tournament writes it with --records")
+        raise InputError(f"{path} holds no {RECORDS_FILE}; a tournament writes it with --records")
     records = [json.dumps(record) for record in uno_env.read_records(file)]
     if not records:
-        raise ValueError(f"{file} holds no record")
+        raise InputError(f"{file} holds no record")
     return records
 
 
 def replayed(text: str, step: int) -> dict[str, Any]:
     """The game after `step` moves. All of the record is checked, whatever the step."""
-    try:
-        record = json.loads(text)
-    except (ValueError, RecursionError):
-        raise ValueError("this is no game record: it is not JSON") from None
+    record = parse_record(text)
     shown: dict[str, Any] = {}
     for count, (env, action) in enumerate(decisions(record)):
         if count == step or (action is None and not shown):

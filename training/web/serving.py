@@ -10,6 +10,7 @@ import waitress
 from flask import Flask
 
 from training.web.app import LARGEST_REQUEST
+from uno_env.inputs.checks import InputError
 
 ADDRESS = "127.0.0.1"
 
@@ -26,7 +27,7 @@ def listen(app: Flask, ports: list[int]) -> tuple[Any, str]:
         limits = {"max_request_body_size": LARGEST_REQUEST, "max_request_header_size": 2**16}
         server = waitress.create_server(app, sockets=[listening], **limits)
         return server, f"http://{ADDRESS}:{listening.getsockname()[1]}/"
-    raise ValueError(problem)
+    raise InputError(problem)
 
 
 def has_a_screen() -> bool:

@@ -13,16 +13,20 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 import uno_env
 from agents.importing import find
+from agents.networks import NetworkAgent
 from agents.networks.architectures import PLAY_BIAS
 from training.learning import hardware
+from training.learning.checkpoints import optimizer_state, restore_optimizer
 from training.learning.config import Config
+from training.learning.distributed import Group
 from training.learning.opponents import Opponents
-from training.learning.policies import new_policy, training_seed
-from training.learning.ppo import annealed, optimizer_state, restore_optimizer
+from training.learning.policies import architecture_of, training_seed
+from training.learning.ppo.base import BasePPO
 from training.learning.sb3.vec_env import SeatVecEnv
-from training.learning.shaping import Transitions, shaped, training_rules
+from training.learning.shaping import Transitions, shaped, training_game
 from uno_env.core.structs import Array
-from uno_env.envs.one_seat import Solo
+from uno_env.envs.one_seat import OneSeat
+from uno_env.inputs.checks import InputError, plain_word
 
 LOGGED = {
     "loss/policy": "train/policy_gradient_loss",
@@ -47,7 +51,7 @@ class Scaled(BaseFeaturesExtractor):
         return observation.flatten(1) * self.scale
 
 
-class _MixedSolo(Solo):
+class _MixedSeat(OneSeat):
     """Each table has the opponent that the config's mix gives it."""
 
     def __init__(self, game: uno_env.Game, opponents: Opponents) -> None:
@@ -63,15 +67,15 @@ class _TrainingEnv(SeatVecEnv):
     bootstraps = False
 
     def __init__(self, config: Config, opponents: Opponents, seed: int) -> None:
-        game, self._stall_reward = training_rules(config.rules, config.ppo.stall_moves)
+        game, self._stall_reward = training_game(config.load_game(), config.ppo.stall_moves)
         self._shaping = find(config.shaping) if config.shaping else None
         self.ended = self.truncated = 0
-        super().__init__(_MixedSolo(game, opponents), seed, opponents.policy.encoder)
+        super().__init__(_MixedSeat(game, opponents), seed, opponents.policy.encoder)
 
     def step_async(self, actions: Array) -> None:
         super().step_async(actions)
         if self._shaping:
-            self._before = self.solo.view().observation
+            self._before = self.one_seat.view().observation
 
     def pay(self, reward: Array, outcome: uno_env.Outcome) -> Array:
         self.ended += int(outcome.ended.sum())
@@ -79,18 +83,38 @@ class _TrainingEnv(SeatVecEnv):
         reward[outcome.truncated] += self._stall_reward
         if self._shaping is None:
             return reward
-        after = self.solo.view().observation
+        after = self.one_seat.view().observation
         return shaped(
-            self._shaping, Transitions(self._before, self._actions, reward, after, outcome.ended, self.layout)
+            self._shaping, Transitions(self._before, self.actions, reward, after, outcome.ended, self.layout)
         )
 
 
-class SB3Trainer:
+class SB3Learner(BasePPO):
     """`policy` is a copy of SB3's network in our own form, renewed after each update."""
 
-    def __init__(self, config: Config, fresh: bool = True) -> None:
-        self.config, settings = config, config.ppo
-        self.policy = new_policy(config, fresh)
+    buffer_copies = 2
+
+    @classmethod
+    def check(cls, config: Config) -> None:
+        super().check(config)
+        if config.workers > 1:
+            raise InputError("must be 1 with `algorithm: sb3`", ("workers",))
+        if config.ppo.pull:
+            raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
+        if config.precision == "bfloat16":
+            raise InputError("`algorithm: sb3` trains in float32 only", ("precision",))
+        if ":" in config.network.kind or plain_word(config.network.kind) == "symmetric":
+            raise InputError("`algorithm: sb3` trains only its own MLP", ("network", "kind"))
+
+    @classmethod
+    def new_policy(cls, config: Config, fresh: bool = True) -> NetworkAgent:
+        architecture_of(config)  # which refuses a kind that nobody knows
+        network = config.network.model_copy(update={"kind": "sb3"})
+        return super().new_policy(config.model_copy(update={"network": network}), fresh)
+
+    def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
+        super().__init__(config, policy, group)
+        settings = config.ppo
         self.opponents = Opponents(
             config, self.policy, settings.games, training_seed(config), self_as_agent=True
         )
@@ -119,20 +143,16 @@ class SB3Trainer:
                 },
             )
         self.model.set_logger(Logger(None, []))
-        if config.network.weights and fresh:
+        if config.network.weights:
             self.model.policy.load_state_dict(self.policy.network.state_dict())
         else:
             bias: Any = self.model.policy.action_net.bias
-            bias.data += PLAY_BIAS * torch.tensor(config.rules.play_actions).to(bias.device)
+            bias.data += PLAY_BIAS * torch.tensor(config.load_game().play_actions).to(bias.device)
         for agent in (self.policy, *self.opponents.snapshots):
             agent.network.load_state_dict(self.model.policy.state_dict())
 
-    @property
-    def steps(self) -> int:
-        return self.model.num_timesteps
-
     def update(self) -> dict[str, float]:
-        self._rate, self.model.ent_coef = annealed(self.config.ppo, min(self.steps / self.config.steps, 1))
+        self._rate, self.model.ent_coef = self.config.ppo.annealed(min(self.steps / self.config.steps, 1))
         self.env.ended = self.env.truncated = 0
         try:
             with _own_generators(self.config.seed + 1 + self.steps), _unchecked_distributions():
@@ -141,6 +161,7 @@ class SB3Trainer:
             if "probability tensor contains" not in str(error):
                 raise
             return dict.fromkeys(LOGGED, float("nan"))  # torch cannot sample from logits that are not finite
+        self.steps = self.model.num_timesteps
         self.policy.network.load_state_dict(self.model.policy.state_dict())
         self.opponents.refresh(self.steps)
         row = {name: float(self.model.logger.name_to_value[key]) for name, key in LOGGED.items()}
@@ -161,7 +182,7 @@ class SB3Trainer:
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.model.num_timesteps = state["steps"]
+        self.steps = self.model.num_timesteps = state["steps"]
         self.model.policy.load_state_dict(state["network"])
         self.policy.network.load_state_dict(state["network"])
         restore_optimizer(self.model.policy.optimizer, state["optimizer"])

@@ -10,8 +10,9 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from uno_env import View
 from uno_env.core.structs import Array
-from uno_env.envs.one_seat import Solo
+from uno_env.envs.one_seat import OneSeat
 from uno_env.envs.spaces import box
+from uno_env.inputs.checks import InputError
 
 
 class SeatVecEnv(VecEnv):
@@ -19,33 +20,40 @@ class SeatVecEnv(VecEnv):
 
     render_mode = None
 
-    def __init__(self, solo: Solo, seed: int | None, encoder: Callable[[View], Array] | None = None) -> None:
-        self.solo, self.game, self.layout, self._encoder = solo, solo.game, solo.game.layout, encoder
+    def __init__(
+        self, one_seat: OneSeat, seed: int | None, encoder: Callable[[View], Array] | None = None
+    ) -> None:
+        self.one_seat, self.game, self.layout, self._encoder = (
+            one_seat,
+            one_seat.game,
+            one_seat.game.layout,
+            encoder,
+        )
         space = box(self.layout)
         if encoder is not None:
-            solo.reset(seed)
-            space = spaces.Box(-np.inf, np.inf, encoder(solo.view()).shape[1:], np.float32)
-        super().__init__(solo.batch.games, space, spaces.Discrete(self.game.action_count))
+            one_seat.reset(seed)
+            space = spaces.Box(-np.inf, np.inf, encoder(one_seat.view()).shape[1:], np.float32)
+        super().__init__(one_seat.batch.games, space, spaces.Discrete(self.game.action_count))
         self._masks: Array | None = None
         if seed is not None:
             self.seed(seed)
 
     def reset(self) -> Array:
-        self.solo.reset(self._seeds[0], position=self._options[0].get("position"))
+        self.one_seat.reset(self._seeds[0], position=self._options[0].get("position"))
         self._reset_seeds()
         self._reset_options()
         return self._look()
 
     def step_async(self, actions: Array) -> None:
-        self._actions = actions
+        self.actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        reward, outcome = self.solo.step(self._actions)
+        reward, outcome = self.one_seat.step(self.actions)
         reward = self.pay(reward, outcome)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(ended := np.flatnonzero(outcome.ended)):
-            won = outcome.winners[ended, self.solo.seats[ended]].tolist()
-            last = zip(ended.tolist(), self._encode(self.solo.view(ended)), won, strict=True)
+            won = outcome.winners[ended, self.one_seat.seats[ended]].tolist()
+            last = zip(ended.tolist(), self._encode(self.one_seat.view(ended)), won, strict=True)
             for row, observation, success in last:
                 truncated = self.bootstraps and bool(outcome.truncated[row])
                 infos[row] = {
@@ -53,7 +61,7 @@ class SeatVecEnv(VecEnv):
                     "TimeLimit.truncated": truncated,
                     "is_success": success,
                 }
-            self.solo.reset(mask=outcome.ended)
+            self.one_seat.reset(mask=outcome.ended)
         return self._look(), reward, outcome.ended, infos
 
     bootstraps = True
@@ -65,15 +73,15 @@ class SeatVecEnv(VecEnv):
     def action_masks(self) -> Array:
         """(games, A) bool."""
         if self._masks is None:
-            raise ValueError("no game has been dealt yet: call reset() first")
+            raise InputError("no game has been dealt yet: call reset() first")
         return self._masks.copy()
 
     def _encode(self, view: View) -> Array:
         return view.observation if self._encoder is None else self._encoder(view).astype(np.float32)
 
     def _look(self) -> Array:
-        view = self.solo.view()
-        self._masks = self.solo.masks(view)
+        view = self.one_seat.view()
+        self._masks = self.one_seat.masks(view)
         return self._encode(view)
 
     def env_method(
@@ -89,7 +97,7 @@ class SeatVecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if indices is not None:
-            raise ValueError("the games of a batch share their attributes, so set_attr takes no indices")
+            raise InputError("the games of a batch share their attributes, so set_attr takes no indices")
         setattr(self, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: Any, indices: VecEnvIndices = None) -> list[bool]:

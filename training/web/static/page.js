@@ -164,9 +164,11 @@ function stepBy(change) {
 async function openFile() {
   const [file] = $("file").files;
   if (!file) return;
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
-  const lines = new TextDecoder(encoding).decode(bytes).split("\n").filter((line) => line.trim());
+  // Unlike file.text(), a FileReader follows the byte order mark.
+  const reader = new FileReader();
+  reader.readAsText(file);
+  await new Promise((resolve) => (reader.onloadend = resolve));
+  const lines = (reader.result ?? "").split("\n").filter((line) => line.trim());
   $("file").value = "";
   if (!lines.length) return complain(`${file.name} holds no record.`);
   showReplay({ count: lines.length, get: (number) => lines[number] }, 1, 0);

@@ -8,23 +8,20 @@ import torch
 from torch import Tensor
 
 from agents.importing import find
+from agents.networks import NetworkAgent
 from training.learning import hardware
 from training.learning.advantages import OPEN, advantages
-from training.learning.config import PPO, Config
-from training.learning.distributed import Team
+from training.learning.checkpoints import optimizer_state, restore_optimizer
+from training.learning.config import Config
+from training.learning.distributed import Group
 from training.learning.opponents import Opponents
-from training.learning.policies import new_policy, training_seed
+from training.learning.policies import training_seed
+from training.learning.ppo.base import BasePPO
 from training.learning.rollouts import Rollouts
 
 LOSS_METRICS = ("loss/policy", "loss/value", "policy/entropy", "policy/kl", "policy/clipped")
 SPENT = ("reward", "value", "successor", "observation")
 """The parts of the buffer that only lead to the advantages, so that no minibatch needs them."""
-
-
-def annealed(settings: PPO, progress: float) -> tuple[float, float]:
-    """The learning rate and the entropy's weight, this far through the run."""
-    rate = settings.learning_rate + progress * (settings.final_learning_rate - settings.learning_rate)
-    return rate, settings.entropy + progress * (settings.final_entropy - settings.entropy)
 
 
 def losses(logits: Tensor, value: Tensor, data: dict[str, Tensor], clip: float) -> Tensor:
@@ -40,23 +37,22 @@ def losses(logits: Tensor, value: Tensor, data: dict[str, Tensor], clip: float) 
     return torch.stack([policy_loss, value_loss, entropy, kl, clipped])
 
 
-class Trainer:
+class PPOLearner(BasePPO):
     """All of a worker's state. `state_dict` is enough to go on exactly."""
 
-    def __init__(self, config: Config, team: Team | None = None, fresh: bool = True) -> None:
-        self.config, self.team = config, team or Team()
+    def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
+        super().__init__(config, policy, group)
         self.device = hardware.find_device(config.device)
         self.bfloat16 = hardware.uses_bfloat16(config.precision, self.device)
-        self.policy = new_policy(config, fresh)
         self.parameters = [p for p in self.policy.network.to(self.device).parameters() if p.requires_grad]
         self.optimizer = torch.optim.Adam(self.parameters, eps=1e-5, fused=True)
         self.slow = copy.deepcopy(self.policy.network).requires_grad_(False) if config.ppo.pull else None
-        self.steps = 0
+        """The moving average of the policy, for `ppo.pull`."""
 
-        seed = training_seed(config, self.team.rank)
+        seed = training_seed(config, self.group.rank)
         self.rng = np.random.default_rng(seed + 1)
         minibatches = config.ppo.rollout // config.ppo.minibatch
-        games, size = self.team.share(config.ppo.games), minibatches * self.team.share(config.ppo.minibatch)
+        games, size = self.group.share(config.ppo.games), minibatches * self.group.share(config.ppo.minibatch)
         self.opponents = Opponents(config, self.policy, games, seed)
         shaping = find(config.shaping) if config.shaping else None
         self.rollouts = Rollouts(
@@ -66,10 +62,10 @@ class Trainer:
     def update(self) -> dict[str, float]:
         """Collect one roll-out, and learn from it."""
         settings = self.config.ppo
-        rate, entropy_weight = annealed(settings, min(self.steps / self.config.steps, 1))
+        rate, entropy_weight = settings.annealed(min(self.steps / self.config.steps, 1))
         self.optimizer.param_groups[0]["lr"] = rate
 
-        with self._precision():
+        with self.autocast():
             buffer, new = self.rollouts.collect()
         usable = np.flatnonzero(buffer["successor"] != OPEN)
         advantage = advantages(
@@ -79,7 +75,7 @@ class Trainer:
         own = [len(usable), new, self.rollouts.games_ended, self.rollouts.games_truncated]
         for values in (advantage[usable], target[usable]):
             own += [values.sum(dtype=np.float64), np.square(values).sum(dtype=np.float64)]
-        count, new, ended, truncated, *sums = self.team.sum(torch.tensor(own, dtype=torch.float64)).tolist()
+        count, new, ended, truncated, *sums = self.group.sum(torch.tensor(own, dtype=torch.float64)).tolist()
         mean, square, target_mean, target_square = (total / count for total in sums)
         variance, target_variance = max(square - mean**2, 0), target_square - target_mean**2
 
@@ -93,7 +89,7 @@ class Trainer:
             torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
             for _ in range(settings.epochs):
                 # Minibatches keep one size, so the few decisions beyond the last are left out.
-                order = self.rng.permutation(usable)[: minibatches * self.team.share(settings.minibatch)]
+                order = self.rng.permutation(usable)[: minibatches * self.group.share(settings.minibatch)]
                 for rows in torch.from_numpy(order).to(self.device).tensor_split(minibatches):
                     minibatch = {name: tensor.index_select(0, rows) for name, tensor in data.items()}
                     totals += self.backpropagate(minibatch, settings.minibatch, entropy_weight)
@@ -106,7 +102,7 @@ class Trainer:
 
         self.steps += int(new)
         self.opponents.refresh(self.steps)
-        means = (self.team.sum(totals) / (minibatches * settings.minibatch * settings.epochs)).tolist()
+        means = (self.group.sum(totals) / (minibatches * settings.minibatch * settings.epochs)).tolist()
         return {
             **dict(zip(LOSS_METRICS, means, strict=True)),
             "value/explained": 1 - variance / max(target_variance, 1e-12),
@@ -117,25 +113,25 @@ class Trainer:
 
     def backpropagate(self, minibatch: dict[str, Tensor], count: float, entropy_weight: float) -> Tensor:
         """Leave the gradient of the mean loss over `count` decisions, of which this worker has some."""
-        with self._precision():
+        with self.autocast():
             logits, value = self.policy.network(minibatch["inputs"], minibatch["mask"])
         sums = losses(logits.float(), value.float(), minibatch, self.config.ppo.clip)
         loss = sums[0] + self.config.ppo.value_weight * sums[1] - entropy_weight * sums[2]
         self.optimizer.zero_grad()
         ((loss + self.further_loss(minibatch, logits, value)) / count).backward()
-        self.team.sum_gradients(self.parameters)
+        self.group.sum_gradients(self.parameters)
         return sums.detach()
 
     def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor | float:
-        """The pull to the slow copy, summed over the decisions."""
+        """The KL penalty towards the moving average, summed over the decisions."""
         if self.slow is None:
             return 0.0
-        with self._precision():
+        with self.autocast():
             slow = self.slow(minibatch["inputs"], minibatch["mask"])[0]
         ours, theirs = (torch.where(minibatch["mask"], one.float(), -1e9) for one in (logits, slow))
         return self.config.ppo.pull * (ours.softmax(1) * (ours.log_softmax(1) - theirs.log_softmax(1))).sum()
 
-    def _precision(self) -> torch.autocast:
+    def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
 
     def state_dict(self) -> dict[str, Any]:
@@ -157,16 +153,3 @@ class Trainer:
         restore_optimizer(self.optimizer, state["optimizer"])
         self.opponents.load_state_dict(state["opponents"])
         self.rollouts.load_state_dict(state["rollouts"])
-
-    def close(self) -> None:
-        pass
-
-
-def optimizer_state(optimizer: torch.optim.Optimizer) -> dict[str, Any]:
-    """Its moments alone. Its settings come from the config, and their form differs between torch releases."""
-    return {str(place): state for place, state in optimizer.state_dict()["state"].items()}
-
-
-def restore_optimizer(optimizer: torch.optim.Optimizer, state: dict[str, Any]) -> None:
-    moments = {int(place): values for place, values in state.items()}
-    optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})

@@ -1,0 +1,1 @@
+"""Our own PPO, and the settings that it shares with Stable-Baselines3's."""
