@@ -11,12 +11,12 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2 tests/uno_env tests/agents --ignore tests/uno_env/inputs/test_documents.py
-	$(BIN)/pytest -q --numprocesses 2 tests/training tests/frozen tests/test_*.py tests/uno_env/inputs/test_documents.py
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2
 
 test-slow: .venv/installed-dev .venv/installed-slow .venv-rllib/installed browser
 	$(BIN)/pytest -q --numprocesses 2 tests/uno_env tests/agents  # again, as users run them: without bounds checks
-	$(BIN)/pytest -q -m slow
+	ALL_EXAMPLES=1 NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2 -m hypothesis
+	$(BIN)/pytest -q -m slow --durations 10
 
 # As root on Debian this takes Chromium and Xvfb from apt. Elsewhere Playwright fetches a Chromium if there is none.
 browser: .venv/installed-slow

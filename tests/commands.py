@@ -1,10 +1,14 @@
 """Runs the project's commands as a user does."""
 
+import multiprocessing
 import os
+import resource
+import runpy
 import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -24,17 +28,78 @@ TINY = {
 }
 
 
+# Importing the libraries takes longer than most commands' work, so commands fork from a process that has them.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["tests.preloaded"])
+
+
+def _be_python(words, cwd, environment, limits, pipes):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, pipe in enumerate(pipes, 1):
+        os.dup2(pipe.fileno(), number)
+        pipe.close()
+    for limit, value in limits.items():
+        resource.setrlimit(limit, (value, value))
+    sys.argv, sys.path[0] = words[1:], str(cwd)
+    if words[0] == "-c":
+        exec(words[1], {"__name__": "__main__"})
+    else:
+        sys.modules.pop(words[1], None)
+        runpy.run_module(words[1], run_name="__main__", alter_sys=True)
+
+
+class Python:
+    """`python -m ...` or `python -c ...` in a process of its own, with the members of a Popen."""
+
+    def __init__(self, *words, cwd=".", limits=None):
+        ours, theirs = zip(_FORKS.Pipe(duplex=False), _FORKS.Pipe(duplex=False), strict=True)
+        arguments = list(map(str, words)), Path(cwd).resolve(), dict(os.environ), limits or {}, theirs
+        self._process = _FORKS.Process(target=_be_python, args=arguments)
+        self._process.start()
+        self.pid, self.kill = self._process.pid, self._process.kill
+        self.stdout, self.stderr = (os.fdopen(os.dup(pipe.fileno()), encoding="utf-8") for pipe in ours)
+        for pipe in (*ours, *theirs):
+            pipe.close()
+
+    def poll(self):
+        return self._process.exitcode
+
+    returncode = property(poll)
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+    def communicate(self):
+        """This returns only when every child of the command has closed its streams too."""
+        with ThreadPoolExecutor(2) as readers:
+            outputs = [readers.submit(stream.read) for stream in (self.stdout, self.stderr)]
+            self._process.join(300)
+            self.kill()
+        return [output.result() for output in outputs]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *raised):
+        with self.stdout, self.stderr:
+            self.kill()
+            self._process.join()
+
+
 def launch(command, *arguments, **options):
-    words = [sys.executable, "-m", f"training.{command}", *map(str, arguments)]
-    return subprocess.Popen(
-        words, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
-    )
+    return Python("-m", f"training.{command}", *arguments, **options)
+
+
+def python(*words, **options):
+    with Python(*words, **options) as process:
+        outputs = process.communicate()
+    return subprocess.CompletedProcess(words, process.returncode, *outputs)
 
 
 def run(command, *arguments, **options):
-    with launch(command, *arguments, **options) as process:
-        stdout, stderr = process.communicate(timeout=300)
-    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+    return python("-m", f"training.{command}", *arguments, **options)
 
 
 def wait_for(condition, seconds=120):

@@ -1,5 +1,8 @@
-"""Hypothesis strategies for rules: every option with every other, at every table size."""
+"""Hypothesis strategies for games: every option with every other, at every table size."""
 
+import os
+
+from hypothesis import settings
 from hypothesis import strategies as st
 
 import uno_env
@@ -7,8 +10,13 @@ import uno_env
 OUTCOMES = st.sampled_from(["0", "3", "100", "strike", "double", "switch_own", "switch_commander"])
 
 
+def examples(count):
+    """`make test` tries a third of them, and `make test-slow` all."""
+    return settings(max_examples=count if os.environ.get("ALL_EXAMPLES") else count // 3)
+
+
 @st.composite
-def uno_rules(draw):
+def uno_games(draw):
     players = draw(st.integers(2, 10))
     switches = ("must_play", "draw_until_playable", "stacking", "seven_zero", "jump_in")
     return uno_env.load_game(
@@ -28,7 +36,7 @@ def uno_rules(draw):
 
 
 @st.composite
-def your_call_rules(draw):
+def your_call_games(draw):
     cards = st.builds("{}/{}".format, OUTCOMES, OUTCOMES)
     largest = [f"{number}/{'strike' if number % 2 else 'switch_own'}" for number in range(69, 101)]
     usual = uno_env.load_game("your_call").options["deck"]
@@ -45,5 +53,5 @@ def your_call_rules(draw):
     )
 
 
-any_rules = st.one_of(uno_rules(), uno_rules(), your_call_rules())
+any_game = st.one_of(uno_games(), uno_games(), your_call_games())
 seeds = st.integers(0, 2**32)

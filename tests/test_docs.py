@@ -1,14 +1,14 @@
 """The docs' tables are current, their links lead somewhere, and their code runs."""
 
+import json
 import re
 import shlex
-import subprocess
-import sys
+import urllib.request
 
 import pytest
 
 from docs.generate import current
-from tests.commands import ENVIRONMENT, ROOT
+from tests.commands import ROOT, launch, python
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -19,7 +19,7 @@ LESS = {"training.tournament": ["--games", "8"], "training.advise": ["--worlds",
     f"training.{command}": [word for setting in LESS_TRAINING.split() for word in ("--set", setting)]
     for command in ("train", "sweep", "exploit")
 }
-LESS["training.play"] = ["--help"]  # it would serve until stopped; its own tests play on the page
+LESS["training.play"] = ["--port", "0", "--no-browser"]
 SET_UP = ("make ", "pip install ", "python -m venv ")
 """These make the environment that the tests themselves run in."""
 
@@ -60,7 +60,21 @@ def test_every_code_block_runs(page, tmp_path):
             commands += [shlex.split(line)[1:] for line in block.splitlines() if not line.startswith(SET_UP)]
     commands = [words + ([] if "--resume" in words else LESS[words[1]]) for words in commands]
     for words in commands + [["-c", "\n".join(code)]] * bool(code):
-        done = subprocess.run(
-            [sys.executable, *words], cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
+        if words[1] == "training.play":
+            assert_serves(words[2:], tmp_path)
+        else:
+            done = python(*words, cwd=tmp_path)
+            assert done.returncode == 0, done.stderr
+
+
+def assert_serves(arguments, folder):
+    with launch("play", *arguments, cwd=folder) as server:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
+            assert address, server.stderr.read()
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                f"{address[0]}api/state"
+            ) as answer:
+                assert json.load(answer)["moves"]
+        finally:
+            server.kill()

@@ -1,9 +1,11 @@
 """Recorded games catch any change of rules, shuffles, action numbers, observations or scripted play.
 
-After a deliberate change, record them again with `python -m tests.test_playthroughs`.
+They are never recorded again. `python -m tests.test_playthroughs` records the cases that have no file yet.
 """
 
 import json
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import pytest
 
 import agents
 import uno_env
+from tests.commands import ENVIRONMENT
 from tests.tables import HOUSE_RULES
 
 FOLDER = Path(__file__).parent / "playthroughs"
@@ -52,6 +55,14 @@ def test_a_recorded_game_plays_the_same(case):
     assert playthrough(case) == (FOLDER / f"{case}.txt").read_text().splitlines()
 
 
+@pytest.mark.parametrize(
+    "cases", [["flip"], pytest.param(list(CASES), marks=pytest.mark.slow)], ids=["one", "all"]
+)
+def test_the_same_games_are_played_with_the_jit_off(cases):
+    code = f"from tests.test_playthroughs import *\nfor case in {cases}: test_a_recorded_game_plays_the_same(case)"
+    subprocess.run([sys.executable, "-c", code], env=ENVIRONMENT | {"NUMBA_DISABLE_JIT": "1"}, check=True)
+
+
 if __name__ == "__main__":
-    for case in CASES:
+    for case in (case for case in CASES if not (FOLDER / f"{case}.txt").exists()):
         (FOLDER / f"{case}.txt").write_text("\n".join(playthrough(case)) + "\n")

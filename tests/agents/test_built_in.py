@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import agents
 import training
 import uno_env
-from tests.strategies import any_rules, seeds
+from tests.strategies import any_game, examples, seeds
 from tests.tables import HOUSE_RULES, table
 
 OTHERS = [["green 1", "green 4", "green 5"], ["green 2"], ["green 3", "blue 3"]]
@@ -33,8 +33,8 @@ def test_uniform_and_random():
     )
 
 
-@settings(max_examples=60)
-@given(any_rules, seeds)
+@examples(60)
+@given(any_game, seeds)
 def test_built_in_agents_move_legally_however_the_games_are_split(game, seed):
     batch = uno_env.batch(game, games=8, seed=seed, on_illegal="raise")
     batch.reset()

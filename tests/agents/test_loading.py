@@ -21,7 +21,8 @@ from agents.specs import parse
     ],
 )
 def test_names(text, expected):
-    assert parse(text) == expected
+    spec = parse(text)
+    assert (spec.label, spec.target, spec.parameters) == expected
 
 
 def test_an_existing_path_comes_before_a_label(tmp_path):
@@ -34,6 +35,20 @@ def test_a_bot_in_a_file_takes_parameters(tmp_path):
     env = uno_env.env("your_call")
     env.reset(seed=0)
     assert agents.load(f"{tmp_path}/bot.py:choose(place=3)").choose(env) == 3
+
+
+def test_a_name_knows_its_files_and_notices_an_edit(tmp_path):
+    for file in ("bot.py", "helper.py", "tools/__init__.py", "notes.txt"):
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).touch()
+    spec = parse(f"search(base={tmp_path}/bot.py:choose, worlds=2)")
+    (files,) = spec.files().values()
+    assert files == [tmp_path / name for name in ("bot.py", "helper.py", "tools/__init__.py")]
+    before = spec.fingerprint()
+    (tmp_path / "notes.txt").write_text("edited")
+    assert spec.fingerprint() == before
+    (tmp_path / "tools/__init__.py").write_text("edited = True")
+    assert spec.fingerprint() != before
 
 
 def test_built_in_agents_are_versioned():

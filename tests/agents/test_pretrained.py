@@ -13,7 +13,7 @@ from training.learning.policies import architecture_of
 from training.runs.launch import load_config
 
 
-def rules(name):
+def game_of(name):
     return uno_env.load_game(SHIPPED[name][0], players=SHIPPED[name][1])
 
 
@@ -21,7 +21,7 @@ def rules(name):
 def test_each_network_is_small_and_fits_its_config(name):
     config, file = load_config(f"pretrained_{name}", None)[0], FOLDER / f"{name}.safetensors"
     description = weights.read(file)[1]
-    assert file.stat().st_size < 2_000_000 and config.rules == rules(name)
+    assert file.stat().st_size < 2_000_000 and config.load_game() == game_of(name)
     assert (description.architecture, description.temperature) == (
         architecture_of(config),
         config.network.temperature,
@@ -31,11 +31,11 @@ def test_each_network_is_small_and_fits_its_config(name):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_each_network_is_whole_enough_to_beat_random(name):
-    rate = training.win_rate("pretrained", "random", rules(name), games=600)
+    rate = training.win_rate("pretrained", "random", game_of(name), games=600)
     assert rate.low > rate.even_share
 
 
-def test_one_agent_plays_several_games_and_options_that_are_no_rules():
+def test_one_agent_plays_several_games_and_incidental_options():
     agent = agents.load("pretrained")
     for name, options in (("flip", {"max_moves": 50}), ("classic", {"players": 4, "reward": "points"})):
         env = uno_env.env(name, **options)
@@ -73,4 +73,4 @@ def test_for_other_rules_it_names_the_command_that_trains_one(game):
     with pytest.raises(ValueError, match="no network") as refusal:
         training.win_rate("pretrained", game=game, games=2)
     name, *flags = shlex.split(str(refusal.value).split("python -m training.train ")[1])
-    assert load_config(name, parse_settings(flags[1::2]))[0].rules == game
+    assert load_config(name, parse_settings(flags[1::2]))[0].load_game() == game

@@ -2,16 +2,15 @@
 
 import importlib
 import inspect
+import pkgutil
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import gymnasium
 
 import agents
 import uno_env
-from tests.commands import ENVIRONMENT
+from tests.commands import run
 
 FILE = Path(__file__).with_name("interface.txt")
 MODULES = "uno_env agents agents.networks training training.train training.tournament training.sweep training.exploit training.advise training.sb3"
@@ -51,6 +50,7 @@ def _described(name, thing):
         "View",
         "NetworkAgent",
         "BotError",
+        "InputError",
     ):
         return name
     signature = inspect.signature(thing)
@@ -84,7 +84,7 @@ def _examples():
 
 
 def names():
-    from agents.loading import BUILT_IN
+    from agents.built_in import BUILT_IN
     from training.evaluation.advice import RankedMove
     from training.exploit import Exploit
     from training.learning.config import Config
@@ -100,8 +100,7 @@ def names():
     for kind in (RankedMove, Exploit, Result, Transitions):
         yield from (f"{kind.__name__}.{name}" for name in kind.__annotations__)
     for version, target in BUILT_IN.items():
-        module, kind = target.split(":")
-        yield _described(f"agent {version}", getattr(importlib.import_module(module), kind))
+        yield _described(f"agent {version}", pkgutil.resolve_name(target))
     for name in uno_env.games.base.GAMES:
         env = uno_env.env(name)
         env.reset(seed=0)
@@ -114,11 +113,14 @@ def names():
     yield from (f"shipped {name}" for name in shipped())
 
 
+def helps(command):
+    """Each flag, and what `--help` says of it."""
+    found = re.findall(r"(?m)^  (--[a-z-]+)(?: \S+)?((?:  .*)?(?:\n {6,}.*)*)", run(command, "--help").stdout)
+    return {flag: text.strip() for flag, text in found}
+
+
 def flags(command):
-    shown = subprocess.check_output(
-        [sys.executable, "-m", f"training.{command}", "--help"], env=ENVIRONMENT, text=True
-    )
-    return [f"flag {command} {flag}" for flag in re.findall(r"(?m)^  (--[a-z-]+)", shown)]
+    return [f"flag {command} {flag}" for flag in helps(command)]
 
 
 if __name__ == "__main__":

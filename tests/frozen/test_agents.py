@@ -11,13 +11,13 @@ import pytest
 
 import agents
 import uno_env
-from agents.loading import BUILT_IN
+from agents.built_in import BUILT_IN
 from agents.pretrained import FOLDER as WEIGHTS
 from tests.tables import HOUSE_RULES
 from uno_env.replays.records import decisions, new_record, result_of
 
 FOLDER = Path(__file__).parent / "agents"
-RULES = [
+VARIANTS = [
     *(uno_env.load_game(name, players=players) for name in ("classic", "flip") for players in (2, 4)),
     uno_env.load_game("casual", players=4, teams=True, **HOUSE_RULES),
     uno_env.load_game("your_call"),
@@ -58,9 +58,9 @@ def test_the_shipped_weights_are_the_released_ones():
 if __name__ == "__main__":
     for version in (version for version in BUILT_IN if not (FOLDER / f"{version}.jsonl").exists()):
         lines = []
-        for game in RULES:
+        for game in VARIANTS:
             try:
-                uno_env.engine.view.check_agent(agents.load(version), game)
+                agents.load(version).traits.check(game)
             except ValueError:
                 continue
             lines.append(json.dumps(record(version, game)) + "\n")

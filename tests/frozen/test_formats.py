@@ -2,7 +2,11 @@
 
 import csv
 import json
+import pickle
 import shutil
+import subprocess
+import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +15,14 @@ import yaml
 
 import agents
 import uno_env
+from tests.commands import ENVIRONMENT
 from training import sweep, tournament, train
 from training.advise import advise
 from training.runs.launch import load_config
 from training.tournaments.launch import load_settings
 
 SAMPLES = Path(__file__).parent / "format_1"
+FORMAT_2 = SAMPLES.with_name("format_2")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
 
 
@@ -44,9 +50,11 @@ def test_a_short_config_means_what_it_did():
     ]
 
 
-@pytest.mark.parametrize("kind", ["symmetric", "mlp", "sb3"])
-def test_weights_give_the_same_opinion(kind):
-    agent = agents.load(SAMPLES / f"{kind}.safetensors")
+@pytest.mark.parametrize(
+    ("samples", "kind"), [(SAMPLES, "symmetric"), (SAMPLES, "mlp"), (SAMPLES, "sb3"), (FORMAT_2, "symmetric")]
+)
+def test_weights_give_the_same_opinion(samples, kind):
+    agent = agents.load(samples / f"{kind}.safetensors")
     env = uno_env.env(agent.game)
     env.reset(seed=0)
     probabilities, value = agent.assess(env.view())
@@ -60,6 +68,64 @@ def test_a_run_folder_plays_and_goes_on(tmp_path):
     result = train.resume(run, settings={"steps": 2000}, progress=False)
     assert result.summary["steps"] >= 2000 and all(map(holds, rows(run / "metrics.csv"), before))
     assert result.metrics[len(before)]["steps"] > float(before[-1]["steps"])
+
+
+def assert_ends_as_if_left_alone(run, expected):
+    for found, row in zip(rows(run / "metrics.csv"), json.loads(expected.read_text()), strict=True):
+        assert {name: float(found[name]) for name in row} == pytest.approx(row, rel=1e-3, abs=1e-5)
+
+
+@pytest.mark.parametrize("samples", [SAMPLES, FORMAT_2], ids=lambda folder: folder.name)
+def test_a_killed_run_goes_on_as_if_left_alone(tmp_path, samples):
+    run = train.resume(shutil.copytree(samples / "killed_run", tmp_path / "run"), progress=False).folder
+    assert_ends_as_if_left_alone(run, SAMPLES / "killed_run_left_alone.json")
+
+
+A_LATER_RELEASE = """
+import sys
+from training.learning.ppo.base import BasePPO
+from training.train import resume
+from uno_env.core.structs import Int8, dtype_of
+from uno_env.games.uno import Classic, UnoState
+
+class Larger(UnoState):
+    added: Int8  # being small, it comes before the larger fields and moves them all
+
+Classic.dtype = dtype_of(Larger)
+BasePPO.metrics = {"added": "A metric that comes first.", **BasePPO.metrics}
+for run in sys.argv[1:]:
+    resume(run, progress=False)
+"""
+
+
+@pytest.mark.slow
+def test_a_killed_run_goes_on_after_a_field_and_a_metric_are_added(tmp_path):
+    runs = [
+        shutil.copytree(samples / "killed_run", tmp_path / samples.name) for samples in (SAMPLES, FORMAT_2)
+    ]
+    uncompiled = ENVIRONMENT | {"NUMBA_DISABLE_JIT": "1"}  # a new state would compile every kernel again
+    subprocess.run([sys.executable, "-c", A_LATER_RELEASE, *runs], env=uncompiled, check=True)
+    for run in runs:
+        assert "added" in rows(run / "metrics.csv")[0]
+        assert_ends_as_if_left_alone(run, SAMPLES / "killed_run_left_alone.json")
+
+
+@pytest.mark.parametrize("samples", [SAMPLES, FORMAT_2], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("name", ["flip", "your_call"])
+def test_a_batchs_state_dict_goes_on_to_the_same_games(samples, name):
+    batch, checksum = uno_env.batch(name, games=3, players=3), 0
+    with np.load(samples / f"batch_{name}.npz") as stored:
+        batch.load_state_dict(stored)
+    for _ in range(300):
+        checksum = zlib.crc32(
+            b"".join(array.tobytes() for array in batch.step(batch.random_actions())), checksum
+        )
+    checksum = zlib.crc32(batch.reset(deals=[5, 1, 0]).game_id.tobytes(), checksum)
+    assert checksum == json.loads((SAMPLES / "batch_checksums.json").read_text())[name]
+
+
+def test_the_action_space_in_a_saved_sb3_model_unpickles():
+    assert pickle.loads((SAMPLES / "action_space.pickle").read_bytes()).n == 83
 
 
 def test_a_broken_off_tournament_goes_on_to_the_same_games(tmp_path):

@@ -54,4 +54,6 @@ def test_every_public_name_is_kept_and_none_is_new_by_accident():
 
 @pytest.mark.parametrize("command", interface.COMMANDS)
 def test_every_flag_is_kept_and_has_help(command):
-    assert set(interface.flags(command)) == {line for line in FROZEN if line.startswith(f"flag {command} ")}
+    helps = interface.helps(command)
+    assert set(helps) == {line.split()[2] for line in FROZEN if line.startswith(f"flag {command} ")}
+    assert [flag for flag, text in helps.items() if not text] == []

@@ -15,7 +15,7 @@ import training
 import uno_env
 from tests.commands import TINY
 from training.learning.config import Config
-from training.learning.sb3.learner import SB3Trainer
+from training.learning.workers import start_learner
 from training.sb3 import as_agent, vec_env
 
 
@@ -78,10 +78,10 @@ def test_a_seed_takes_effect_at_the_next_reset():
 
 
 def test_the_saved_policy_makes_the_moves_of_predict(tmp_path):
-    trainer, view = SB3Trainer(Config(**TINY | {"algorithm": "sb3"})), some_view("casual")
-    trainer.update()
-    trainer.policy.save(tmp_path / "policy.safetensors")
-    assert agents.load(tmp_path).act(view).tolist() == predicted(trainer.model, view)
+    learner, view = start_learner(Config(**TINY | {"algorithm": "sb3"})), some_view("casual")
+    learner.update()
+    learner.policy.save(tmp_path / "policy.safetensors")
+    assert agents.load(tmp_path).act(view).tolist() == predicted(learner.model, view)
 
 
 @pytest.mark.parametrize("settings", [{}, {"net_arch": {"pi": [8], "vf": []}, "activation_fn": torch.nn.ELU}])
@@ -95,7 +95,7 @@ def test_a_users_own_model_becomes_an_agent_that_can_be_saved(tmp_path, settings
     model.save(tmp_path / "model.zip")
     loaded = MaskablePPO.load(tmp_path / "model.zip")
     assert as_agent(loaded, "flip").act(view).tolist() == predicted(model, view)
-    with pytest.raises(ValueError, match="name its rules"):
+    with pytest.raises(ValueError, match="name its game"):
         as_agent(loaded)
     with pytest.raises(ValueError, match="is not that of classic-v0"):
         as_agent(loaded, "classic")

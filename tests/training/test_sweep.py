@@ -11,6 +11,7 @@ CONFIG = TINY | {"checkpoints": {"seconds": 0}}
 GRID = {"ppo.entropy": [0.01, 0.05]}
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_on_two_workers_resumes_to_the_same_result(tmp_path):
     alone = sweep(CONFIG, GRID, 2, out=tmp_path / "alone", progress=False)
     (tmp_path / "tiny.yaml").write_text(yaml.dump(CONFIG, sort_keys=False))
@@ -18,7 +19,7 @@ def test_a_killed_sweep_on_two_workers_resumes_to_the_same_result(tmp_path):
     with launch("sweep", tmp_path / "tiny.yaml", *flags) as process:
         wait_for(lambda: any(tmp_path.glob("out/*/summary.json")))
         process.kill()
-        process.communicate()  # this returns only when every child has closed its streams too
+        process.communicate()
     finished = {file: file.stat().st_mtime_ns for file in tmp_path.glob("out/*/summary.json")}
     assert 0 < len(finished) < 4
     assert resume(tmp_path / "out", progress=False)["cells"] == alone["cells"]

@@ -101,7 +101,10 @@ def test_loading_never_imports_what_the_file_names(saved, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "reads format 1"),
+        ({"format": 3}, "reads formats 1 to 2"),
+        ({"architecture": {"kind": "mlp", "width": "8", "depth": 1}}, "whole numbers"),
+        ({"architecture": {"kind": "mlp", "width": -8, "depth": 1}}, "above 0"),
+        ({"architecture": {"kind": "mlp", "height": 8}}, "height"),
         ({"game": "flip-v1"}, "unknown game"),
         ({"architecture": {"kind": "mlp", "width": 8, "depth": 1}}, "do not fit"),
         ({"architecture": {"kind": "mlp", "width": 10**6, "depth": 10**9}}, "too few"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,15 +11,18 @@ from pathlib import Path
 import pytest
 import yaml
 
+import agents
+from agents.specs import parse
 from tests.commands import ENVIRONMENT, TINY, launch, on_loopback_alone, run, wait_for
-from training.jobs.file_bundle import Luggage
+from training.jobs.file_bundle import runtime_env
+from training.tournament import tournament
 
 BOT = """
 import os, time, helper
 
 def choose(table):
     time.sleep(0.0005)
-    if __file__.startswith(os.environ["NODE_TEMP"]):
+    if os.path.realpath(__file__).startswith(os.environ["NODE_TEMP"]):
         open(os.path.join(os.environ["NODE_TEMP"], "ran-on-" + os.environ.get("NODE", "")), "w").close()
     return table.legal_moves[helper.PLACE]
 """
@@ -34,11 +38,14 @@ def write_bot(folder):
 def test_a_bots_files_travel_under_any_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bot = write_bot(tmp_path)
-    luggage = Luggage([f"a={bot}", "random"])
-    copy = Path(luggage.local(bot).rpartition(":")[0])
-    assert not copy.is_relative_to(tmp_path) and (copy.parent / "helper.py").read_text() == "PLACE = 0"
-    assert luggage.local(f"s=search(base={bot}, worlds=2)") == f"s=search(base={copy}:choose, worlds=2)"
-    assert luggage.local("random") == "random"
+    name = f"s=search(base={bot}, worlds=2)"
+    files = runtime_env([parse(name), parse("random")], tmp_path / "node")
+    shutil.rmtree(tmp_path / "my bot")
+    monkeypatch.chdir(files["working_dir"])
+    for variable, value in files["env_vars"].items():
+        monkeypatch.setenv(variable, value)
+    assert agents.load(name).base.function.__globals__["helper"].PLACE == 0
+    assert runtime_env([parse("random")], tmp_path / "none") == {}
 
 
 @pytest.mark.slow
@@ -58,14 +65,14 @@ def test_jobs_survive_the_loss_of_a_node_with_the_same_results(tmp_path):
             for where in ("alone", "spread")
         )
         assert [alone[key] for key in keys] == [spread[key] for key in keys]
-    assert (tmp_path / "tournament-alone/games.csv").read_bytes() == (
-        tmp_path / "tournament-spread/games.csv"
-    ).read_bytes()
+    assert len({file.read_bytes() for file in tmp_path.glob("tournament-*/games.csv")}) == 1
+    assert (tmp_path / "tournament-joined/summary.json").exists()
     assert len(list(tmp_path.glob("sweep-spread/*/policy.safetensors"))) == 3
 
 
 def scenario():
     import psutil
+    import ray
     from ray.cluster_utils import Cluster
 
     bot, mark = write_bot(Path()), Path(os.environ["NODE_TEMP"], "ran-on-doomed")
@@ -94,7 +101,11 @@ def scenario():
                 _, errors = job.communicate()
             assert job.returncode == 0, errors
             assert run(command, *arguments, "--out", f"{command}-alone").returncode == 0
+        # As from a notebook that has joined the cluster itself.
+        ray.init(address=cluster.address)
+        tournament(jobs["tournament"][:3], games=600, address=cluster.address, out="tournament-joined")
     finally:
+        ray.shutdown()
         cluster.shutdown()
 
 

@@ -11,7 +11,8 @@ import uno_env
 from tests.commands import ENVIRONMENT, TINY
 from training.learning.advantages import LAST, OPEN, advantages
 from training.learning.config import Config
-from training.learning.ppo import Trainer, losses
+from training.learning.ppo.learner import losses
+from training.learning.workers import start_learner
 from training.train import train
 
 
@@ -40,7 +41,7 @@ def test_the_losses_by_hand():
 
 
 def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
-    rollouts = Trainer(
+    rollouts = start_learner(
         Config(**TINY | {"game": {"name": "casual", "players": 3}, "opponents": {"self": 1}})
     ).rollouts
     for _ in range(3):
@@ -53,13 +54,13 @@ def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
 
 
 def test_opponents_get_their_weights_share_of_the_tables():
-    opponents = Trainer(Config(**TINY)).opponents
+    opponents = start_learner(Config(**TINY)).opponents
     assert np.bincount(opponents.at_table + 1).tolist() == [32, 8, 8, 16]
 
 
 def test_a_stalled_round_is_a_loss_in_training():
     config = Config(**TINY | {"game": "classic", "ppo": TINY["ppo"] | {"stall_moves": 3}})
-    buffer, _ = Trainer(config).rollouts.collect()
+    buffer, _ = start_learner(config).rollouts.collect()
     assert set(buffer["reward"][buffer["successor"] == LAST]) == {-1}
 
 
@@ -85,16 +86,17 @@ def test_a_short_run_really_learns(tmp_path, algorithm, kind):
 GRADIENT = """
 import json, sys, torch
 from training.learning.config import Config
-from training.learning.ppo import Trainer
-from training.learning.workers import Group
+from training.learning.ppo.learner import PPOLearner
+from training.learning.distributed import Group
+from training.learning.workers import start_learner
 
 rank, size, meeting, config = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], Config(**json.loads(sys.argv[4]))
-alone = Trainer(config)
+alone = start_learner(config)
 buffer, _ = alone.rollouts.collect()
 data = {name: torch.from_numpy(buffer[name][:500]) for name in ("inputs", "mask", "action", "log_probability")}
 data |= {"advantage": torch.linspace(-1, 1, 500), "target": torch.linspace(1, -1, 500)}
 alone.backpropagate(data, 500, 0.02)
-worker = Trainer(config, Group(rank, size, meeting))
+worker = PPOLearner(config, PPOLearner.new_policy(config), Group(rank, size, meeting))
 worker.backpropagate({name: tensor[rank::size] for name, tensor in data.items()}, 500, 0.02)
 for one, many in zip(alone.parameters, worker.parameters):
     assert one.grad.abs().max() > 0
@@ -103,6 +105,7 @@ torch.distributed.destroy_process_group()
 """
 
 
+@pytest.mark.slow
 def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data(tmp_path):
     arguments = ["3", str(tmp_path / "meeting"), json.dumps(TINY)]
     workers = [
@@ -118,18 +121,18 @@ def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data(tmp_
 
 def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
     def trained(updates, state=None, **settings):
-        trainer = Trainer(Config(**TINY | {"steps": 10**6, "ppo": TINY["ppo"] | settings}))
+        learner = start_learner(Config(**TINY | {"steps": 10**6, "ppo": TINY["ppo"] | settings}))
         if state:
-            trainer.load_state_dict(state)
+            learner.load_state_dict(state)
         for _ in range(updates):
-            trainer.update()
-        return trainer
+            learner.update()
+        return learner
 
     batch = uno_env.batch("casual", games=256)
     batch.reset()
     start, free, pulled, moving = (
-        trainer.policy.assess(batch.view()).probabilities
-        for trainer in (
+        learner.policy.assess(batch.view()).probabilities
+        for learner in (
             trained(0),
             trained(6),
             trained(6, pull=20, pull_rate=0),

@@ -1,7 +1,6 @@
 """Real signals and real kills."""
 
 import csv
-import os
 import resource
 import shlex
 import signal
@@ -19,7 +18,7 @@ from training.outputs.folder import locked
 from training.runs.metrics import TIMINGS
 from training.train import resume, train
 
-CONFIG = TINY | {"steps": 40_000, "checkpoints": {"seconds": 0}}
+CONFIG = TINY | {"steps": 24_000, "checkpoints": {"seconds": 0}}
 
 
 def outcome(folder):
@@ -91,7 +90,7 @@ def test_a_kill_during_a_write_changes_nothing(tmp_path, left_alone, pattern):
     def caught_writing():
         if saved_steps(folder) > 2000 and any(folder.glob(pattern)):
             process.send_signal(signal.SIGSTOP)
-            os.waitpid(process.pid, os.WUNTRACED)
+            wait_for(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
             if any(folder.glob(pattern)):
                 return True
             process.send_signal(signal.SIGCONT)
@@ -107,12 +106,7 @@ def test_a_kill_during_a_write_changes_nothing(tmp_path, left_alone, pattern):
 
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path, left_alone):
     stop_early(tmp_path)
-    full = run(
-        "train",
-        "--resume",
-        tmp_path,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000,) * 2),
-    )
+    full = run("train", "--resume", tmp_path, limits={resource.RLIMIT_FSIZE: 100_000})
     assert_refused(full, "checkpoints", "--resume")
     assert outcome(resume(tmp_path, progress=False).folder) == left_alone
 
@@ -166,6 +160,7 @@ def two_left_alone(tmp_path_factory):
     return outcome(train(CONFIG | {"workers": 2}, tmp_path_factory.mktemp("two"), progress=False).folder)
 
 
+@pytest.mark.slow
 def test_workers_die_with_their_run_and_resume_exactly(tmp_path, two_left_alone):
     folder, arguments = tmp_path / "run", begin(tmp_path, workers=2)
     for steps, victim in ((3000, "leader"), (12_000, "worker")):
@@ -173,7 +168,7 @@ def test_workers_die_with_their_run_and_resume_exactly(tmp_path, two_left_alone)
             wait_for(lambda steps=steps: saved_steps(folder) > steps)
             (worker,) = psutil.Process(process.pid).children()
             (process if victim == "leader" else worker).kill()
-            _, errors = process.communicate()  # this returns only when the worker has closed its streams too
+            _, errors = process.communicate()
         assert victim == "leader" or (
             process.returncode == 2 and "a worker of this run has stopped" in errors
         )

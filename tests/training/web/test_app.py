@@ -13,13 +13,14 @@ from tests.tables import GAMES, HOUSE_RULES
 from training.play import seat_people
 from training.web.app import LARGEST_REQUEST, create
 from training.web.frames import frames_data
-from training.web.human_game import Sitting
+from training.web.human_game import HumanGame
+from uno_env.replays.records import decisions
 
 
 class Page:
     def __init__(self, game="classic", names=("heuristic",), seat=0, seed=1, records=(), **options):
-        self.sitting = seat_people(list(names), game, options, seat, seed)
-        self.client = create(self.sitting, list(records)).test_client()
+        self.human_game = seat_people(list(names), game, options, seat, seed)
+        self.client = create(self.human_game, list(records)).test_client()
         self.state = self.client.get("/api/state").json
 
     def post(self, route, **body):
@@ -37,9 +38,9 @@ class Page:
 
 def set_table(page, position):
     """Put the person's game into a position."""
-    page.sitting._seating.reset(page.sitting._plan, seed=0, positions=position)
-    page.sitting._go_on(None)
-    page.state = page.sitting.state(animated=True)
+    page.human_game._seating.reset(page.human_game._plan, seed=0, positions=position)
+    page.human_game._go_on(None)
+    page.state = page.human_game.state(animated=True)
     return page
 
 
@@ -55,9 +56,7 @@ def test_a_whole_game_shows_only_the_seats_view_and_ends_in_a_true_record(game):
     assert record["agents"] == ["heuristic", "you", "random"]
 
     asked = (
-        env
-        for env, action in uno_env.replays.records.decisions(record)
-        if action is not None and env.agent_selection == "player_1"
+        env for env, action in decisions(record) if action is not None and env.agent_selection == "player_1"
     )
     for env, state in zip(asked, sent, strict=True):
         look_alike = env.view().resample(1).picture(0, 1, names=record["agents"])
@@ -74,8 +73,10 @@ def test_keeping_a_drawn_card_or_not_jumping_in_leaves_no_trace():
 
     def sent(hand, drawn):
         page = Page()
-        page.sitting = Sitting(uno_env.load_game("classic", jump_in=True), [agents.load(keeps)], [], 0, 1)
-        page.client = create(page.sitting, []).test_client()
+        page.human_game = HumanGame(
+            uno_env.load_game("classic", jump_in=True), [agents.load(keeps)], [], 0, 1
+        )
+        page.client = create(page.human_game, []).test_client()
         set_table(
             page, {"hands": [["red 1", "blue 5"], hand], "discard_pile": ["red 3"], "draw_pile": [drawn]}
         )

@@ -179,14 +179,23 @@ def test_a_view_keeps_its_moment_and_cannot_change_the_games():
         batch.state["turn"] = 5
 
 
-def test_a_state_dict_goes_on_exactly_and_refuses_other_rules():
+def test_a_state_dict_goes_on_exactly_and_refuses_other_options():
     batch, _ = started("flip")
     twin = uno_env.batch("flip", games=8, seed=1)
     twin.load_state_dict(batch.state_dict())
     for _ in range(200):
         assert np.array_equal(twin.step(twin.random_actions())[0], batch.step(batch.random_actions())[0])
-    with pytest.raises(ValueError, match="other rules"):
+    with pytest.raises(ValueError, match="other options"):
         uno_env.batch("classic", games=8).load_state_dict(batch.state_dict())
+
+
+def test_a_state_dict_that_is_damaged_or_of_another_size_changes_no_game():
+    batch, _ = started()
+    stored, before = batch.state_dict(), batch.state.tobytes()
+    for wrong in (stored | {"state/turn": 1 - stored["state/turn"]}, started(games=9)[0].state_dict()):
+        with pytest.raises(uno_env.InputError, match="damaged"):
+            batch.load_state_dict(wrong)
+    assert batch.state.tobytes() == before
 
 
 def test_no_global_generator_is_touched():

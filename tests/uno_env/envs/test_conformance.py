@@ -12,13 +12,13 @@ from pettingzoo.test import api_test, seed_test
 import uno_env
 from tests.tables import GAMES, HOUSE_RULES
 
-RULES = [
+VARIANTS = [
     *(uno_env.load_game(name) for name in GAMES),
     uno_env.load_game("flip", players=10, teams=True, max_moves=300, **HOUSE_RULES),
     uno_env.load_game("casual", players=3, target_score=100, reward="points"),
     uno_env.load_game("your_call", players=6, reward="points"),
 ]
-pytestmark = pytest.mark.parametrize("game", RULES, ids=repr)
+pytestmark = pytest.mark.parametrize("game", VARIANTS, ids=repr)
 
 
 def run(env, moves, seed=0):

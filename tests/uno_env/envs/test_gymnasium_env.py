@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import vector
-from hypothesis import given, settings
+from hypothesis import given
 
 import agents
 import uno_env
-from tests.strategies import any_rules
+from tests.strategies import any_game, examples
 from tests.tables import GAMES
 
 
@@ -34,8 +34,8 @@ def test_gymnasiums_checker(name):
     check_env(make(name, opponent=agents.load("heuristic")).unwrapped)
 
 
-@settings(max_examples=25)
-@given(any_rules)
+@examples(25)
+@given(any_game)
 def test_every_option_works(game):
     options = {key: value for key, value in game.options.items() if key != "on_illegal"}
     check_env(make(game.name, **options).unwrapped)
@@ -108,7 +108,7 @@ def test_such_games_count_so_that_an_equal_learner_gets_the_even_share():
         "casual", 20_000, players=10, hand_size=2, seven_zero=True, jump_in=True, skip_forced=True
     )
     envs.reset(seed=0)
-    assert not envs.unwrapped._solo.seating.running.all()
+    assert not envs.unwrapped._one_seat.seating.running.all()
     bot, rewards, done = agents.load("random"), np.zeros(20_000), np.zeros(20_000, bool)
     while not done.all():
         _, reward, terminated, _, _ = envs.step(bot.act(envs.unwrapped.view()))

@@ -6,11 +6,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import uno_env
-from tests.strategies import any_rules, seeds, uno_rules, your_call_rules
+from tests.strategies import any_game, examples, seeds, uno_games, your_call_games
 from tests.tables import any_legal
 
 GAMES = 6
@@ -36,8 +36,8 @@ def everything_seen(batch, row, seat):
     return [view.observation.tolist(), view.action_mask.tolist(), view.history.tolist(), view.facts()]
 
 
-@settings(max_examples=120)
-@given(any_rules, seeds)
+@examples(120)
+@given(any_game, seeds)
 def test_a_seat_to_move_has_a_move_rewards_sum_to_zero_and_no_count_overflows(game, seed):
     high = game.layout.high
     for batch, step in played(game, seed, 400, 1):
@@ -49,8 +49,8 @@ def test_a_seat_to_move_has_a_move_rewards_sum_to_zero_and_no_count_overflows(ga
     assert (last.full_state() <= game.state_layout.high).all()
 
 
-@settings(max_examples=60)
-@given(uno_rules(), seeds)
+@examples(60)
+@given(uno_games(), seeds)
 def test_uno_cards_are_conserved_and_counted_right(game, seed):
     deck = Counter(game.deck.card_names)
     for batch, step in played(game, seed, 400, 40):
@@ -62,8 +62,8 @@ def test_uno_cards_are_conserved_and_counted_right(game, seed):
             assert seen["scores"][0] @ [256, 1] == position["scores"][position["turn"]]
 
 
-@settings(max_examples=30)
-@given(your_call_rules(), seeds)
+@examples(30)
+@given(your_call_games(), seeds)
 def test_your_call_cards_are_conserved(game, seed):
     deck, size = Counter(game.options["deck"]), game.options["hand_size"]
     for batch, _ in played(game, seed, 300, 7):
@@ -76,8 +76,8 @@ def test_your_call_cards_are_conserved(game, seed):
                 assert len(cards) == size
 
 
-@settings(max_examples=100)
-@given(any_rules, seeds, st.integers(11, 29))
+@examples(100)
+@given(any_game, seeds, st.integers(11, 29))
 def test_a_position_restores_the_same_moves_and_observations_at_any_decision(game, seed, every):
     restored = uno_env.batch(game, games=GAMES)
     for batch, step in played(game, seed, 200, every):
@@ -126,8 +126,8 @@ def hide_your_call(position, seat, rng, deck):
             hand[:] = left[: len(hand)]
 
 
-@settings(max_examples=80)
-@given(any_rules, seeds)
+@examples(80)
+@given(any_game, seeds)
 def test_nothing_hidden_shows(game, seed):
     other, rng = uno_env.batch(game, games=1, seed=seed + 1), np.random.default_rng(seed)
     for batch, step in played(game, seed, 200, 37):
@@ -141,8 +141,8 @@ def test_nothing_hidden_shows(game, seed):
             assert everything_seen(other, 0, seat) == everything_seen(batch, row, seat)
 
 
-@settings(max_examples=40)
-@given(any_rules, seeds)
+@examples(40)
+@given(any_game, seeds)
 def test_a_restarted_game_carries_nothing_of_the_last(game, seed):
     fresh = uno_env.batch(game, games=1, seed=seed)
     restarts = np.zeros(GAMES, int)
@@ -156,8 +156,8 @@ def test_a_restarted_game_carries_nothing_of_the_last(game, seed):
             assert not step.reward[~step.terminated].any()
 
 
-@settings(max_examples=40)
-@given(uno_rules(), seeds)
+@examples(40)
+@given(uno_games(), seeds)
 def test_a_seat_draws_once_a_turn_and_then_plays_only_the_drawn_card(game, seed):
     for batch, step in played(game, seed, 150, 3):
         view = batch.view()

@@ -4,18 +4,18 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from scipy import stats
 
 import uno_env
-from tests.strategies import any_rules, seeds
+from tests.strategies import any_game, examples, seeds
 from tests.tables import table
 from tests.uno_env.games.test_properties import GAMES, everything_seen, hide_uno, hide_your_call, played
 from uno_env.games.uno.cards import FLIP_DECK
 
 
-@settings(max_examples=60)
-@given(any_rules, seeds)
+@examples(60)
+@given(any_game, seeds)
 def test_samples_agree_with_all_that_the_seat_knows_and_can_be_played(game, seed):
     checker = uno_env.batch(game, games=2 * GAMES)
     for batch, step in played(game, seed, 300, 43):
@@ -29,8 +29,8 @@ def test_samples_agree_with_all_that_the_seat_knows_and_can_be_played(game, seed
             samples.step(samples.random_actions())
 
 
-@settings(max_examples=60)
-@given(any_rules, seeds)
+@examples(60)
+@given(any_game, seeds)
 def test_games_that_look_alike_resample_alike(game, seed):
     other, rng = uno_env.batch(game, games=1, seed=seed + 1), np.random.default_rng(seed)
     for batch, step in played(game, seed, 200, 37):

@@ -3,12 +3,13 @@
 import resource
 
 import pytest
+import yaml
 
 import uno_env
 from tests.commands import assert_refused, run
 from training.runs.launch import load_config
 from training.tournaments.launch import load_settings
-from uno_env.inputs.documents import read_document
+from uno_env.inputs.documents import parse_document, read_document, write_document
 
 SAVES = {
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -105,9 +106,47 @@ def test_anchors_and_merges_work(tmp_path):
     assert read_document(tmp_path / "file.yaml").data["b"] == {"x": 1, "y": 3}
 
 
-def cap():
-    resource.setrlimit(resource.RLIMIT_AS, (6 * 2**30,) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[(text, text) for text in ("2027-01-01", "0x10", "_", "=", "1:30", "y", "1" * 100)],
+        *[("010", 10), ("-1_000", -1000), ("3e-4", 0.0003), (".5", 0.5), ("OFF", False), ("Null", None)],
+        ("{007: on, no: 1}", {"007": True, "no": 1}),
+        ("{\u201ca\u201d: \u20181\u2019}", {"a": "1"}),
+        ("{a:[1], b:{c:}, d:e}", {"a": [1], "b": {"c": None}, "d:e": None}),
+        ("%YAML 1.1\n---\n010", 10),
+        ("[&a 1, &a 2, *a]", [1, 2, 2]),
+    ],
+)
+def test_plain_values(text, value):
+    assert parse_document(text, "file").data == value
+
+
+def test_what_is_written_reads_back_the_same_here_and_as_yaml_1_1(tmp_path):
+    data = {
+        "b": ["1e3", "yes", "Null", "010", "?", "a: b", "ü", ""],
+        "007": [1e-05, 1e30, 2.0, None, True],
+        "a": {},
+    }
+    write_document(tmp_path / "file.yaml", data)
+    assert repr(read_document(tmp_path / "file.yaml").data) == repr(data)
+    assert yaml.safe_load((tmp_path / "file.yaml").read_bytes()) == data
+
+
+@pytest.mark.parametrize("name", ["é", "Zoë\u2019s £1 bot", "試験", "🎲", "Ωμέγα ×÷±"])
+def test_text_keeps_its_letters(tmp_path, name):
+    for encoding in (
+        "utf-8",
+        "utf-16",
+        "utf-16-le",
+        "utf-32",
+        *["cp1252"] * (max(name) <= "\u2019" and "Ω" not in name),
+    ):
+        (tmp_path / "file.yaml").write_bytes(f"agents:\n- '{name}'\n".encode(encoding))
+        assert read_document(tmp_path / "file.yaml").data == {"agents": [name]}, encoding
+
+
+CAPS = {resource.RLIMIT_AS: 6 * 2**30, resource.RLIMIT_CPU: 30}
 
 
 @pytest.mark.parametrize(
@@ -133,5 +172,5 @@ def cap():
 )
 def test_past_a_limit_the_refusal_is_quick_and_clear(tmp_path, command, text, message):
     (tmp_path / "file.yaml").write_text(text)
-    assert_refused(run(command, "file.yaml", cwd=tmp_path, preexec_fn=cap), "file.yaml", message)
+    assert_refused(run(command, "file.yaml", cwd=tmp_path, limits=CAPS), "file.yaml", message)
     assert not (tmp_path / "results").exists()

@@ -70,7 +70,7 @@ def test_records_load_as_arrays(tmp_path):
             lambda record: json.dumps(record | {"result": record["result"] | {"scores": [1, 1]}}),
             "its moves lead to",
         ),
-        (lambda record: json.dumps(record | {"options": {"max_moves": 9999}}), "its rules are"),
+        (lambda record: json.dumps(record | {"options": {"max_moves": 9999}}), "its game is"),
     ],
 )
 def test_a_damaged_record_is_refused_with_its_line(tmp_path, spoil, message):
