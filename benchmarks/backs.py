@@ -10,7 +10,7 @@ from agents.networks import Symmetric
 from agents.networks.agent import load_network
 from agents.pretrained import FOLDER
 from benchmarks.results import markdown_table, measured, write_page
-from training.learning.hardware import torch_threads
+from training.jobs.threads import torch_threads
 from training.train import train
 
 STEPS, GAMES = 12_000_000, 10_000
@@ -66,7 +66,7 @@ def main() -> None:
         "What the backs are worth in Flip",
         f"Two networks of the default size are trained alike for {STEPS:,} decisions, with one seed. One gets zeros for the backs of the other hand and of the draw pile, and for the hints that follow from them. It still remembers what a flip showed, and the backs of the cards that it drew. The last row hides the same from a network that learnt to rely on it. Each rate is over {GAMES:,} two-seat games, with a 95% interval.",
         markdown_table(
-            ["network", "against `random`", "against `heuristic`", "against its seeing twin"], rows
+            ["network", "against `random`", "against `heuristic`", "against the one trained with them"], rows
         ),
     )
 

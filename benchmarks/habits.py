@@ -111,7 +111,7 @@ def section(game: str) -> str:
         for habit in watched[0].chances
     ]
     rows.append(["its decisions in a game", *(f"{agent.decisions / GAMES:.0f}" for agent in watched)])
-    columns = ["habit", *(f"`{name}` against `{opponent}`" for name, opponent in PAIRINGS)]
+    columns = ["behaviour", *(f"`{name}` against `{opponent}`" for name, opponent in PAIRINGS)]
     return f"## `{game}`\n\n{markdown_table(columns, rows)}"
 
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import agents
 import uno_env
-from agents.loading import BUILT_IN
+from agents.built_in import BUILT_IN
 from benchmarks.results import RESULTS, markdown_table, write_page
 from training.tournament import tournament
 from training.tournaments import report
-from uno_env.engine.view import check_agent
 
 FOLDER = RESULTS / "leaderboards"
 ENTRANTS = {version.rpartition("-")[0]: version for version in BUILT_IN if not version.startswith("search")}
@@ -32,8 +31,8 @@ TABLES = {
 
 def _can_play(name: str, game: uno_env.Game) -> bool:
     try:
-        check_agent(agents.load(name), game)
-    except ValueError:
+        agents.load(name).traits.check(game)
+    except uno_env.InputError:
         return False
     return True
 

@@ -8,7 +8,7 @@ import numpy as np
 import agents
 import uno_env
 from benchmarks.results import markdown_table, percent_with_interval, write_page
-from training.learning.hardware import torch_threads
+from training.jobs.threads import torch_threads
 from training.tournament import tournament
 
 # The game, the worlds, and the games to play.

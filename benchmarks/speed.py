@@ -12,8 +12,8 @@ from matplotlib.ticker import EngFormatter
 
 import uno_env
 from benchmarks import configs, processes, workloads
+from benchmarks.engine_workloads import Work, batch, pettingzoo
 from benchmarks.results import RESULTS, markdown_table, write_page
-from benchmarks.workloads import Work, batch
 from training.outputs import plots
 
 ROUNDS, SECONDS = 9, 0.25
@@ -53,13 +53,13 @@ def _workloads() -> dict[str, Work]:
     return {
         RLCARD: workloads.rlcard_steps(),
         "`classic`": batch("classic"),
-        "`classic`, options compiled out": batch("classic", engine=workloads.engine_without_options()),
+        "`classic`, options compiled out": workloads.engine_without_options(),
         "`classic`, all house rules": batch("classic", **HOUSE_RULES),
         "`classic`, ten players": batch("classic", players=10),
         "`your_call`": batch("your_call"),
         "`flip`": batch("flip"),
         "`flip`, ten players": batch("flip", players=10),
-        "one PettingZoo env": workloads.pettingzoo("classic"),
+        "one PettingZoo env": pettingzoo("classic"),
         SPIEL: workloads.openspiel_from_python(),
         SPIEL_CPP: workloads.openspiel_rollouts(),
         "`classic` without observations": batch("classic", observe=False),

@@ -19,15 +19,15 @@ SEED = 2026
 
 
 def simulated_scores(
-    rng: np.random.Generator, true_rate: Array | float, shape: tuple[int, ...], sides: int
+    rng: np.random.Generator, true_rate: Array | float, shape: tuple[int, ...], seats: int
 ) -> Array:
     """Deals differ: each has its own chance, around the true rate, for all its rotations."""
-    return rng.binomial(sides, rng.beta(4 * true_rate, 4 * (1 - true_rate), shape)) / sides
+    return rng.binomial(seats, rng.beta(4 * true_rate, 4 * (1 - true_rate), shape)) / seats
 
 
-def interval_coverage(true_rate: float, deals: int, sides: int, trials: int) -> float:
+def interval_coverage(true_rate: float, deals: int, seats: int, trials: int) -> float:
     covered = 0
-    for scores in simulated_scores(np.random.default_rng(SEED), true_rate, (trials, deals), sides):
+    for scores in simulated_scores(np.random.default_rng(SEED), true_rate, (trials, deals), seats):
         tally = Tally()
         tally.add(scores)
         low, high = tally.interval()
@@ -58,15 +58,15 @@ def sequential_trials(true_rate: float, margin: float, trials: int) -> tuple[lis
 
 def games_saved(game: uno_env.Game, names: tuple[str, str], deals: int) -> float:
     """The share of independent games that duplicate deals save, for an interval of the same width."""
-    sides, pair = rotations(game), [agents.load(name) for name in names]
+    seats, pair = rotations(game), [agents.load(name) for name in names]
     parts = []
-    for numbers in np.arange(deals * sides).reshape(10, -1):
+    for numbers in np.arange(deals * seats).reshape(10, -1):
         seating = seat_games(game, pair, SEED, numbers)
         seating.play()
         outcome = seating.outcome()
         parts.append(shares(game, numbers, outcome.winners, outcome.truncated))
     won = np.concatenate(parts)
-    return float(1 - sides * won.reshape(-1, sides).mean(axis=1).var() / won.var())
+    return float(1 - seats * won.reshape(-1, seats).mean(axis=1).var() / won.var())
 
 
 def main() -> None:
@@ -74,10 +74,10 @@ def main() -> None:
     coverage = [
         [
             f"{deals:,}",
-            str(sides),
-            *(f"{interval_coverage(true, deals, sides, 10_000):.1%}" for true in rates),
+            str(seats),
+            *(f"{interval_coverage(true, deals, seats, 10_000):.1%}" for true in rates),
         ]
-        for sides in (2, 4)
+        for seats in (2, 4)
         for deals in sizes
     ]
     ratings = [
@@ -104,7 +104,7 @@ def main() -> None:
         "Can the statistics be trusted?",
         "## Coverage of a win rate's 95% interval",
         "10,000 simulated measurements a cell. Each deal has its own chance, from a beta distribution around the true rate.",
-        markdown_table(["deals", "sides", *(f"true rate {true:.1%}" for true in rates)], coverage),
+        markdown_table(["deals", "seats", *(f"true rate {true:.1%}" for true in rates)], coverage),
         "## Coverage of a rating's 95% interval",
         "200 simulated round robins a row, of four agents at 0, 50, 200 and 800 Elo.",
         markdown_table(["deals", "coverage"], ratings),

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks import processes
 from benchmarks.results import markdown_table, write_page
+from training.jobs.threads import torch_threads
 from training.learning.checkpoints import Checkpoints
-from training.learning.hardware import torch_threads
-from training.learning.workers import Leader
+from training.learning.workers import start_learner
 from training.runs.launch import load_config
 
 SHORT = {"steps": 1e6, "evaluation__opponents": "[]"}
@@ -18,7 +18,7 @@ SHORT = {"steps": 1e6, "evaluation__opponents": "[]"}
 def checkpoint_share() -> tuple[float, float]:
     """The seconds that one checkpoint of `flip_ppo` takes, and their share of the time between two."""
     config, times = load_config("flip_ppo", None)[0], []
-    learner = Leader(config, fresh=True)
+    learner = start_learner(config)
     with torch_threads(1), tempfile.TemporaryDirectory() as folder:
         for _ in range(5):
             learner.update()

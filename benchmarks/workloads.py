@@ -1,76 +1,22 @@
-"""The work that is timed. Each function sets something up, and returns a call that does a little of it.
+"""The work of our peers, and our tournament, for the speed benchmark."""
 
-That call returns how many moves or games it has made.
-"""
-
-import atexit
-import importlib
 import random
-import re
-import shutil
-import sys
 import tempfile
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import uno_env
+from benchmarks.edited_engine import EditedEngine
+from benchmarks.engine_workloads import Work
 from training.tournament import tournament
 
-Work = Callable[[], int]
 
-
-def batch(game: str, games: int = 1024, observe: bool = True, engine: Any = uno_env, **settings: Any) -> Work:
-    """As a user gets it: the public step, the `random` bot, and fresh arrays."""
-    many = engine.batch(game, games=games, **settings)
-    many.reset()
-
-    def work() -> int:
-        many.step(many.random_actions(), observe=observe)
-        return games
-
-    for _ in range(200):  # into the usual mix of young and old games
-        work()
-    return work
-
-
-def engine_without_options() -> Any:
-    """A copy of `uno_env` whose UNO kernels have the default of each option as a constant."""
+def engine_without_options() -> Work:
+    """A batch of `classic` on a copy of the engine whose kernels have each option's default as a constant."""
     defaults = uno_env.load_game("classic").rules[0]
     options = "teams|points_reward|target_score|first_card_acts|must_play|draw_until_playable|wild_draw"
-    option = re.compile(rf"rules\.({options}|manual_call|stacking|seven_zero|jump_in)\b")
-    source, folder = Path(uno_env.__file__).parent, Path(tempfile.mkdtemp())
-    atexit.register(shutil.rmtree, folder)
-    for file in source.rglob("*.py"):
-        text = file.read_text(encoding="utf-8").replace("uno_env", "plain_env").replace('"uno/', '"plain/')
-        # Types that only look like the original's would slow down numba's choice of a compiled function.
-        text = re.sub(r"\b(Step|next_deal|hot_line_count)\b", r"\1_copy", text)
-        if "@kernel" in text and file.parent.name == "uno":
-            text = option.sub(lambda found: repr(defaults[found[1]].item()), text)
-        copy = folder / "plain_env" / file.relative_to(source)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(text, encoding="utf-8")
-    sys.path.append(str(folder))
-    return importlib.import_module("plain_env")
-
-
-def pettingzoo(game: str) -> Work:
-    env = uno_env.env(game)
-    env.reset(seed=0)
-
-    def work() -> int:
-        moves = 0
-        env.reset()
-        for agent in env.agent_iter():
-            observation, _, terminated, truncated, _ = env.last()
-            if terminated or truncated:
-                env.step(None)
-            else:
-                env.step(env.action_space(agent).sample(observation["action_mask"]))
-                moves += 1
-        return moves
-
-    return work
+    reading = rf"rules\.({options}|manual_call|stacking|seven_zero|jump_in)\b(?! = )"
+    engine = EditedEngine([("games/uno/*.py", reading, lambda found: repr(defaults[found[1]].item()))])
+    return lambda: engine.work("classic")[0]
 
 
 def our_tournament(games: int = 100_000) -> Work:

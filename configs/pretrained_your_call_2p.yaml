@@ -26,7 +26,7 @@ ppo:
   learning_rate: 2e-3
   entropy: 0.04
   final_entropy: 0.04
-  pull: 0.3               # without it, self-play goes round in circles, and ends on lopsided picks
+  pull: 0.3               # without it, self-play cycles, and ends on lopsided picks
 
 evaluation:
   every: 3e6

@@ -18,6 +18,7 @@ import uno_env
 from benchmarks import leaderboards
 from benchmarks.results import markdown_table
 from training.learning.config import Config
+from training.learning.ppo.base import BasePPO
 from training.runs.metrics import METRICS, OPPONENT_METRICS
 from training.tournaments.settings import Sequential, Settings
 
@@ -45,7 +46,11 @@ def settings(name: str) -> str:
 
 
 def metrics(_: str) -> str:
-    named = METRICS | {f"{name}/<opponent>": meaning for name, meaning in OPPONENT_METRICS.items()}
+    named = (
+        METRICS
+        | BasePPO.metrics
+        | {f"{name}/<opponent>": meaning for name, meaning in OPPONENT_METRICS.items()}
+    )
     return markdown_table(["metric", "meaning"], [[f"`{name}`", meaning] for name, meaning in named.items()])
 
 
@@ -62,7 +67,7 @@ def actions(name: str) -> str:
     return markdown_table(["actions", "moves, in order"], rows)
 
 
-def _fields(fields: list[uno_env.Field]) -> str:
+def _field_table(fields: list[uno_env.Field]) -> str:
     rows = [
         [f"`{f.name}`", f"{f.start}:{f.slice.stop}", " × ".join(map(str, f.shape)), str(f.high), f.meaning]
         for f in fields
@@ -71,12 +76,12 @@ def _fields(fields: list[uno_env.Field]) -> str:
 
 
 def observation(name: str) -> str:
-    return _fields(list(uno_env.load_game(name).layout.values()))
+    return _field_table(list(uno_env.load_game(name).layout.values()))
 
 
 def state(name: str) -> str:
     game = uno_env.load_game(name)
-    return _fields([field for field in game.state_layout.values() if field.name not in game.layout])
+    return _field_table([field for field in game.state_layout.values() if field.name not in game.layout])
 
 
 def events(name: str) -> str:

@@ -8,9 +8,10 @@ import torch
 
 import agents
 import training
-from benchmarks.methods import trainers
+from benchmarks.methods import learners
 from training.learning.config import Config
-from training.learning.ppo import Trainer
+from training.learning.distributed import Group
+from training.learning.ppo.learner import PPOLearner
 from training.runs.launch import load_config
 from training.runs.session import own_code
 
@@ -26,17 +27,17 @@ BASE = {
 
 class Method(NamedTuple):
     settings: dict[str, Any]
-    trainer: type[Trainer] = Trainer
+    learner: type[PPOLearner] = PPOLearner
 
 
 METHODS = {
     "base": Method({}),
-    "a critic that sees all hands": Method({}, trainers.AllHandsCritic),
+    "a critic that sees all hands": Method({}, learners.AllHandsCritic),
     "entropy 0.05 throughout": Method({"ppo.entropy": 0.05, "ppo.final_entropy": 0.05}),
     "entropy 0.1 throughout": Method({"ppo.entropy": 0.1, "ppo.final_entropy": 0.1}),
-    "a pull to a slow copy": Method({"ppo.pull": 0.1, "ppo.pull_rate": 0.05}),
-    "a head that guesses the other hand": Method({}, trainers.GuessingHead),
-    "that head, at a tenth of the weight": Method({}, trainers.LightGuessingHead),
+    "a KL penalty towards a moving average": Method({"ppo.pull": 0.1, "ppo.pull_rate": 0.05}),
+    "a head that guesses the other hand": Method({}, learners.GuessingHead),
+    "that head, at a tenth of the weight": Method({}, learners.LightGuessingHead),
     "the last 8 events as input": Method(
         {
             "network.kind": "benchmarks.methods.history:Network",
@@ -53,10 +54,14 @@ METHODS = {
 }
 
 
-def _trained(trainer: Trainer) -> agents.Agent:
-    while trainer.steps < trainer.config.steps:
-        trainer.update()
-    return trainer.policy
+def _new(kind: type[PPOLearner], config: Config) -> PPOLearner:
+    return kind(config, kind.new_policy(config), Group())
+
+
+def _trained(learner: PPOLearner) -> agents.Agent:
+    while learner.steps < learner.config.steps:
+        learner.update()
+    return learner.policy
 
 
 def _response(config: Config, weights: Path) -> agents.Agent:
@@ -64,9 +69,9 @@ def _response(config: Config, weights: Path) -> agents.Agent:
     settings = {"steps": RESPONSE_STEPS, "opponents": {"snapshots": 1}, "network.weights": str(weights)}
     settings |= {"snapshots": {"keep": 1, "every": 10**15}, "seed": config.seed + 100}
     settings |= {"ppo.entropy": 0.01, "ppo.final_entropy": 0.002, "ppo.learning_rate": 2e-3}
-    trainer = Trainer(load_config(config, settings)[0])
-    trainer.opponents.snapshots[0].temperature = 0
-    return _trained(trainer)
+    learner = _new(PPOLearner, load_config(config, settings)[0])
+    learner.opponents.snapshots[0].temperature = 0
+    return _trained(learner)
 
 
 def run(method: str, game: str, seed: int, folder: Path) -> dict[str, Any]:
@@ -74,12 +79,12 @@ def run(method: str, game: str, seed: int, folder: Path) -> dict[str, Any]:
     torch.set_num_threads(1)
     settings, kind = METHODS[method]
     config = load_config({**BASE, "game": game, "seed": seed}, settings)[0]
-    trainer, started = kind(config), time.process_time()
-    _trained(trainer)
+    learner, started = _new(kind, config), time.process_time()
+    _trained(learner)
     row: dict[str, Any] = {"game": game, "method": method, "seed": seed}
     row["seconds"] = round(time.process_time() - started, 1)
     weights = folder / f"{game}-{list(METHODS).index(method)}-{seed}.safetensors"
-    trainer.policy.save(weights)
+    learner.policy.save(weights)
     policy = agents.load(weights, **own_code(config))
     pairings = {
         "random": (policy, "random", GAMES),

@@ -1,4 +1,4 @@
-"""Variants of the PPO trainer that the comparison tries."""
+"""Variants of the PPO learner that the comparison tries."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 import uno_env
-from agents.networks import Symmetric
+from agents.networks import NetworkAgent, Symmetric
 from training.learning.config import Config
-from training.learning.ppo import Trainer
-from training.learning.rollouts import Rollouts
+from training.learning.distributed import Group
+from training.learning.ppo.learner import PPOLearner
 from uno_env.core.structs import Array
 from uno_env.games.layout import Layout
 
@@ -29,24 +29,21 @@ CRITIC_FIELDS = (
 )
 
 
-class _Peeking(Trainer):
+class _Peeking(PPOLearner):
     """Keeps some fields of the full-information vector for each decision, as `hidden`."""
 
-    def __init__(self, config: Config, fields: tuple[str, ...]) -> None:
-        super().__init__(config)
-        whole, rollouts = config.rules.state_layout, self.rollouts
+    def __init__(self, config: Config, policy: NetworkAgent, group: Group, fields: tuple[str, ...]) -> None:
+        super().__init__(config, policy, group)
+        whole, rollouts = config.load_game().state_layout, self.rollouts
         self.layout = Layout(whole[name] for name in fields if name in whole)
         columns = np.concatenate([np.arange(whole.size)[whole[name].slice] for name in self.layout])
         rollouts.buffer["hidden"] = np.zeros((len(rollouts.buffer["action"]), len(columns)), np.uint8)
 
-        def decide(rows: Array) -> Array:
-            actions = Rollouts._decide(rollouts, rows)
-            new = slice(rollouts.filled - len(rows), rollouts.filled)
-            rollouts.buffer["hidden"][new] = rollouts.batch.full_state(rows).take(columns, axis=1)
-            self.decided({name: array[new] for name, array in rollouts.buffer.items()})
-            return actions
+        def on_decision(rows: Array, new: dict[str, Array]) -> None:
+            new["hidden"][:] = rollouts.batch.full_state(rows).take(columns, axis=1)
+            self.decided(new)
 
-        rollouts._decide = decide  # type: ignore[method-assign]
+        rollouts.on_decision = on_decision
 
     def decided(self, new: dict[str, Array]) -> None:
         pass
@@ -65,10 +62,10 @@ def symmetric_shape(game: uno_env.Game, layout: Layout) -> Any:
 class AllHandsCritic(_Peeking):
     """A second network sees every hand and corrects the policy's own value. Advantages use their sum."""
 
-    def __init__(self, config: Config) -> None:
-        super().__init__(config, CRITIC_FIELDS)
+    def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
+        super().__init__(config, policy, group, CRITIC_FIELDS)
         torch.manual_seed(config.seed)
-        self.critic = Symmetric(symmetric_shape(config.rules, self.layout), width=64)
+        self.critic = Symmetric(symmetric_shape(config.load_game(), self.layout), width=64)
         self.train_too(self.critic)
 
     def decided(self, new: dict[str, Array]) -> None:
@@ -79,7 +76,7 @@ class AllHandsCritic(_Peeking):
         new["value"] += correction[:count].numpy()
 
     def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
-        with self._precision():
+        with self.autocast():
             correction = self.critic(minibatch["hidden"], minibatch["mask"])[1]
         error = value.detach() + correction - minibatch["target"]
         return self.config.ppo.value_weight * error.square().sum()
@@ -90,8 +87,8 @@ class GuessingHead(_Peeking):
 
     weight = 0.02
 
-    def __init__(self, config: Config) -> None:
-        super().__init__(config, ("hands",))
+    def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
+        super().__init__(config, policy, group, ("hands",))
         torch.manual_seed(config.seed)
         color_head: Any = self.policy.network.color_head
         self.head = nn.Linear(color_head.in_features, self.layout["hands"].shape[-1])
@@ -101,7 +98,7 @@ class GuessingHead(_Peeking):
 
     def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
         held = self.layout["hands"].read(minibatch["hidden"])[:, 1] > 0
-        with self._precision():
+        with self.autocast():
             guess = self.head(self.features[0]).float()
         return self.weight * nn.functional.binary_cross_entropy_with_logits(
             guess, held.float(), reduction="sum"
