@@ -20,6 +20,7 @@ def _by_its_definition(name: str) -> Edit:
 
 SWITCHED_OFF: dict[str, Edit] = {
     "unsigned indices": ("core/pipeline.py", r" +passes.add_pass_after.*\n", ""),
+    "arguments that never alias": ("core/pipeline.py", r"noalias = True", "noalias = False"),
     "no reference counts": ("core/kernels.py", r'"_nrt": False', '"_nrt": True'),
     "no vectorised loops": ("core/kernels.py", r"LOOP_VECTORIZE = int\(.*", "LOOP_VECTORIZE = 1"),
     **{f"`{name}`": _by_its_definition(name) for name in ("clear", "prefetch", "spread", "places_of")},

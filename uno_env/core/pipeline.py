@@ -61,6 +61,8 @@ class UnsignedIndices(FunctionPass):
 
 class Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
+        # No two arguments of a kernel reach the same bytes, so a write to one leaves the others in registers.
+        self.state.flags.noalias = True
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(UnsignedIndices, ReconstructSSA)
         passes.finalize()
