@@ -74,7 +74,8 @@ def batch(
 sys.modules["uno_env.spaces"] = _spaces
 
 for _name in GAMES:
-    pettingzoo.register("aec", f"uno/{_name}-v0", functools.partial(env, f"{_name}-v0"))
+    if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27
+        pettingzoo.register("aec", f"uno/{_name}-v0", functools.partial(env, f"{_name}-v0"))
     gymnasium.register(
         f"uno/{_name}-v0",
         entry_point="uno_env.envs.gymnasium_env:SeatEnv",

@@ -7,13 +7,16 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from pickle import UnpicklingError
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 
 from uno_env.core.interpreter import interpreted
@@ -88,7 +91,7 @@ def entry_point(function: F) -> F:
     function.__qualname__ += f"_{stamp[:10]}{'_checked' if numba.config.BOUNDSCHECK else ''}"
     compiled = numba.njit(nogil=True, **_SETTINGS)(function)
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     except RuntimeError:
         _watcher.notice = "uno-lab: compiling kernels at every start. Set NUMBA_CACHE_DIR to cache them."
     _watcher.entry_points.add(compiled)
@@ -125,6 +128,22 @@ def _ingredients(module: ModuleType, seen: set[str]) -> list[bytes]:
         elif isinstance(value, int | float | tuple | np.number | np.ndarray):
             found.append(f"{name} = {value.tolist() if isinstance(value, np.ndarray) else value}".encode())
     return found
+
+
+class _Cache(FunctionCache):
+    """A file that is cut short, or a full disk, costs a compilation and nothing more."""
+
+    def load_overload(self, *signature: Any) -> Any:
+        try:
+            return super().load_overload(*signature)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *compiled: Any) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().save_overload(*compiled)
 
 
 class _Watcher(event.Listener):

@@ -18,6 +18,7 @@ from uno_env.engine.store import Selection, Store
 from uno_env.engine.view import View
 from uno_env.games.base import Game
 from uno_env.inputs.checks import InputError, numbers_below, whole_number, whole_numbers
+from uno_env.inputs.memory import require_memory
 
 MAX_GAMES = 2**24
 
@@ -45,6 +46,8 @@ class Batch:
         self.skip_forced = arguments.switch("skip_forced", skip_forced)
         self.players, self.action_count = game.players, game.action_count
         self.layout, self.state_layout = game.layout, game.state_layout
+        step_bytes = game.layout.size + game.action_count + 9 * game.players
+        require_memory(f"a batch of {self.games:,} games", self.games * (game.dtype.itemsize + step_bytes))
         self._states = np.zeros(self.games, game.dtype)
         self.store = Store(game, self._states)
         """Not part of the interface."""
@@ -185,6 +188,14 @@ class Batch:
         """Each game's count of moves, and (rows, players, 2, 2): each habit's chances, and times taken."""
         rows = self._rows(rows)
         return self._states["move_count"][rows], self._states["habits"][rows, : self.players]
+
+    def leaders(self, rows: Any) -> Array:
+        """(rows, players) bool: who a win rate takes for the winners of these truncated games."""
+        rows = self._rows(rows)
+        seats = np.zeros(len(rows), np.int64)
+        if len(rows):
+            self.game.entry_points.write_leaders(self._states, self.game.rules, rows, seats)
+        return (seats[:, None] >> np.arange(self.players)) & 1 == 1
 
     def keep_moves(self) -> None:
         """Keep every game's moves from now on, for `moves` and for whole histories. It slows each step."""

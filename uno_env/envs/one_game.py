@@ -16,8 +16,8 @@ from uno_env.games.base import Game
 class OneGame(Batch):
     """`start` and `move` fill the same arrays each time, so copy what must last."""
 
-    def __init__(self, game: Game, seed: int, skip_forced: bool) -> None:
-        super().__init__(game, 1, seed=seed, autoreset=False, skip_forced=skip_forced)
+    def __init__(self, game: Game, skip_forced: bool) -> None:
+        super().__init__(game, 1, autoreset=False, skip_forced=skip_forced)
         self.keep_moves()
         self.last = kernel_calls.new_step(game, 1)
         self._bind()

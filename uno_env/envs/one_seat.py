@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from uno_env.core.structs import Array
+from uno_env.engine import arguments
 from uno_env.engine.agent import Agent
 from uno_env.engine.batching import Batch
 from uno_env.engine.seating import CALLER, Outcome, Seating
@@ -21,6 +22,8 @@ PASS = 0
 
 def one_seat_game(game: str | Game, options: dict[str, Any]) -> Game:
     """An illegal move forfeits unless the caller says otherwise, since Gymnasium's checker ignores masks."""
+    if "frameskip" in options:  # TorchRL offers it to every env, and tries again after just this error
+        raise TypeError("got an unexpected keyword argument 'frameskip'")
     return load_game(game, **{"on_illegal": "forfeit", **options})
 
 
@@ -71,7 +74,7 @@ class OneSeat:
         rows = self._all if mask is None else np.flatnonzero(mask)
         seats = rng.integers(self.game.players, size=len(rows)) if self.seat is None else self.seat
         if position is not None and self.seat is None:
-            seats = Batch(self.game, 1).reset(positions=position).player[0]
+            seats = arguments.positions(self.game, position, rows, self.batch.games)["turn"]
         before = self.seats.copy()
         self.seats[rows] = seats
         try:

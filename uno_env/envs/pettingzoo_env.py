@@ -45,7 +45,7 @@ class Env(AECEnv):
             for agent in self.possible_agents
         }
         self.state_space = box(game.state_layout)
-        self._batch = OneGame(game, secrets.randbits(63), skip_forced)
+        self._batch = OneGame(game, skip_forced)
         self._renderer = Renderer()
         self._changes = 0
         self._paid = False
@@ -68,6 +68,8 @@ class Env(AECEnv):
             None if (value := (options or {}).get(key)) is None else [value]
             for key in ("position", "deal", "playing")
         )
+        if seed is None and not self._changes:
+            seed = secrets.randbits(63)  # only now, or copies of a new env would all deal the same games
         self._batch.start(seed, deal, position, playing)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -81,7 +83,7 @@ class Env(AECEnv):
 
     def step(self, action: Any) -> None:
         self._require_game()
-        if self._over:
+        if self._over or (action is None and self._ended_by_a_wrapper()):
             return self._leave(action)
         self._batch.move(int(action) if type(action) in (int, np.int64) else check_action(action))
         self._cumulative_rewards[self.agent_selection] = 0.0
@@ -153,6 +155,10 @@ class Env(AECEnv):
     def _require_game(self) -> None:
         if not self._changes:
             raise InputError("no game has been dealt yet: call reset() first")
+
+    def _ended_by_a_wrapper(self) -> bool:
+        self._over = self.terminations[self.agent_selection] or self.truncations[self.agent_selection]
+        return self._over
 
     def _leave(self, action: Any) -> None:
         if not self.agents:

@@ -24,3 +24,18 @@ class MaskedDiscrete(spaces.Discrete):
 
 def box(layout: Layout) -> spaces.Box:
     return spaces.Box(0, layout.high, (layout.size,), np.uint8)
+
+
+class FloatBox(spaces.Box):
+    """Bytes, declared as float32, since SB3 stores even normalised observations in the space's dtype.
+
+    It equals the uint8 space too, so that a model that was saved with that still loads with this.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(0, layout.high.astype(np.float32), (layout.size,), np.float32)
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, spaces.Box) and np.array_equal(
+            [self.low, self.high], [other.low, other.high]
+        )

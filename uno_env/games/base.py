@@ -40,7 +40,10 @@ class Game(ABC):
     event_kinds: ClassVar[tuple[str, ...]]
     """The names of the numbers in a history's `kind` column."""
     entry_points: ClassVar[ModuleType]
-    """Has `step_games`, `observe_games`, `reveal_games` and `resample_games`, as the drivers in `core` do."""
+    """Has `step_games`, `observe_games`, `reveal_games` and `resample_games`, as the drivers in `core` do.
+
+    A game that can be truncated also has `write_leaders`, which gives the set of the seats that are ahead.
+    """
 
     rules: Array
     """The options and the deck as kernels get them: an array of one struct."""

@@ -109,6 +109,9 @@ def _explain(model: type[pydantic.BaseModel], found: Any) -> InputError:
         return InputError(f"unknown key; {suggestion(place[-1], _keys_at(model, place[:-1]))}", place)
     if found["type"] == "missing":
         return InputError("is missing", place)
+    if found["type"] == "too_long":
+        limit = found["ctx"]["max_length"]
+        return InputError(f"has {len(found['input'])} entries, and the limit is {limit}", place)
     if found["type"] == "model_type":
         return InputError(f"expected keys and values, not {brief(found['input'])}", place)
     return InputError(f"{found['msg'].removeprefix('Input ')}, not {brief(found['input'])}", place)

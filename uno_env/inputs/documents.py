@@ -1,10 +1,9 @@
 """YAML and JSON files as people write them, with mistakes reported by file and line."""
 
 import io
-import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -123,12 +122,6 @@ def write_document(path: Path, data: Any) -> None:
     write_atomically(path, text.getvalue())
 
 
-def as_flags(settings: Mapping[str, Any], prefix: str = "") -> list[str]:
-    """The words of a command line that set these values."""
-    texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in settings.items()}
-    return [word for key, text in texts.items() for word in ("--set", f"{prefix}{key}={text}")]
-
-
 def parse_document(text: str, source: str) -> Document:
     lines = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.translate(_SPACES))]
     text, content = "\n".join(lines), (line.lstrip() for line in lines if line not in ("", "---"))
@@ -199,7 +192,9 @@ def _walk(node: Any, place: Place, lines: dict[Place, int]) -> Iterator[tuple[An
 
 def _tidy(node: Any, stand_in: str) -> None:
     if isinstance(node, yaml.ScalarNode):
-        node.value = node.value.replace(stand_in, "?")
+        # JSON escapes an emoji as two halves, which the library leaves apart.
+        joined = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        node.value = joined.replace(stand_in, "?")
         if not node.style and _CURLED_QUOTES.fullmatch(node.value):  # as a word processor writes them
             node.value, node.style = node.value[1:-1], '"'
 

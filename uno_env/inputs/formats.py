@@ -34,6 +34,7 @@ BATCH = Format(2)  # 1 held the games as raw bytes
 CHECKPOINT = Format(2)  # 1 held the metrics by position
 CONFIG = Format(1)
 DECK = Format(1)
+JOURNAL = Format(2)  # 1 had no checksums or fingerprints, and no winners for truncated games
 POSITION = Format(1)
 RECORD = Format(1)
 RUN_SUMMARY = Format(1)

@@ -18,6 +18,8 @@ from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Seed, Whole, brief, checked
 from uno_env.inputs.files import read_text
 
+_CONTENT = re.compile(r"[^\s\ufeff]")
+
 
 class Result(Model):
     winners: list[Whole]
@@ -63,11 +65,13 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
 
 
 def _numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", read_text(path)), 1):
-        if line[1].strip():
-            with _at_line(path, number):
-                record = parse_record(line[1])
-            yield number, record
+    """Each with the line that it starts on. It may run over several, as when it is pretty-printed."""
+    text, line, counted, end = re.sub(r"\r\n?", "\n", read_text(path)), 1, 0, 0
+    while found := _CONTENT.search(text, end):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        with _at_line(path, line):
+            record, end = parse_record(text, found.start())
+        yield line, record
 
 
 @contextmanager
@@ -78,13 +82,14 @@ def _at_line(path: str | os.PathLike[str], number: int) -> Iterator[None]:
         raise InputError(f"{path}, line {number}: {error}") from None
 
 
-def parse_record(text: str) -> dict[str, Any]:
+def parse_record(text: str, start: int = 0) -> tuple[dict[str, Any], int]:
+    """The record that starts here, and where it ends."""
     try:
-        record = json.loads(text)
+        record, end = json.JSONDecoder().raw_decode(text, start)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not JSON ({getattr(error, 'msg', error)})") from None
     checked(Record, record)
-    return record
+    return record, end
 
 
 def decisions(record: Mapping[str, Any], **env_options: Any) -> Iterator[tuple[Env, int | None]]:

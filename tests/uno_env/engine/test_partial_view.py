@@ -105,7 +105,7 @@ def test_a_whole_position_resamples_as_its_game_does(name):
             "hands.1.1: the other cards leave no 'red 0'",
         ),
         ("hands: [[red 5], 3]", "discard_pile"),
-        ("hands: [[red 5/?], [?/pink 22]]\ndiscard_pile: [red 3/?]", "no dark face.*'pink 2'"),
+        ("hands: [[red 5/?], [?/pink 22]]\ndiscard_pile: [red 3/?]", "no dark face"),
         ("hands: [[red 5/?], [pink 2/?]]\ndiscard_pile: [red 3/?]", "no light face"),
         ("hands: [[red 5/?], 1]\ndiscard_pile: [red 3/?]\nside: dark", "faces in play must be named"),
         (
@@ -120,3 +120,25 @@ def test_a_whole_position_resamples_as_its_game_does(name):
 def test_what_cannot_be_is_refused_by_name(text, message):
     with pytest.raises(ValueError, match=message):
         worlds(text)
+
+
+@pytest.mark.parametrize("seat", range(10))
+@pytest.mark.parametrize(("own", "top"), [("red 5", "red 3"), ("red 5/?", "red 3/?")])
+def test_every_seat_of_ten_keeps_its_own_hand(seat, own, top):
+    hands = ["3"] * seat + [f"[{own}]"] + ["3"] * (9 - seat)
+    found = worlds(f"hands: [{', '.join(hands)}]\ndiscard_pile: [{top}]\nturn: {seat}", 20)
+    assert {world["hands"][seat][0].partition("/")[0] for world in found} == {"red 5"}
+
+
+@pytest.mark.parametrize(("name", "players"), [("classic", 10), ("flip", 10), ("your_call", 6)])
+def test_positions_samples_and_pictures_are_right_from_every_seat(name, players):
+    batch, seats = uno_env.batch(name, games=1, players=players), set()
+    batch.reset()
+    while len(seats) < players:
+        view = batch.view()
+        if view.seat[0] not in seats:
+            seats.add(view.seat[0])
+            for sample in (view.resample(1), view_of_position(batch.game, batch.position(0)).resample(1)):
+                assert sample.view().observation.tolist() == view.observation.tolist()
+                assert sample.view().picture().svg() == view.picture().svg()
+        batch.step(batch.random_actions())

@@ -1,5 +1,6 @@
 """Files as people really write them."""
 
+import json
 import resource
 
 import pytest
@@ -174,3 +175,16 @@ def test_past_a_limit_the_refusal_is_quick_and_clear(tmp_path, command, text, me
     (tmp_path / "file.yaml").write_text(text)
     assert_refused(run(command, "file.yaml", cwd=tmp_path, limits=CAPS), "file.yaml", message)
     assert not (tmp_path / "results").exists()
+
+
+def test_json_may_escape_an_emoji(tmp_path):
+    (tmp_path / "file.json").write_text(json.dumps({"🎲": ["a 🎲"]}))
+    assert read_document(tmp_path / "file.json").data == {"🎲": ["a 🎲"]}
+
+
+def test_a_suffix_may_be_in_capitals(tmp_path):
+    (tmp_path / "DECK.YAML").write_text("[1/2, 3/4]")
+    assert uno_env.load_game("your_call", deck=f"{tmp_path}/DECK.YAML", hand_size=1).options["deck"] == [
+        "1/2",
+        "3/4",
+    ]

@@ -80,3 +80,11 @@ def test_a_damaged_record_is_refused_with_its_line(tmp_path, spoil, message):
     path.write_text("\r\n".join(lines), encoding="utf-16")
     with pytest.raises(ValueError, match=f"records.jsonl, line 3: {message}"):
         uno_env.load_arrays(path)
+
+
+def test_records_may_be_pretty_printed_long_or_under_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    records = list(uno_env.read_records(recorded(tmp_path)))
+    records[1]["agents"][0] = "x" * 17 * 2**20
+    (tmp_path / "pretty.json").write_text("\n".join(json.dumps(record, indent=2) for record in records))
+    assert list(uno_env.read_records("~/pretty.json")) == records

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from uno_env.games.positions import UNKNOWN
+from uno_env.games.positions import UNKNOWN, is_unknown
 from uno_env.games.uno.flip_deck import DARK_BACKS
-from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
+from uno_env.games.uno.spellings import face_spellings, squashed
+from uno_env.inputs.checks import InputError, brief
 
 LIGHT, DARK = range(2)
 SIDES = ("light", "dark")
@@ -58,6 +59,10 @@ class Side:
         by_rank = [*range(10), *self.special_points]
         return [by_rank[rank] for rank in RANK_OF]
 
+    def face(self, text: str) -> int | None:
+        """The face that a text names, however it is written."""
+        return face_spellings(self.colors, self.names).get(squashed(text))
+
 
 _BRIGHT = ("red", "yellow", "green", "blue")
 _DEEP = ("pink", "teal", "orange", "purple")
@@ -84,50 +89,47 @@ class Deck:
         )
 
     @functools.cached_property
-    def _copies(self) -> dict[str, list[int]]:
-        copies: dict[str, list[int]] = {}
-        for card, name in enumerate(self.card_names):
-            copies.setdefault(_spelling(name), []).append(card)
-        return copies
-
-    @functools.cached_property
     def face_names(self) -> tuple[tuple[str, ...], ...]:
         """By side and card."""
         return tuple(zip(*(name.split("/") for name in self.card_names), strict=True))
 
     def copies_of(self, name: Any) -> list[int]:
-        """The cards that have this name, however it is capitalised and spaced."""
-        if not isinstance(name, str):
-            raise InputError(f"{brief(name)} is no card; a card looks like {self.card_names[8]!r}")
-        spelling = _spelling(name)
-        if spelling in self._copies:
-            return self._copies[spelling]
-        faces = set(spelling.split("/"))
-        alike = [card for card in self.card_names if faces & set(_spelling(card).split("/"))]
-        if alike and self.two_sided:
-            hint = f"a card names both faces, light first, as in {', '.join(dict.fromkeys(alike))}"
-        else:
-            hint = suggestion(name.lower(), dict.fromkeys(self.card_names))
-        raise InputError(f"{brief(name)} is no card of this deck; {hint}")
+        """The cards that have this name."""
+        cards, named = self.cards_like(name)
+        if not all(named):
+            raise InputError(f"{brief(name)} is no card; only a position for advice may hold `{UNKNOWN}`")
+        return cards
 
     def cards_like(self, name: Any) -> tuple[list[int], list[bool]]:
         """The cards that fit a name in which a face may be `?`, and for each side whether it was named."""
-        faces = _spelling(name).split("/") if isinstance(name, str) else []
-        faces = faces * len(self.sides) if faces == [UNKNOWN] else faces
-        if UNKNOWN not in faces or len(faces) != len(self.sides):
-            return self.copies_of(name), [True] * len(self.sides)
-        cards = list(range(len(self.faces)))
-        for side, face in enumerate(faces):
-            if face != UNKNOWN:
-                cards = [card for card in cards if _spelling(self.face_names[side][card]) == face]
-                if not cards:
-                    hint = suggestion(face.replace("_", " ", 1), dict.fromkeys(self.face_names[side]))
-                    raise InputError(f"{brief(name)} has no {SIDES[side]} face of this deck; {hint}")
-        return cards, [face != UNKNOWN for face in faces]
+        faces = self.read_faces(name)
+        cards = [
+            card
+            for card, its in enumerate(self.faces)
+            if all(face in (None, own) for face, own in zip(faces, its, strict=True))
+        ]
+        if not cards:
+            backs = [self.face_names[-1][card] for card, its in enumerate(self.faces) if its[0] == faces[0]]
+            paired = f"; behind that light face it has {' or '.join(dict.fromkeys(backs))}" * bool(backs)
+            raise InputError(f"{brief(name)} is no card of this deck{paired}")
+        return cards, [face is not None for face in faces]
 
-
-def _spelling(name: str) -> str:
-    return "/".join(plain_word(face) for face in name.split("/"))
+    def read_faces(self, name: Any) -> list[int | None]:
+        """A card's face on each side, or None for `?`. A refusal never guesses which card was meant."""
+        if not isinstance(name, str):
+            raise InputError(f"{brief(name)} is no card; a card looks like {self.card_names[0]!r}")
+        texts = [name] * len(self.sides) if is_unknown(name) else name.split("/")
+        if len(texts) != len(self.sides):
+            form = "both faces, light first, with a `/` between" if self.two_sided else "one face"
+            raise InputError(f"{brief(name)} is no card of this deck; a card names {form}")
+        faces = [side.face(text) for side, text in zip(self.sides, texts, strict=True)]
+        for label, side, text, face in zip(SIDES, self.sides, texts, faces, strict=False):
+            if face is None and not is_unknown(text):
+                problem = f"has no {label} face" if self.two_sided else "is no card"
+                ranks = ", ".join([side.skip, "reverse", side.draw_card, *["flip"] * self.two_sided])
+                form = f"a colour ({', '.join(side.colors)}) with a number or one of {ranks}"
+                raise InputError(f"{brief(name)} {problem} of this deck, which has {form}; and wilds")
+        return faces
 
 
 def _classic_copies(face: int) -> int:

@@ -7,7 +7,7 @@ from uno_env.core.structs import Array
 from uno_env.games.uno.observe import observe, reveal
 from uno_env.games.uno.play import play_move
 from uno_env.games.uno.resample import resample
-from uno_env.games.uno.rounds import deal_game, resume_game
+from uno_env.games.uno.rounds import deal_game, leaders, resume_game
 
 
 @entry_point
@@ -34,3 +34,9 @@ def resample_games(
     states: Array, rules: Array, rows: Array, seed: int, samples: Array, scratch: Array
 ) -> None:
     resampling.resample_games(states, rules[0], rows, seed, samples, scratch, resample)
+
+
+@entry_point
+def write_leaders(states: Array, rules: Array, rows: Array, out: Array) -> None:
+    for i in range(len(rows)):
+        out[i] = leaders(states[rows[i]], rules[0])

@@ -54,7 +54,7 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
     states = game.read_position(whole)
     state = fields_of(states)
     held, discards, undrawn = hands_and_piles(state, game.players)
-    side, turn, known = state.side, state.turn, iter(named)
+    side, turn, known = int(state.side), int(state.turn), iter(named)
     if partial:
         state.seen[:] = 0
     for holder, places in enumerate([*held, discards, undrawn[: len(draw_pile)]]):

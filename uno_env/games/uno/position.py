@@ -16,6 +16,7 @@ from uno_env.games.uno.facts import hands_and_piles
 from uno_env.games.uno.moves import QUESTIONS, color_name
 from uno_env.games.uno.options import Options
 from uno_env.games.uno.position_checks import check_question, check_scores
+from uno_env.games.uno.spellings import color_spellings
 from uno_env.inputs import formats
 from uno_env.inputs.checks import (
     InputError,
@@ -176,9 +177,9 @@ def _place_cards(state: Any, deck: Deck, position: Position) -> None:
 
 def _color(deck: Deck, side: int, name: str | None, *place: str | int) -> int:
     colors = deck.sides[side].colors
-    if name is not None and name not in colors:
-        raise InputError(f"{brief(name)} is no colour of the side in play; {suggestion(name, colors)}", place)
-    return NO_COLOR if name is None else colors.index(name)
+    if name is not None and name not in color_spellings(colors):
+        raise InputError(f"{brief(name)} is no colour of the side in play: {', '.join(colors)}", place)
+    return NO_COLOR if name is None else color_spellings(colors)[name]
 
 
 def _set_turn(state: Any, deck: Deck, options: Options, position: Position) -> None:

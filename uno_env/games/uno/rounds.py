@@ -121,6 +121,39 @@ def hand_points(game: UnoState, rules: UnoRules, seat: int) -> int:
 
 
 @kernel
+def team_points(game: UnoState, rules: UnoRules, seat: int) -> int:
+    points = 0
+    for other in range(rules.players):
+        if bits.has(team_of(rules, seat), other):
+            points += hand_points(game, rules, other)
+    return points
+
+
+@kernel
+def lightest_hands(game: UnoState, rules: UnoRules, among: int) -> int:
+    """The set of those seats in `among` whose teams hold the fewest points."""
+    seats = fewest = 0
+    for seat in range(rules.players):
+        if bits.has(among, seat):
+            points = team_points(game, rules, seat)
+            if not seats or points < fewest:
+                seats, fewest = 0, points
+            seats |= (points == fewest) << seat
+    return seats
+
+
+@kernel
+def leaders(game: UnoState, rules: UnoRules) -> int:
+    """Who is ahead in a game that was stopped: by the higher score, and then by the fewest points in hand."""
+    seats = best = 0
+    for seat in range(rules.players):
+        if game.score[seat] > best:
+            seats, best = 0, game.score[seat]
+        seats |= (game.score[seat] == best) << seat
+    return lightest_hands(game, rules, seats)
+
+
+@kernel
 def end_round(game: UnoState, rules: UnoRules, out: int) -> None:
     """The seat that went out, and its partner, score the points in the opponents' hands."""
     announce(game, out, moves.WENT_OUT, 0, 0)

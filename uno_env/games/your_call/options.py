@@ -17,7 +17,9 @@ MAX_PLAYERS = 6
 
 
 def _listed(deck: Any) -> Any:
-    if isinstance(deck, os.PathLike) or (isinstance(deck, str) and deck.endswith((".yaml", ".yml", ".json"))):
+    if isinstance(deck, os.PathLike) or (
+        isinstance(deck, str) and deck.lower().endswith((".yaml", ".yml", ".json"))
+    ):
         document = read_document(deck)
         with document.blamed():
             data = document.data if isinstance(document.data, dict) else {"deck": document.data}

@@ -114,7 +114,7 @@ def _check_cards(options: Options, seat: int, cards: list[str]) -> None:
     for card, count in Counter(cards).items():
         if card not in options.deck:
             raise InputError(
-                f"{card!r} is not in the deck; {suggestion(card, options.cards)}", ("hands", seat)
+                f"{card!r} is not in the deck, which has {', '.join(options.cards)}", ("hands", seat)
             )
         if count > options.deck.count(card):
             raise InputError(

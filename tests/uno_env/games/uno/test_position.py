@@ -71,7 +71,7 @@ def test_a_position_that_cannot_occur_is_refused_by_name_and_changes_nothing(cha
     assert env.position() == before
 
 
-@pytest.mark.parametrize("card", ["red 5", "red 5/pink 3"])
-def test_a_flip_card_must_be_a_real_pair(card):
-    with pytest.raises(ValueError, match="red 5/pink 2"):
+@pytest.mark.parametrize(("card", "hint"), [("red 5", "both faces"), ("red 5/pink 3", "pink 2 or teal 5")])
+def test_a_flip_card_must_be_a_real_pair(card, hint):
+    with pytest.raises(ValueError, match=hint):
         start("flip", {"hands": [[card], ["wild/pink 5"]], "discard_pile": ["wild/teal 3"], "color": "red"})
