@@ -1,5 +1,6 @@
 """Finds a user's files, and the object in `path/file.py:name` or `package.module:name`."""
 
+import ast
 import hashlib
 import importlib
 import importlib.util
@@ -7,18 +8,18 @@ import json
 import os
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from agents import bot_folders
+from agents.bot_folders import OURS
 from uno_env.inputs.checks import InputError, brief, suggestion
 
 POLICY_FILE = "policy.safetensors"
 RELOCATED = "UNO_LAB_FILES"
 """On a cluster's node, this variable maps each path as it was typed to that node's copy, as JSON."""
-OURS = ("agents", "training", "uno_env")
-
-_folders: set[Path] = set()
 
 
 def user_path(typed: str) -> Path:
@@ -40,10 +41,43 @@ def files_beside(file: Path) -> list[Path]:
     )
 
 
+def source_files(target: str) -> list[Path]:
+    """The file or package that a target names, and all that it imports by name from the same folder."""
+    if file := file_of(target):
+        folder, waiting = file.parent, [file]
+    else:
+        top = target.partition(":")[0].partition(".")[0]
+        module = importlib.util.find_spec(top) if top.isidentifier() else None
+        places = module and list(module.submodule_search_locations or [module.origin or ""])
+        folder = Path(places[0]).parent if places else Path()
+        waiting = _files_of_module(folder, top) if places else []
+    found: set[Path] = set()
+    while waiting:
+        if (file := waiting.pop()) not in found and file.is_file():
+            found.add(file)
+            waiting += [one for name in _imports(file) for one in _files_of_module(folder, name)]
+    return sorted(found)
+
+
+def _files_of_module(folder: Path, top: str) -> list[Path]:
+    return [] if top in OURS else [folder / f"{top}.py", *(folder / top).rglob("*.py")]
+
+
+def _imports(file: Path) -> set[str]:
+    names = []
+    with suppress(SyntaxError, ValueError):  # loading it will say so
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names.append(node.module)
+    return {name.partition(".")[0] for name in names}
+
+
 def file_of(target: str) -> Path | None:
     """The file in `path/file.py:name`, or None for a module's name."""
     source = target.rpartition(":")[0]
-    return user_path(source) if source.endswith(".py") else None
+    return user_path(source) if source.lower().endswith(".py") else None
 
 
 def find(target: str) -> Any:
@@ -76,17 +110,7 @@ def one_line(error: BaseException) -> str:
 
 def _run_file(file: Path) -> ModuleType:
     """Run the file afresh, so that an edit shows, with its own folder first on the path."""
-    for name, loaded in list(sys.modules.items()):
-        # Another bot's `helper` must not stand in for the one beside this file.
-        origin = getattr(loaded, "__dict__", {}).get("__file__")
-        if (
-            origin
-            and Path(origin).parent in _folders - {file.parent}
-            and (file.parent / f"{name}.py").exists()
-        ):
-            del sys.modules[name]
-    _folders.add(file.parent)
-    sys.path[:] = [str(file.parent), *(entry for entry in sys.path if entry != str(file.parent))]
+    bot_folders.register(file.parent)
     importlib.invalidate_caches()
 
     name = f"uno_lab_user_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"

@@ -6,7 +6,8 @@ import numpy as np
 
 import uno_env
 from agents.base import Agent, Assessment
-from agents.loading import load
+from agents.built_in import FIRST
+from agents.loading import load_player
 from agents.play_outs import play_outs
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, brief, whole_number
@@ -39,7 +40,8 @@ class Search(Agent):
         horizon: int = HORIZON,
     ) -> None:
         super().__init__(seed)
-        self.base, self.worlds = load(base, seed), whole_number("worlds", worlds, 1, 2**16)
+        self.base = load_player(base, seed, FIRST)  # or this version would change with a newer base
+        self.worlds = whole_number("worlds", worlds, 1, 2**16)
         if isinstance(caution, str) or not 0 <= caution < 100:
             raise InputError(f"caution must be a number from 0 to 100, not {brief(caution)}")
         self.caution, self.horizon = caution, whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from agents import user_bots
 from agents.base import Agent
 from agents.built_in import BUILT_IN, NEWEST, version_of
-from agents.importing import POLICY_FILE, exists, file_of, files_beside, find, user_path
+from agents.importing import POLICY_FILE, exists, file_of, files_beside, find, source_files, user_path
 from uno_env.inputs.checks import InputError, brief, suggestion
 
 
@@ -32,37 +32,48 @@ class Spec:
 
     @property
     def is_user_code(self) -> bool:
-        return ":" in self.target and not (self.weights or self.target.endswith(".safetensors"))
+        return ":" in self.target and not (self.weights or self.target.lower().endswith(".safetensors"))
 
     def files(self) -> dict[str, list[Path]]:
-        """Each path in the name, as typed -> the user's files that the agent reads because of it."""
+        """Each path in the name, as typed -> the user's files that the agent may read because of it."""
         found = {}
-        if self.weights:
-            found[self.target] = [self.weights / POLICY_FILE if self.weights.is_dir() else self.weights]
-        elif file := file_of(self.target):
-            found[self.target.rpartition(":")[0]] = files_beside(file)
-        for value in self.parameters.values():
-            with suppress(InputError):  # most values name nothing
-                found |= parse(value).files() if isinstance(value, str) else {}
+        for spec in self._with_inner():
+            if spec.weights:
+                found[spec.target] = spec._own_files()
+            elif file := file_of(spec.target):
+                found[spec.target.rpartition(":")[0]] = files_beside(file)
         return found
 
     def fingerprint(self) -> str:
-        """It changes with the agent's version, its parameters, and the contents of its files."""
+        """It changes with the agent's version, its parameters, and the contents of its code and weights."""
         digest = hashlib.sha256(repr((self.version or self.target, self.parameters)).encode())
-        for files in self.files().values():
-            for file in files:
-                digest.update(hashlib.sha256(file.read_bytes()).digest())
+        for file in (file for spec in self._with_inner() for file in spec._own_files() if file.is_file()):
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
         return digest.hexdigest()
 
-    def load(self, seed: int = 0, **parameters: Any) -> Agent:
-        agent = self._build(seed, self.parameters | parameters)
+    def _own_files(self) -> list[Path]:
+        if self.weights:
+            return [self.weights / POLICY_FILE if self.weights.is_dir() else self.weights]
+        return source_files(self.target) if self.is_user_code else []
+
+    def _with_inner(self) -> Iterator["Spec"]:
+        """This, and whatever its parameters name."""
+        yield self
+        for value in self.parameters.values():
+            with suppress(InputError):  # most values name nothing
+                yield from parse(value)._with_inner() if isinstance(value, str) else []
+
+    def load(self, seed: int = 0, parameters: Mapping[str, Any] = {}, own_seed: int | None = None) -> Agent:
+        """A user's class gets `own_seed`, or else one derived from `seed`, which may also deal the cards."""
+        own_seed = user_bots.derived_seed(seed) if own_seed is None else own_seed
+        agent = self._build(seed, own_seed, {**self.parameters, **parameters})
         agent.name = self.label
         return agent
 
-    def _build(self, seed: int, parameters: dict[str, Any]) -> Agent:
+    def _build(self, seed: int, own_seed: int, parameters: dict[str, Any]) -> Agent:
         target = self.target
         if self.weights:
-            if target.endswith(".py"):
+            if target.lower().endswith(".py"):
                 raise InputError(f"name the bot's function or class too, as in {target}:choose")
             from agents.networks.agent import load_network  # it brings torch
 
@@ -72,7 +83,7 @@ class Spec:
             agent.version = self.version
             return agent
         if self.is_user_code:
-            return user_bots.adopt(find(target), seed, parameters, target)
+            return user_bots.adopt(find(target), seed, own_seed, parameters, target)
         if "/" in target or "\\" in target or "." in target:
             raise InputError(f"no such file or folder for an agent: {target}")
         raise InputError(f"unknown agent {brief(target)}; {suggestion(target, NEWEST)}")
@@ -85,6 +96,17 @@ class Spec:
                     f"agent {self.target} has no parameter {brief(key)}; {suggestion(key, known)}"
                 )
         return make(*first, **{"seed": seed, **parameters})
+
+
+def fingerprint_of(agent: Agent) -> str:
+    """For an agent that was passed as an object: of its weights, or else of its own source."""
+    inner = getattr(agent, "inner", None) or getattr(agent, "function", agent)
+    digest = hashlib.sha256(f"{agent.version} {agent.name}".encode())
+    with suppress(OSError, TypeError):  # as for one that was typed at a prompt
+        digest.update(inspect.getsource(inner if inspect.isroutine(inner) else type(inner)).encode())
+    if callable(to_bytes := getattr(agent, "to_bytes", None)):
+        digest.update(to_bytes())
+    return digest.hexdigest()
 
 
 def parse(name: str, versions: Mapping[str, str] = NEWEST) -> Spec:

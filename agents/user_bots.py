@@ -1,15 +1,18 @@
 """Users' functions and classes, as agents."""
 
 import functools
+import hashlib
 import inspect
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.base import Agent
-from agents.importing import OURS, one_line
+from agents.bot_folders import OURS, enter
+from agents.importing import file_of, one_line
 from uno_env import Table, View
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, brief, plain_word, whole_numbers
@@ -61,7 +64,12 @@ class Decision(NamedTuple):
     random_key: int
 
 
-class FunctionBot(Agent):
+class UserBot(Agent):
+    folder: Path | None = None
+    """Where its file lies, if it came from one."""
+
+
+class FunctionBot(UserBot):
     """A function from one seat's table to a move's name."""
 
     def __init__(self, function: Callable[[Table], Any], seed: int = 0) -> None:
@@ -70,6 +78,7 @@ class FunctionBot(Agent):
         self._memories: dict[tuple[int, int], dict[Any, Any]] = {}
 
     def act(self, view: View) -> Array:
+        enter(self.folder)
         actions = np.full(len(view), -1, np.int64)
         decisions = map(Decision, _owners(view), view.first.tolist(), view.random_keys(self.seed).tolist())
         for i, decision in enumerate(decisions):
@@ -111,7 +120,7 @@ def _owners(view: View) -> list[tuple[int, int]]:
     return list(zip(view.game_id.tolist(), view.seat.tolist(), strict=True))
 
 
-class ObjectBot(Agent):
+class ObjectBot(UserBot):
     """A user's object with `act(view)`. Its actions are checked, and its other attributes show through."""
 
     def __init__(self, inner: Any, seed: int = 0) -> None:
@@ -121,12 +130,17 @@ class ObjectBot(Agent):
     def __getattr__(self, name: str) -> Any:
         if name == "inner" or name.startswith("__"):
             raise AttributeError(name)
-        return getattr(self.inner, name)
+        found = getattr(self.inner, name)
+        return functools.partial(self._call, found) if self.folder and inspect.ismethod(found) else found
+
+    def _call(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        enter(self.folder)
+        return method(*arguments, **keywords)
 
     def act(self, view: View) -> Array:
         legal, unanswered = view.action_mask.copy(), np.full(len(view), -1, np.int64)
         try:
-            answer = self.inner.act(view)
+            answer = self._call(self.inner.act, view)
         except (Exception, SystemExit) as error:
             raise raised(self.name, error, [], unanswered) from error
         try:
@@ -142,22 +156,31 @@ class ObjectBot(Agent):
         return actions
 
 
-def adopt(bot: Any, seed: int, parameters: dict[str, Any], name: str | None = None) -> Agent:
-    """A function, a class or an object as an Agent. One that `load` made passes through."""
-    name = name or getattr(bot, "name", None) or getattr(bot, "__name__", type(bot).__name__)
+def derived_seed(seed: int) -> int:
+    """For a user's code, in place of a seed that also deals the cards. It cannot be turned back."""
+    return int.from_bytes(hashlib.sha256(f"bot {seed}".encode()).digest()[:4]) >> 1
+
+
+def adopt(bot: Any, seed: int, own_seed: int, parameters: dict[str, Any], target: str | None = None) -> Agent:
+    """A function, a class or an object as an Agent. One that `load` made passes through.
+
+    `own_seed` is what a class gets to see.
+    """
+    name = target or getattr(bot, "name", None) or getattr(bot, "__name__", type(bot).__name__)
     if inspect.isclass(bot) and hasattr(bot, "act"):
-        bot, parameters = _construct(bot, seed, parameters, name), {}
+        bot, parameters = _construct(bot, own_seed, parameters, name), {}
     if hasattr(bot, "act"):
         if parameters:
             raise InputError(f"agent {name} is already made, so it takes no {', '.join(parameters)}")
         if isinstance(bot, Agent) and type(bot).__module__.startswith("agents."):
             return bot
-        agent: Agent = ObjectBot(bot, seed)
+        agent: UserBot = ObjectBot(bot, seed)
     elif callable(bot) and not inspect.isclass(bot):
         agent = FunctionBot(_bind(bot, parameters, name), seed)
     else:
         raise InputError(f"{name} is no agent: that is a name, a function of a table, or has act(view)")
     agent.name = str(name)
+    agent.folder = file.resolve().parent if target and (file := file_of(target)) else None
     return agent
 
 

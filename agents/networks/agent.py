@@ -2,6 +2,7 @@
 
 import math
 import os
+from contextlib import nullcontext
 from itertools import pairwise
 from operator import index
 from pathlib import Path
@@ -59,11 +60,15 @@ class NetworkAgent(Agent):
         self.name = "network"
         self.encoder = encoder
         self.reads_events = getattr(encoder and encoder.function, "reads_events", False)
+        self.bfloat16 = False
+        """A learner sets this on its own copies. Autocast would cover any other code on its thread too."""
         self._accepted = game
 
     def with_network(self, network: nn.Module, temperature: float, seed: int) -> "NetworkAgent":
         """An agent like this one, with a network of the same kind."""
-        return NetworkAgent(network, self.game, self.architecture, temperature, seed, self.encoder)
+        agent = NetworkAgent(network, self.game, self.architecture, temperature, seed, self.encoder)
+        agent.bfloat16 = self.bfloat16
+        return agent
 
     def inputs(self, view: View) -> Array:
         return view.observation if self.encoder is None else self.encoder(view)
@@ -77,10 +82,10 @@ class NetworkAgent(Agent):
         """The network's logits and values, for numpy arrays."""
         device, count = next(self.network.parameters()).device, len(observation)
         inputs = [torch.from_numpy(array).to(device) for array in (observation, action_mask)]
-        if torch.is_autocast_enabled("cpu") and (spare := -count % ROW_BLOCK):
+        if self.bfloat16 and device.type == "cpu" and (spare := -count % ROW_BLOCK):
             # In bfloat16 each new shape compiles its own matrix kernels, which takes longer than they run.
             inputs = [torch.cat([tensor, tensor[:1].expand(spare, *tensor.shape[1:])]) for tensor in inputs]
-        with torch.no_grad():
+        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16) if self.bfloat16 else nullcontext():
             logits, value = self.network(*inputs)
         return logits[:count].float().cpu().numpy(), value.reshape(-1)[:count].float().cpu().numpy()
 
@@ -124,7 +129,7 @@ class NetworkAgent(Agent):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `agents.load` reads."""
-        write_atomically(Path(path), self.to_bytes())
+        write_atomically(Path(path).expanduser(), self.to_bytes())
 
 
 def load_network(
@@ -137,7 +142,9 @@ def load_network(
 ) -> NetworkAgent:
     """A file that names a user's class or encoder never gets it imported: the caller must name it too."""
     tensors, description = weights.read(path)
-    architecture, kind = description.architecture, str(description.architecture.get("kind"))
+    architecture, kind = description.architecture, description.architecture.get("kind")
+    if not kind or not isinstance(kind, str):
+        raise InputError(f"{path} names no network: the `kind` in its architecture is {brief(kind)}")
     needed = {"network": None if kind in ARCHITECTURES else kind, "encoder": description.encoder}
     given = {"network": network, "encoder": encoder}
     for key in needed:

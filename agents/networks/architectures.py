@@ -122,8 +122,9 @@ class Symmetric(nn.Module):
         self.plain_head = _linear(width, len(plain_actions) + 1, gain=0.01)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        count = len(observation)
-        raw = torch.cat([torch.minimum(observation, self.limits), action_mask], dim=1)
+        count = observation.shape[0]  # a trace would take `len` for a constant
+        raw = torch.minimum(observation, self.limits)
+        raw = torch.cat([raw, action_mask.to(raw.dtype)], dim=1)
         raw = raw.gather(1, self.order.expand(count, -1))
         codes = self.color_input(raw[:, : self.colored_size].unflatten(1, (self.colors, -1))).relu_()
         context = self.plain_input(raw[:, self.colored_size :]) + self.pooled(codes.sum(1))

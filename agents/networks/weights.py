@@ -30,9 +30,14 @@ class Description(Model):
 
 def to_bytes(tensors: dict[str, torch.Tensor], description: Description) -> bytes:
     metadata = {key: json.dumps(value) for key, value in description.model_dump(mode="json").items()}
-    return safetensors.torch.save(
+    data = safetensors.torch.save(
         {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata
     )
+    # The library writes the metadata in a random order, and the same weights should give the same bytes.
+    end = 8 + int.from_bytes(data[:8], "little")
+    header = json.dumps(json.loads(data[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    return len(header).to_bytes(8, "little") + header + data[end:]
 
 
 def read(path: Path) -> tuple[dict[str, torch.Tensor], Description]:

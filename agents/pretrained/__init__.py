@@ -1,6 +1,5 @@
 """The networks that ship with the package. The config `pretrained_NAME` makes `v0/NAME.safetensors`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ import uno_env
 from agents.base import INCIDENTAL_OPTIONS, Agent, Assessment, checked_temperature
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError
-from uno_env.inputs.documents import as_flags
+from uno_env.inputs.shell import as_flags, our_command
 
 if TYPE_CHECKING:
     from agents.networks import NetworkAgent
@@ -29,6 +28,14 @@ def network_for(game: uno_env.Game) -> str | None:
     return next((name for name, its in SHIPPED.items() if usual and its == (game.id, game.players)), None)
 
 
+def weights_for(game: uno_env.Game) -> Path:
+    """The shipped file whose inputs fit this game, whatever its other options."""
+    for name, (its, players) in SHIPPED.items():
+        if players == game.players and uno_env.load_game(its, players=players).layout == game.layout:
+            return FOLDER / f"{name}.safetensors"
+    raise InputError(f"pretrained has no network whose inputs fit {game!r}, only {', '.join(SHIPPED)}")
+
+
 def strongest_for(game: uno_env.Game) -> str:
     """The agent that a command takes if none is named."""
     return "pretrained" if network_for(game) else "heuristic"
@@ -41,8 +48,7 @@ def train_command(game: uno_env.Game) -> str:
 
     nearest = min(SHIPPED, key=distance)
     settings = {"name": game.name, "players": game.players} | game.changed_options
-    words = [f"pretrained_{nearest}", *as_flags(settings, "game.")]
-    return f"python -m training.train {shlex.join(words)}"
+    return our_command("train", f"pretrained_{nearest}", *as_flags(settings, "game."))
 
 
 class Pretrained(Agent):

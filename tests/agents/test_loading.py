@@ -5,6 +5,7 @@ import agents
 import training
 import uno_env
 from agents.specs import parse
+from training.tournament import tournament
 
 
 @pytest.mark.parametrize(
@@ -41,11 +42,13 @@ def test_a_name_knows_its_files_and_notices_an_edit(tmp_path):
     for file in ("bot.py", "helper.py", "tools/__init__.py", "notes.txt"):
         (tmp_path / file).parent.mkdir(exist_ok=True)
         (tmp_path / file).touch()
+    (tmp_path / "bot.py").write_text("def choose(table):\n    from tools import anything")
     spec = parse(f"search(base={tmp_path}/bot.py:choose, worlds=2)")
     (files,) = spec.files().values()
     assert files == [tmp_path / name for name in ("bot.py", "helper.py", "tools/__init__.py")]
     before = spec.fingerprint()
-    (tmp_path / "notes.txt").write_text("edited")
+    for unused in ("notes.txt", "helper.py"):
+        (tmp_path / unused).write_text("edited = True")
     assert spec.fingerprint() == before
     (tmp_path / "tools/__init__.py").write_text("edited = True")
     assert spec.fingerprint() != before
@@ -77,19 +80,45 @@ def test_a_wrong_name_says_why(name, message):
         agents.load(name)
 
 
-def test_two_bot_files_keep_their_own_helpers(tmp_path):
+@pytest.mark.parametrize(
+    "files",
+    [["helper.py"], ["tools/__init__.py", "tools/helper.py"], ["loose/helper.py"]],
+    ids=lambda files: files[0],
+)
+@pytest.mark.parametrize(
+    "bot",
+    [
+        "from {} import PLACE\ndef choose(table): return table.legal_moves[PLACE]",
+        "def choose(table):\n from {} import PLACE\n return table.legal_moves[PLACE]",
+        "class choose:\n def act(self, view):\n  from {} import PLACE\n  return [PLACE % 16]",
+    ],
+    ids=["at the top", "in a function", "in a class"],
+)
+def test_two_bot_files_keep_their_own_modules_and_packages(tmp_path, files, bot):
     bots = []
     for place in (0, -1):
         folder = tmp_path / f"bot{place}"
-        folder.mkdir()
-        (folder / "helper.py").write_text(f"PLACE = {place}")
-        (folder / "bot.py").write_text(
-            "import helper\ndef choose(table): return table.legal_moves[helper.PLACE]"
-        )
+        for file in files:
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_text(f"PLACE = {place}")
+        (folder / "bot.py").write_text(bot.format(files[-1].removesuffix(".py").replace("/", ".")))
         bots.append(agents.load(f"{folder}/bot.py:choose"))
     env = uno_env.env("your_call")
     env.reset(seed=0)
-    assert [bot.choose(env) for bot in bots] == [0, 15]
+    assert [bot.choose(env) for bot in bots * 2] == [0, 15, 0, 15]
+
+
+def test_no_tool_hands_a_class_the_seed_that_deals_the_cards(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "class Bot:\n def __init__(self, seed): print(seed, file=open(__file__ + '.seeds', 'a'))\n"
+        " def act(self, view): return view.action_mask.argmax(axis=1)"
+    )
+    name = f"{tmp_path}/bot.py:Bot"
+    agents.load(name, seed=7)
+    training.win_rate(name, f"search(base={name}, worlds=1)", "casual", games=2, seed=7, hand_size=2)
+    tournament([name, "random"], "casual", games=2, seed=7, out=tmp_path / "out", progress=False)
+    asked_for, *handed = (tmp_path / "bot.py.seeds").read_text().split()
+    assert asked_for == "7" and len(handed) == 3 and len(set(handed)) == 1 and handed[0] != "7"
 
 
 def test_a_function_gets_the_whole_history_a_memory_and_a_repeatable_generator():

@@ -10,6 +10,7 @@ import training
 import uno_env
 from agents.networks import MLP, NetworkAgent, Symmetric, sparse
 from agents.networks.sampling import sample
+from agents.networks.sb3_mlp import SB3MLP
 
 FLIP = uno_env.load_game("flip", players=3)
 
@@ -152,3 +153,30 @@ def test_a_hedge_keeps_each_call_likely_and_is_saved(temperature, tmp_path):
     assert up not in agents.load(tmp_path, hedge=0).act(batch.view())
     with pytest.raises(ValueError, match="hedge must be"):
         agents.load(tmp_path, hedge=0.6)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
+@pytest.mark.parametrize(
+    "network", [Symmetric(FLIP), MLP(FLIP), SB3MLP(FLIP, [8], [8])], ids=lambda one: type(one).__name__
+)
+def test_a_network_that_was_traced_on_one_row_is_right_for_many(network):
+    view = view_of(FLIP)
+    inputs = torch.from_numpy(view.observation), torch.from_numpy(view.action_mask)
+    traced = torch.jit.trace(network, tuple(tensor[:1] for tensor in inputs))
+    torch.testing.assert_close(traced(*inputs), network(*inputs))
+
+
+def test_the_same_weights_give_the_same_bytes(saved):
+    agent, path = saved
+    assert (
+        {agent.to_bytes() for _ in range(5)}
+        == {path.read_bytes(), agents.load(path).to_bytes()}
+        == {path.read_bytes()}
+    )
+
+
+@pytest.mark.parametrize("architecture", [{"kind": ""}, {}])
+def test_weights_without_a_kind_are_refused_for_that(saved, architecture):
+    rewrite(saved[1], architecture=architecture)
+    with pytest.raises(ValueError, match="names no network: the `kind`"):
+        agents.load(saved[1])
