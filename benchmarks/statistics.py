@@ -9,7 +9,7 @@ from scipy.special import expit
 import agents
 import uno_env
 from benchmarks.results import markdown_table, write_page
-from training.evaluation.duplicate import rotations, seat_games, shares
+from training.evaluation.duplicate import decided_outcome, rotations, seat_games, shares
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import ELO, rate
 from training.evaluation.sequential import SequentialTest
@@ -63,8 +63,8 @@ def games_saved(game: uno_env.Game, names: tuple[str, str], deals: int) -> float
     for numbers in np.arange(deals * seats).reshape(10, -1):
         seating = seat_games(game, pair, SEED, numbers)
         seating.play()
-        outcome = seating.outcome()
-        parts.append(shares(game, numbers, outcome.winners, outcome.truncated))
+        outcome = decided_outcome(seating)
+        parts.append(shares(game, numbers, outcome.winners))
     won = np.concatenate(parts)
     return float(1 - seats * won.reshape(-1, seats).mean(axis=1).var() / won.var())
 

@@ -40,6 +40,7 @@ def _be_python(words, cwd, environment, limits, pipes):
     for number, pipe in enumerate(pipes, 1):
         os.dup2(pipe.fileno(), number)
         pipe.close()
+    sys.stdout, sys.stderr = (os.fdopen(number, "w", 1, "utf-8", closefd=False) for number in (1, 2))
     for limit, value in limits.items():
         resource.setrlimit(limit, (value, value))
     sys.argv, sys.path[0] = words[1:], str(cwd)
@@ -102,7 +103,7 @@ def run(command, *arguments, **options):
     return python("-m", f"training.{command}", *arguments, **options)
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"

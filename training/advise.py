@@ -17,6 +17,7 @@ from typing import Any
 
 import agents
 import uno_env
+from agents.loading import load_player
 from agents.pretrained import strongest_for
 from training.console import commands
 from training.console.progress import say
@@ -62,7 +63,7 @@ def _prepare(
     data = document.data
     if not isinstance(data, Mapping):
         raise InputError(f"{document.source}: expected keys and values, not {brief(data)}")
-    player = None if agent is None else agents.load(agent, seed)
+    player = None if agent is None else load_player(agent, seed)
     preset = uno_env.load_game(game or (player and player.traits.game) or game_of_position(data))
     if (
         isinstance(data.get("hands"), list)

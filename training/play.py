@@ -15,6 +15,7 @@ from typing import Any
 
 import agents
 import uno_env
+from agents.loading import load_player
 from agents.pretrained import strongest_for
 from training.console import commands
 from training.console.progress import say
@@ -36,12 +37,14 @@ def _game(name: str | None, options: dict[str, Any], named: list[agents.Agent]) 
 def seat_people(
     names: list[str], preset: str | None, options: dict[str, Any], seat: int = 0, seed: int | None = None
 ) -> HumanGame:
-    named = [agents.load(name, seed or 0) for name in names]
+    named = [load_player(name, seed or 0) for name in names]
     game = _game(preset, options, named)
     named = named or [agents.load(strongest_for(game), seed or 0)]
     if len(named) not in (1, game.players - 1):
         raise InputError(f"{game.players} players need one agent or {game.players - 1}, not {len(named)}")
-    advisers = {name: agents.load(name) for name in dict.fromkeys([strongest_for(game), *names, "heuristic"])}
+    advisers = {
+        name: load_player(name, 0) for name in dict.fromkeys([strongest_for(game), *names, "heuristic"])
+    }
     return HumanGame(
         game, named, list(advisers.values()), whole_number("--seat", seat, 0, game.players - 1), seed
     )

@@ -1,8 +1,10 @@
 """Stable-Baselines3: a native VecEnv for MaskablePPO, and trained models as agents."""
 
+import os
 from typing import Any
 
 import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecEnv
 
@@ -15,7 +17,7 @@ from agents.networks.sb3_mlp import ACTIVATIONS, SB3MLP
 from training.learning.sb3.vec_env import SeatVecEnv
 from uno_env.core.structs import Array
 from uno_env.envs.one_seat import OneSeat, one_seat_game
-from uno_env.envs.spaces import box
+from uno_env.envs.spaces import FloatBox
 from uno_env.inputs.checks import InputError
 
 __all__ = ["as_agent", "vec_env"]
@@ -30,14 +32,14 @@ def vec_env(
     seed: int | None = None,
     skip_forced: bool = False,
     threads: int = 1,
+    render_mode: str | None = None,
     **options: Any,
 ) -> VecEnv:
     """One seat of each game against `opponent`: an agent or a name, or a list for the other seats."""
     listed = isinstance(opponent, list | tuple)
     opponents = [agents.load(one) for one in opponent] if listed else agents.load(opponent or "random")
-    return SeatVecEnv(
-        OneSeat(one_seat_game(game, options), games, opponents, seat, skip_forced, threads), seed
-    )
+    one_seat = OneSeat(one_seat_game(game, options), games, opponents, seat, skip_forced, threads)
+    return SeatVecEnv(one_seat, seed, FloatBox(one_seat.game.layout), render_mode=render_mode)
 
 
 def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any) -> agents.Agent:
@@ -46,22 +48,26 @@ def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any)
     The game is that of the model's env, unless `game` gives it. With a stock MlpPolicy the agent has
     `save(path)`, which writes a `policy.safetensors`.
     """
-    if not hasattr(getattr(model, "policy", None), "mlp_extractor"):
+    if isinstance(model, str | os.PathLike):
+        raise InputError(f"expected a model, not a path: pass MaskablePPO.load({os.fspath(model)!r})")
+    if not isinstance(getattr(model, "policy", None), MaskableActorCriticPolicy):
         raise InputError(
-            f"expected a MaskablePPO model, not {type(model).__name__}; load a file with SB3 first"
+            f"{type(model).__name__} knows no action masks: train sb3_contrib's MaskablePPO instead"
         )
     if game is None and model.get_env() is None:
         raise InputError("this model has no env, so name its game: as_agent(model, 'flip', players=2)")
     game = uno_env.load_game(model.get_env().get_attr("game", 0)[0] if game is None else game, **options)
-    if model.observation_space.shape != box(game.layout).shape or model.action_space.n != game.action_count:
+    if model.observation_space.shape != (game.layout.size,) or model.action_space.n != game.action_count:
         raise InputError(f"this model's observation {model.observation_space.shape} is not that of {game!r}")
+    if not model.get_vec_normalize_env() and _saw_changed_observations(model):
+        raise InputError(
+            "this model learnt from normalised observations, and its file does not hold their statistics.\n"
+            "Load it with them: MaskablePPO.load(file, env=VecNormalize.load(statistics, vec_env(game)))"
+        )
 
     policy = model.policy
     activation = policy.activation_fn.__name__
-    stock = (
-        type(policy).__name__ == "MaskableActorCriticPolicy"
-        and type(policy.features_extractor) is FlattenExtractor
-    )
+    stock = type(policy) is MaskableActorCriticPolicy and type(policy.features_extractor) is FlattenExtractor
     if not stock or activation not in ACTIVATIONS or model.get_vec_normalize_env():
         return _Predicting(model, game)
     architecture = {"kind": "sb3", "activation": activation, "scaled": False}
@@ -70,6 +76,13 @@ def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any)
     network = build_network(game, SB3MLP, architecture, None)
     weights.fill(network, policy.state_dict())
     return NetworkAgent(network.eval(), game, architecture)
+
+
+def _saw_changed_observations(model: Any) -> bool:
+    """A saved model keeps its last observation, and ours are whole numbers."""
+    if model._last_obs is None:
+        return model._last_original_obs is not None
+    return bool((model._last_obs % 1).any())
 
 
 class _Predicting(agents.Agent):

@@ -16,6 +16,8 @@ from typing import Any
 
 import agents as agent_library
 import uno_env
+from agents.importing import POLICY_FILE
+from agents.loading import load_player
 from training.console import commands
 from training.console.progress import say
 from training.console.tables import print_table
@@ -79,7 +81,7 @@ def _replay_fault(path: str, name: str | None) -> None:
     fault = record["fault"]
     if name is None:
         raise InputError(f"name the bot too, since a file never chooses what to run: {fault.get('name')}")
-    bot = agent_library.load(name, record["seed"])
+    bot = load_player(name, record["seed"])
     try:
         for env, _ in decisions(record):
             if env.agent_selection == f"player_{fault.get('seat')}" and len(env.legal_moves()) > 1:
@@ -115,6 +117,17 @@ def _parser() -> commands.Parser:
     return parser
 
 
+def _settings(listed: list[str], overrides: dict[str, Any]) -> tuple[Settings, str]:
+    """The first word may be a tournament file, or a shipped one's name unless an agent goes by that."""
+    first = listed[0] if listed else ""
+    is_shipped = first in shipped() and not (Path(first) / POLICY_FILE).exists()
+    if not (is_shipped or Path(first).suffix.lower() in (".yaml", ".yml", ".json")):
+        settings, _ = launch.load_settings({"game": "classic", "agents": listed}, overrides)
+        return settings, settings.load_game().name
+    settings, name = launch.load_settings(first, overrides)
+    return launch.load_settings(settings, {"agents": [*settings.agents, *listed[1:]]})[0], name
+
+
 def main() -> None:
     parser = _parser()
     arguments = parser.parse_intermixed_args()
@@ -128,25 +141,19 @@ def main() -> None:
         for key in Settings.model_fields.keys() - {"agents", "game", "sequential"}
         if key in flags
     }
-    if arguments.sequential or flags.keys() & Sequential.model_fields.keys():
-        overrides |= {f"sequential.{key}": flags[key] for key in Sequential.model_fields if key in flags} or {
-            "sequential": {}
-        }
+    overrides |= {f"sequential.{key}": flags[key] for key in Sequential.model_fields if key in flags}
     overrides |= {"game.name": arguments.game} if arguments.game else {}
     overrides |= commands.with_game_options(commands.parse_settings(arguments.set), Settings)
 
     if arguments.resume:
-        if listed or arguments.out:
-            parser.error("--resume takes no agents and no --out")
+        if listed or arguments.out or arguments.sequential:
+            parser.error("--resume takes no agents, no --out and no --sequential")
         standings = launch.resume(arguments.resume, overrides, show=True)
-    elif listed and (Path(listed[0]).suffix.lower() in (".yaml", ".yml", ".json") or listed[0] in shipped()):
-        settings, name = launch.load_settings(listed[0], overrides)
-        if listed[1:]:
-            settings, _ = launch.load_settings(settings, {"agents": [*settings.agents, *listed[1:]]})
-        standings = launch.run(settings, name, arguments.out, {}, show=True)
     else:
-        settings, _ = launch.load_settings({"game": "classic", "agents": listed}, overrides)
-        standings = launch.run(settings, settings.load_game().name, arguments.out, {}, show=True)
+        settings, name = _settings(listed, overrides)
+        if arguments.sequential and not settings.sequential:
+            settings, _ = launch.load_settings(settings, {"sequential": {}})
+        standings = launch.run(settings, name, arguments.out, {}, show=True)
     print_table(*report.leaderboard(standings.summary), text_columns=(1,))
     say("\n".join([*report.remarks(standings.summary), f"Report: {standings.folder / REPORT_FILE}"]))
     return None

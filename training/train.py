@@ -6,7 +6,6 @@ python -m training.train --resume results/runs/flip_ppo-20270101-120000
 """
 
 import os
-import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from training.console import commands
 from training.console.progress import clock, say
 from training.evaluation.win_rates import WinRate
 from training.settings.sources import Source, shipped
-from uno_env.inputs.documents import as_flags
+from uno_env.inputs.shell import as_flags, command_line, our_command
 
 if TYPE_CHECKING:
     from training.runs.session import Callback, Result
@@ -59,11 +58,11 @@ def _tournament_command(result: "Result") -> str:
     game, code = result.config.load_game(), own_code(result.config)
     policy = f"{result.folder}({', '.join(f'{key}={name}' for key, name in code.items())})".removesuffix("()")
     words = ["--game", game.name, *as_flags(game.changed_options), f"trained={policy}", "heuristic", "random"]
-    return f"python -m training.tournament {shlex.join(words)}"
+    return our_command("tournament", *words)
 
 
 def _report(result: "Result") -> None:
-    summary, folder = result.summary, shlex.quote(str(result.folder))
+    summary, folder = result.summary, command_line(result.folder)
     say(f"\nTrained for {summary['steps']:,} decisions in {clock(summary['seconds'])}. On fresh deals:")
     for name, rate in summary["win_rates"].items():
         say(f"  against {name}: {WinRate.from_summary(rate)}")

@@ -128,6 +128,14 @@ def test_the_action_space_in_a_saved_sb3_model_unpickles():
     assert pickle.loads((SAMPLES / "action_space.pickle").read_bytes()).n == 83
 
 
+def test_a_tournament_of_format_2_keeps_all_its_games(tmp_path, capsys):
+    folder = shutil.copytree(FORMAT_2 / "tournament", tmp_path / "tournament")
+    before = rows(folder / "games.csv")
+    timings = tournament.resume(folder, progress=False).summary["timings"]
+    assert rows(folder / "games.csv") == before and capsys.readouterr().out == ""
+    assert timings == json.loads((FORMAT_2 / "tournament_timings.json").read_text())
+
+
 def test_a_broken_off_tournament_goes_on_to_the_same_games(tmp_path):
     folder = shutil.copytree(SAMPLES / "tournament", tmp_path / "tournament")
     summary = tournament.resume(folder, progress=False).summary

@@ -59,7 +59,7 @@ def test_the_command_works_out_the_game(tmp_path, text, words):
 
 def test_a_mistake_is_named_with_its_line(tmp_path):
     (tmp_path / "position.yaml").write_text("hands:\n  - [red 5]\n  - [2, bleu 2]\ndiscard_pile: [red 3]")
-    assert_refused(run("advise", tmp_path / "position.yaml"), "line 3", "'blue 2'")
+    assert_refused(run("advise", tmp_path / "position.yaml"), "line 3", "'bleu 2'", "green, blue")
 
 
 @pytest.mark.parametrize(
@@ -76,3 +76,9 @@ def test_a_mistake_is_named_with_its_line(tmp_path):
 def test_wrong_arguments_are_named(position, settings, message):
     with pytest.raises(ValueError, match=message):
         advise(position, **settings)
+
+
+def test_the_ninth_seat_of_ten_is_advised_on_its_own_hand():
+    position = {"hands": [*[3] * 8, ["red 5"], 3], "discard_pile": ["red 3"], "turn": 8}
+    best = advise(position, "heuristic", worlds=20)[0]
+    assert (best.move, best.chance) == ("play red 5", 1)

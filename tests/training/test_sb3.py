@@ -7,6 +7,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 
@@ -109,3 +110,55 @@ def test_a_model_with_normalised_observations_is_asked_itself():
     )[0]
     assert as_agent(model).act(view).tolist() == expected.tolist()
     assert training.win_rate(as_agent(model), game="casual", games=10).games == 10
+
+
+def test_normalised_observations_reach_the_buffer_whole():
+    model = MaskablePPO("MlpPolicy", VecNormalize(vec_env(games=8)), n_steps=16, n_epochs=1).learn(128)
+    assert (
+        -10 <= model.rollout_buffer.observations.min() < -1 and model.rollout_buffer.observations.max() <= 10
+    )
+
+
+def test_a_model_that_was_saved_with_a_space_of_bytes_still_loads(tmp_path):
+    MaskablePPO("MlpPolicy", gymnasium.make("uno_env:uno/flip-v0"), n_steps=8, batch_size=8).save(
+        tmp_path / "model"
+    )
+    assert MaskablePPO.load(tmp_path / "model", vec_env("flip", games=2)).learn(16).num_timesteps == 16
+
+
+def test_a_saved_model_is_refused_without_the_statistics_that_it_learnt_with(tmp_path):
+    env, view = VecNormalize(vec_env(games=8)), some_view("classic")
+    model = MaskablePPO("MlpPolicy", env, n_steps=16, n_epochs=1).learn(128)
+    model.save(tmp_path / "model"), env.save(tmp_path / "statistics")
+    for bare_env in (None, vec_env(games=8)):
+        with pytest.raises(ValueError, match="VecNormalize.load"):
+            as_agent(MaskablePPO.load(tmp_path / "model", bare_env), "classic")
+    loaded = MaskablePPO.load(
+        tmp_path / "model", VecNormalize.load(tmp_path / "statistics", vec_env(games=8))
+    )
+    assert as_agent(loaded).act(view).tolist() == as_agent(model).act(view).tolist()
+
+
+def test_a_plain_ppo_is_refused_for_its_lack_of_masks():
+    with pytest.raises(ValueError, match="PPO knows no action masks"):
+        as_agent(PPO("MlpPolicy", vec_env(games=2), n_steps=32))
+
+
+@pytest.mark.parametrize("turns", [[0, 1, 1], [1, None, 0]])
+def test_each_env_gets_its_own_position(turns):
+    env = vec_env(games=3, seed=0)
+    hands = [[["red 1"] * (1 + row % 2), ["blue 1", "blue 2", f"blue {3 + row}"]] for row in range(3)]
+    positions = [
+        {"hands": own, "discard_pile": ["red 3"], "turn": turn}
+        for own, turn in zip(hands, turns, strict=True)
+    ]
+    env.set_options([{} if position["turn"] is None else {"position": position} for position in positions])
+    sizes = env.layout["hand_sizes"].read(env.reset())[:, 0]
+    for row, turn in enumerate(turns):
+        assert sizes[row] >= 7 if turn is None else env.one_seat.view().facts(row)["hand"] == hands[row][turn]
+
+
+def test_it_renders_frames_for_a_video():
+    env = VecMonitor(vec_env(games=2, render_mode="rgb_array"))
+    env.reset()
+    assert env.render_mode == "rgb_array" and env.render().shape == (800, 1120, 3)

@@ -57,3 +57,36 @@ def test_a_run_that_fails_stops_no_other(tmp_path):
     with pytest.raises(ValueError, match="(?s)1 of 2 runs failed.*not finite"):
         sweep(CONFIG, {"ppo.learning_rate": [1e30, 1e-3]}, 1, out=tmp_path, progress=False)
     assert len(list(tmp_path.glob("*/summary.json"))) == 1
+
+
+FAULTY = """
+import os, signal
+
+def raises(transitions):
+    raise RuntimeError("out of ideas")
+
+def dies(transitions):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+def works(transitions):
+    return transitions.reward
+"""
+
+
+@pytest.mark.parametrize(
+    ("fault", "workers", "message"),
+    [
+        ("raises", 1, "faulty.py.*RuntimeError: out of ideas"),
+        pytest.param("raises", 2, "faulty.py.*RuntimeError: out of ideas", marks=pytest.mark.slow),
+        pytest.param("dies", 2, "a worker process was lost", marks=pytest.mark.slow),
+    ],
+)
+def test_nor_does_an_exception_or_a_killed_worker(tmp_path, capsys, fault, workers, message):
+    (code := tmp_path / "faulty.py").write_text(FAULTY)
+    grid = {"shaping": [f"{code}:{fault}", f"{code}:works"]}
+    with pytest.raises(ValueError, match=f"(?s)2 of 4 runs failed.*{message}"):
+        sweep(CONFIG | {"steps": 1}, grid, 2, out=tmp_path / "out", workers=workers, progress=False)
+    assert len(list(tmp_path.glob("out/1-*/summary.json"))) == 2
+    code.write_text(f"{FAULTY}\n{fault} = works")
+    resume(tmp_path / "out", progress=False)
+    assert "faulty.py:works has changed since these runs used it" in capsys.readouterr().out

@@ -1,9 +1,11 @@
 import json
+import shutil
 
 import pytest
 
-from tests.commands import assert_refused, run
+from tests.commands import ROOT, assert_refused, run
 from tests.training.tournaments.playing import games_in, play, results_in
+from training.tournament import tournament
 
 
 def test_the_summary_is_enough_to_run_it_again(tmp_path):
@@ -61,3 +63,30 @@ def test_a_folder_that_holds_results_is_never_overwritten(tmp_path):
 )
 def test_a_mistake_is_a_line_with_status_2(tmp_path, arguments, message):
     assert_refused(run("tournament", *arguments, cwd=tmp_path), message)
+
+
+def test_a_flag_changes_only_what_it_names(tmp_path):
+    (tmp_path / "test.yaml").write_text(
+        "game: casual\nagents: [heuristic, random]\nsequential: {margin: 0.1, alpha: 0.01}"
+    )
+    assert (
+        run(
+            "tournament", tmp_path / "test.yaml", "--sequential", "--beta", "0.2", "--out", tmp_path / "a"
+        ).returncode
+        == 0
+    )
+    assert run("tournament", tmp_path / "test.yaml", "--sequential", "--out", tmp_path / "b").returncode == 0
+    assert [results_in(tmp_path / out)[0]["settings"]["sequential"] for out in "ab"] == [
+        {"margin": 0.1, "alpha": 0.01, "beta": beta} for beta in (0.2, 0.05)
+    ]
+
+
+def test_a_run_folder_may_have_a_shipped_configs_name(tmp_path):
+    shutil.copytree(ROOT / "tests/frozen/format_1/run", tmp_path / "flip_ppo")
+    done = run("tournament", "flip_ppo", "random", "--game", "flip", "--games", "2", cwd=tmp_path)
+    assert done.returncode == 0 and "flip_ppo" in done.stdout
+
+
+def test_too_many_agents_are_counted():
+    with pytest.raises(ValueError, match="agents: has 201 entries, and the limit is 200$"):
+        tournament([f"bot{number}=random" for number in range(201)])

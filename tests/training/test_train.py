@@ -34,6 +34,13 @@ class Wrong(Net):
     def forward(self, observation, action_mask):
         return super().forward(observation, action_mask)[0]
 
+def with_torch(transitions):
+    return (torch.eye(len(transitions.reward)) @ torch.tensor(transitions.reward)).numpy()
+
+class TorchBot:
+    def act(self, view):
+        return (torch.tensor(view.action_mask).float() @ torch.eye(83)).numpy().argmax(axis=1)
+
 def encode(view):
     return np.concatenate([view.observation[:, :58], view.history[:, -4:].reshape(len(view), -1) / 255], axis=1)
 
@@ -122,6 +129,12 @@ def test_every_shipped_config_is_valid_by_path_and_by_name(file):
         ({"ppo.rollout": 1e12}, "ppo.rollout: the run needs about .* GB"),
         ({"algorithm": "sb3", "ppo.pull": 1}, "ppo.pull: must be 0"),
         ({"network.hedge": 0.3}, "network.hedge: must be 0, since casual has no guess"),
+        (
+            {"algorithm": "sb3", "ppo.games": 25, "ppo.rollout": 1025},
+            "ppo.minibatch: leaves a last minibatch of one",
+        ),
+        ({"network.weights": "pretrained", "game.players": 3}, "no network whose inputs fit"),
+        ({"network.weights": "pretrained"}, "The file's network is .*'width': 128"),
         ({"format": 2}, "reads format 1"),
     ],
 )
@@ -191,3 +204,15 @@ def test_shaping_reaches_the_learner_but_not_the_win_rates(tmp_path, code, algor
         result.summary["win_rates"]["random"]["win_rate"]
         == training.win_rate(result.agent, "random", "casual", 40).win_rate
     )
+
+
+def test_a_run_can_start_from_the_shipped_weights(tmp_path):
+    settings = {"game": {"name": "flip", "stacking": True}, "network": {"weights": "pretrained"}, "steps": 1}
+    first = train(TINY | settings, tmp_path, progress=False).metrics[0]
+    assert first["win_rate/random"] > 0.7 and agents.load(tmp_path).architecture["width"] == 192
+
+
+def test_bfloat16_covers_the_learners_network_alone(tmp_path, code):
+    settings = {"precision": "bfloat16", "steps": 1, "opponents": {"self": 1, f"{code}:TorchBot": 1}}
+    result = train(TINY | settings | {"shaping": f"{code}:with_torch"}, tmp_path / "run", progress=False)
+    assert result.summary["steps"] > 1000

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from uno_env.games.base import GAMES
 from uno_env.inputs.checks import InputError, Model, brief, printable, whole_number
 from uno_env.inputs.documents import parse_document
 from uno_env.inputs.files import ResourceError
+from uno_env.inputs.shell import our_command
 
 INTERRUPTED = 130
 
@@ -80,7 +80,7 @@ def resumable(command: str, folder: Path, saved: str) -> Iterator[None]:
 
 
 def resume_command(command: str, folder: Path) -> str:
-    return f"python -m training.{command} --resume {shlex.quote(str(folder))}"
+    return our_command(command, "--resume", folder)
 
 
 def run(main: Callable[[], None]) -> None:

@@ -21,11 +21,21 @@ def clock(seconds: float) -> str:
     return str(timedelta(seconds=round(seconds))).removeprefix("0:")
 
 
+def per_second(count: float, seconds: float) -> float:
+    """A coarse clock may not have ticked at all."""
+    return count / max(seconds, 1e-3)
+
+
 class Progress:
     def __init__(self, title: str, total: int, unit: str, done: int = 0, show: bool = True) -> None:
         self.title, self.total, self.unit, self.done = printable(title), total, unit, done
         self.details: list[str] = []
-        self._show, self._first, self._started, self._drawn = show, done, time.monotonic(), time.monotonic()
+        self._show, self._first, self._started, self._drawn = (
+            show,
+            done,
+            time.perf_counter(),
+            time.perf_counter(),
+        )
         self._live: Live | None = None
         self._cell: Any = None
 
@@ -50,11 +60,11 @@ class Progress:
         self.done = done
         self.details = self.details if details is None else [printable(line) for line in details]
         wait = LIVE_SECONDS if self._live or self._cell else PLAIN_SECONDS
-        if self._show and (details is not None or time.monotonic() - self._drawn >= wait):
+        if self._show and (details is not None or time.perf_counter() - self._drawn >= wait):
             self._draw(details is not None)
 
     def _draw(self, with_details: bool = True) -> None:
-        self._drawn = time.monotonic()
+        self._drawn = time.perf_counter()
         if self._live:
             self._live.update(self._panel(), refresh=True)
         elif self._cell:
@@ -63,11 +73,11 @@ class Progress:
             print(" | ".join([self._status(), *(self.details if with_details else [])]), flush=True)
 
     def _status(self) -> str:
-        seconds, done = time.monotonic() - self._started, min(self.done, self.total)
+        seconds, done = time.perf_counter() - self._started, min(self.done, self.total)
         status = f"{done / max(self.total, 1):4.0%}  {self.done:,} {self.unit}"
         if self.done <= self._first:
             return status
-        rate = (self.done - self._first) / seconds
+        rate = per_second(self.done - self._first, seconds)
         ending = f"{clock((self.total - done) / rate)} left" if done < self.total else f"in {clock(seconds)}"
         return f"{status}  {rate:,.{0 if rate >= 10 else 2}f}/s  {ending}"
 

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from training.console.commands import Stopped
@@ -38,6 +38,11 @@ def interrupt_on_sigterm() -> Iterator[None]:
 
     with _handled(interrupt, signal.SIGINT, signal.SIGTERM):
         yield
+
+
+def handlers_kept() -> AbstractContextManager[None]:
+    """Around a library's call that replaces the handler for SIGTERM."""
+    return _handled(signal.getsignal(signal.SIGTERM) or signal.SIG_DFL, signal.SIGTERM)
 
 
 @contextmanager

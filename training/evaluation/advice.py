@@ -9,7 +9,7 @@ import uno_env
 from agents.play_outs import play_outs
 from agents.search import Search
 from training.console.progress import Progress
-from training.evaluation.duplicate import GAMES_AT_ONCE, rotations, shares
+from training.evaluation.duplicate import GAMES_AT_ONCE, decided_outcome, rotations, shares
 from training.evaluation.intervals import Tally
 from uno_env.core.structs import Array
 
@@ -54,8 +54,8 @@ def win_shares(
         for seating, seats in play_outs(
             view, games, actions, agent, worlds, seed, at_once=4 * GAMES_AT_ONCE, progress=progress.update
         ):
-            outcome = seating.outcome()
-            results.append(shares(view.game, seats, outcome.winners, outcome.truncated).reshape(-1, worlds))
+            outcome = decided_outcome(seating)
+            results.append(shares(view.game, seats, outcome.winners).reshape(-1, worlds))
     return np.concatenate(results)
 
 

@@ -24,10 +24,16 @@ def own_seats(game: uno_env.Game, rotation: Array) -> Array:
     return np.arange(game.players) % rotations(game) == rotation[:, None]
 
 
-def shares(game: uno_env.Game, numbers: Array, winners: Array, truncated: Array) -> Array:
-    """The first agent's share. A win counts 1, a tie shares it, and a truncated game is shared by all."""
-    sharing = winners | truncated[:, None]
-    return (sharing & own_seats(game, numbers % rotations(game))).sum(axis=1) / sharing.sum(axis=1)
+def decided_outcome(seating: uno_env.Seating) -> uno_env.Outcome:
+    """With winners for the truncated games too. If those were shared, putting off a loss would pay."""
+    outcome = seating.outcome()
+    outcome.winners[outcome.truncated] = seating.batch.leaders(outcome.truncated)
+    return outcome
+
+
+def shares(game: uno_env.Game, numbers: Array, winners: Array) -> Array:
+    """The first agent's share. A win counts 1, and a tie shares it."""
+    return (winners & own_seats(game, numbers % rotations(game))).sum(axis=1) / winners.sum(axis=1)
 
 
 def seat_games(

@@ -5,9 +5,16 @@ from typing import Any
 
 import numpy as np
 
-import agents
 import uno_env
-from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, rotations, seat_games, shares
+from agents.loading import load_player
+from training.evaluation.duplicate import (
+    GAMES_AT_ONCE,
+    deals_for,
+    decided_outcome,
+    rotations,
+    seat_games,
+    shares,
+)
 from training.evaluation.intervals import Tally
 from uno_env.inputs.checks import whole_number
 
@@ -56,16 +63,14 @@ def win_rate(
     """
     game = uno_env.load_game(game, **options)
     deals = deals_for(game, whole_number("games", games, 1))
-    pair = [agents.load(agent, seed=seed), agents.load(opponent, seed=seed)]
+    pair = [load_player(agent, seed), load_player(opponent, seed)]
     tally, truncated, seatings = Tally(), 0, rotations(game)
     at_once = deals_for(game, GAMES_AT_ONCE)
     for first in range(0, deals, at_once):
         numbers = np.arange(first * seatings, min(first + at_once, deals) * seatings)
         seating = seat_games(game, pair, seed, numbers)
         seating.play()
-        outcome = seating.outcome()
-        tally.add(
-            shares(game, numbers, outcome.winners, outcome.truncated).reshape(-1, seatings).mean(axis=1)
-        )
+        outcome = decided_outcome(seating)
+        tally.add(shares(game, numbers, outcome.winners).reshape(-1, seatings).mean(axis=1))
         truncated += int(outcome.truncated.sum())
     return WinRate.of(tally, deals * seatings, truncated, game)

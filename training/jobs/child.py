@@ -19,6 +19,7 @@ from uno_env.inputs.checks import InputError
 
 PARENT = "UNO_LAB_PARENT"
 _PR_SET_PDEATHSIG = 1
+_CREATE_NEW_PROCESS_GROUP = 0x200
 
 
 def start_child(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
@@ -27,6 +28,8 @@ def start_child(module: str, *arguments: str, **options: Any) -> subprocess.Pope
     environment = {**os.environ, "PYTHONPATH": path, PARENT: str(os.getpid())}
     options.setdefault("stdin", subprocess.DEVNULL)
     command = [sys.executable, "-P", "-m", module, *arguments]
+    # Ctrl-C goes to a terminal's whole group of processes, so the child gets a group of its own.
+    options["creationflags"] = _CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0
     return subprocess.Popen(command, env=environment, start_new_session=True, **options)
 
 
@@ -67,7 +70,7 @@ class Child:
         """Start the function on the arguments. After `seconds` without an answer, the child is killed."""
         assert self._process.stdin
         message = pickle.dumps((function, arguments), protocol=5)
-        self._deadline = None if seconds is None else time.monotonic() + seconds
+        self._deadline = None if seconds is None else time.perf_counter() + seconds
         if seconds is not None and self._watchdog is None:
             self._watchdog = threading.Thread(target=self._watch, daemon=True)
             self._watchdog.start()
@@ -93,7 +96,7 @@ class Child:
 
     def _watch(self) -> None:
         while self._process.returncode is None:
-            if (deadline := self._deadline) is not None and time.monotonic() > deadline:
+            if (deadline := self._deadline) is not None and time.perf_counter() > deadline:
                 self._timed_out = True
                 self._process.kill()
             time.sleep(0.02)

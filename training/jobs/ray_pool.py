@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.specs import Spec
+from training.console.signals import handlers_kept
 from training.jobs.file_bundle import runtime_env
 from uno_env.inputs.checks import InputError
 
@@ -32,7 +33,8 @@ class RayPool:
             if self._ours:
                 _require_listener(address)
                 try:
-                    ray.init(address=address, runtime_env=files, logging_level=logging.ERROR)
+                    with handlers_kept():  # Ray puts in its own for SIGTERM
+                        ray.init(address=address, runtime_env=files, logging_level=logging.ERROR)
                 except (ConnectionError, RuntimeError) as error:
                     raise InputError(f"cannot join the Ray cluster at {address}: {error}") from None
             elif files:
@@ -45,8 +47,15 @@ class RayPool:
         self.size = max(1, int(ray.cluster_resources().get("CPU", 1)))
         self._running: dict[Future[Any], Any] = {}
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        reference = self._ray.remote(**self._for_each_job)(function).remote(*arguments)
+    def submit(
+        self, function: Callable[..., Any], *arguments: Any, cores: int = 1, gpus: int = 0
+    ) -> Future[Any]:
+        # A job that asks for more than any node has would wait for ever.
+        nodes = [node["Resources"] for node in self._ray.nodes() if node["Alive"]]
+        gpus = min(gpus, max(int(node.get("GPU", 0)) for node in nodes))
+        cores = min(cores, max(int(node.get("CPU", 0)) for node in nodes if node.get("GPU", 0) >= gpus) or 1)
+        job = self._ray.remote(num_cpus=cores, num_gpus=gpus, **self._for_each_job)(function)
+        reference = job.remote(*arguments)
         self._running[future := reference.future()] = reference
         return future
 

@@ -15,8 +15,6 @@ from uno_env.inputs.checks import Place
 class Learner(ABC):
     section: ClassVar[str]
     """The section of a config that holds its settings."""
-    fixed: ClassVar[tuple[str, ...]]
-    """Those of its settings that its state depends on, so that a resumed run cannot change them."""
     metrics: ClassVar[dict[str, str]]
     """The name and meaning of all that `update` returns. A `loss/...` that is not finite stops the run."""
 
@@ -29,6 +27,11 @@ class Learner(ABC):
     @abstractmethod
     def check(cls, config: Config) -> None:
         """Raise an InputError for a config that it cannot train."""
+
+    @classmethod
+    @abstractmethod
+    def fixed(cls, config: Config) -> dict[str, Any]:
+        """What its state depends on, by the setting that decides it. A resumed run cannot change these."""
 
     @classmethod
     @abstractmethod

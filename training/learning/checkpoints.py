@@ -94,27 +94,30 @@ class Checkpoints:
 
     def write(self, steps: int, state: Any) -> None:
         self.folder.mkdir(exist_ok=True)
-        write_atomically(self.folder / f"step-{steps:016d}.safetensors", pack(state))
+        write_atomically(self._file(steps), pack(state))
         for old in self.files()[self.keep :]:
             old.unlink()
 
     def newest(self, say: Callable[[str], None]) -> Any:
-        """The newest state that is whole, or None before the first. Damaged ones are set aside."""
-        damaged: list[Path] = []
+        """The newest state that is whole, or None before the first."""
         for file in self.files():
             try:
-                state = unpack(file.read_bytes())
+                return unpack(file.read_bytes())
             except NewerFormatError as error:
                 raise InputError(f"{file}: {error}") from None
             except InputError as error:
                 say(f"Checkpoint {file.name} is damaged: {error}. Falling back to the one before.")
-                damaged.append(file)
-            else:
-                for broken in damaged:
-                    broken.replace(broken.with_suffix(".damaged"))
-                return state
-        if damaged:
+        if self.files():
             raise InputError(
                 f"every checkpoint in {self.folder} is damaged; remove them to start from step 0"
             )
         return None
+
+    def set_aside_after(self, steps: int) -> None:
+        """A run goes on from an earlier checkpoint only if the later ones are damaged."""
+        for file in self.files():
+            if file > self._file(steps):
+                file.replace(file.with_suffix(".damaged"))
+
+    def _file(self, steps: int) -> Path:
+        return self.folder / f"step-{steps:016d}.safetensors"

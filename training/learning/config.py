@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 import agents
 import uno_env
 from agents import specs
+from agents.loading import load_player
 from training.learning.learners import known_learner
 from training.learning.ppo.settings import PPO
 from training.settings.sections import AgentVersions, GameSection, Positive, Section, Weight, game_of
@@ -28,7 +29,7 @@ class Network(Section):
     encoder: str | None = None
     """Your own function from a view to the network's input, as `file.py:name`."""
     weights: str | None = None
-    """A `policy.safetensors` or run folder to start from. Its network must have the same shape."""
+    """A `policy.safetensors`, a run folder or `pretrained`, to start from. The shapes must agree."""
     temperature: Weight = 0
     """The softmax temperature of the saved policy: 0 takes the likeliest move, and 1 samples."""
     hedge: Real = Field(default=0, ge=0, le=0.5)
@@ -99,7 +100,7 @@ class Config(Model):
         return game_of(self.game)
 
     def load_agent(self, name: str, seed: int = 0) -> agents.Agent:
-        return specs.parse(name, self.agent_versions).load(seed)
+        return load_player(name, seed, self.agent_versions)
 
     def named_files(self) -> list[specs.Spec]:
         """Every name in it that may lead to a user's files."""
@@ -107,6 +108,12 @@ class Config(Model):
         names = [*self.opponents, *self.evaluation.opponents, self.shaping]
         names += [network.kind, network.encoder, network.weights]
         return [specs.parse(name) for name in names if name]
+
+    def fingerprints(self) -> dict[str, str]:
+        """Of the user's own code and weights among those."""
+        return {
+            spec.name: spec.fingerprint() for spec in self.named_files() if spec.files() or spec.is_user_code
+        }
 
     @model_validator(mode="after")
     def _parts_fit(self) -> "Config":

@@ -1,12 +1,12 @@
 """The workers that train one policy together, and how they talk over torch.distributed."""
 
 import os
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+import psutil
 import torch
 import torch.distributed as dist
 
@@ -15,6 +15,13 @@ from uno_env.inputs.files import ResourceError
 
 PATIENCE = timedelta(days=7)
 """A laptop may sleep in the middle of a step. A worker that dies is noticed at once, by its socket."""
+
+
+def loopback_interfaces() -> list[str]:
+    """Gloo takes an interface's name, and each system has its own for this one."""
+    return [
+        name for name, its in psutil.net_if_addrs().items() if any(one.address == "127.0.0.1" for one in its)
+    ]
 
 
 class Group:
@@ -26,7 +33,7 @@ class Group:
         if meeting_file is None:
             dist.init_process_group("gloo", timeout=PATIENCE)
             return
-        names = [name for _, name in socket.if_nameindex() if name in ("lo", "lo0")]
+        names = loopback_interfaces()
         chosen = names and "GLOO_SOCKET_IFNAME" not in os.environ
         os.environ.update({"GLOO_SOCKET_IFNAME": names[0]} if chosen else {})
         try:

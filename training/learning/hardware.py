@@ -1,5 +1,8 @@
 """The device and the precision that a run can have."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from uno_env.inputs.checks import InputError, brief
@@ -17,9 +20,26 @@ def find_device(name: str) -> torch.device:
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """On a CPU without its instructions, bfloat16 is several times slower than float32."""
+    """On a processor without its instructions, bfloat16 is several times slower than float32."""
     if precision != "auto":
         return precision == "bfloat16"
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported()
+        return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch's generators for the CPU and for `device`, and hand the caller's back afterwards."""
+    module = torch.get_device_module(device)
+    others = [] if device.type == "cpu" else [device]
+    before = torch.get_rng_state(), [module.get_rng_state(one) for one in others]
+    torch.default_generator.manual_seed(seed)
+    for one in others:
+        module.set_rng_state(torch.Generator(one).manual_seed(seed).get_state(), one)
+    try:
+        yield
+    finally:
+        torch.set_rng_state(before[0])
+        for one, state in zip(others, before[1], strict=True):
+            module.set_rng_state(state, one)

@@ -1,12 +1,17 @@
 """The policy that a config asks for, at the start of a run."""
 
+from pathlib import Path
 from typing import Any
 
+from agents import specs
 from agents.importing import user_path
 from agents.networks import NetworkAgent, weights
 from agents.networks.building import ARCHITECTURES, build_network, input_shape, load_encoder
-from training.learning.config import Config
-from uno_env.inputs.checks import InputError, brief, plain_word, suggestion, within
+from agents.pretrained import weights_for
+from training.learning.config import Config, Network
+from uno_env.inputs.checks import InputError, brief, checked, plain_word, suggestion, within
+
+SHAPE = ("kind", "width", "depth")
 
 
 def training_seed(config: Config, worker: int = 0) -> int:
@@ -32,6 +37,24 @@ def architecture_of(config: Config) -> dict[str, Any]:
     return {"kind": kind, "width": network.width, "depth": network.depth}
 
 
+def starting_weights(config: Config) -> Path:
+    spec = specs.parse(config.network.weights or "", config.agent_versions)
+    if (spec.version or "").startswith("pretrained"):
+        return weights_for(config.load_game())
+    return user_path(spec.name)
+
+
+def shaped_like_its_weights(config: Config) -> Config:
+    """A built-in network takes its kind and sizes from `network.weights`, unless the config gives any."""
+    if not config.network.weights or config.network.model_fields_set & set(SHAPE):
+        return config
+    with within("network", "weights"):
+        theirs = weights.read(starting_weights(config))[1].architecture
+    if theirs.keys() != set(SHAPE) or theirs["kind"] not in ARCHITECTURES:
+        return config
+    return config.model_copy(update={"network": checked(Network, config.network.model_dump() | theirs)})
+
+
 def new_policy(config: Config, architecture: dict[str, Any], fresh: bool) -> NetworkAgent:
     game, settings = config.load_game(), config.network
     with within("network", "encoder"):
@@ -42,7 +65,11 @@ def new_policy(config: Config, architecture: dict[str, Any], fresh: bool) -> Net
         network = build_network(game, kind, architecture, shape, config.seed)
     if settings.weights and fresh:
         with within("network", "weights"):
-            weights.fill(network, weights.read(user_path(settings.weights))[0])
+            tensors, description = weights.read(starting_weights(config))
+            try:
+                weights.fill(network, tensors)
+            except InputError as error:
+                raise InputError(f"{error}. The file's network is {description.architecture}") from None
     return NetworkAgent(
         network.eval(), game, architecture, settings.temperature, encoder=encoder, hedge=settings.hedge
     )

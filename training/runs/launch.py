@@ -15,10 +15,11 @@ from training.learning import preflight, workers
 from training.learning.base import learner_of
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
-from training.outputs.folder import CONFIG_FILE, SUMMARY_FILE, is_unused, locked, new_folder
+from training.learning.policies import shaped_like_its_weights
+from training.outputs.folder import CONFIG_FILE, is_unused, locked, new_folder
 from training.runs.session import Callback, Result, Session
 from training.settings.sources import Source, open_settings
-from uno_env.inputs.checks import InputError, checked
+from uno_env.inputs.checks import InputError, brief, checked
 from uno_env.inputs.documents import write_document
 
 SAFE = "The last checkpoint is safe"
@@ -34,13 +35,19 @@ def load_config(
     settings: Mapping[str, Any] | None,
     fresh: bool = True,
     versions: Mapping[str, str] = NEWEST,
+    here: bool = True,
 ) -> tuple[Config, str]:
+    """Unless it will train `here`, this machine's devices and memory do not matter."""
     document, name = open_settings(
         source, {**(settings or {}), **workers.launcher_settings()}, versions=versions
     )
     with document.blamed():
         config = checked(Config, document.data)
-        preflight.check(config, fresh, workers.local_count(config))
+        config = shaped_like_its_weights(config) if fresh else config
+        learner_of(config).check(config)
+        if here:
+            preflight.check_machine(config, workers.local_count(config))
+        preflight.check_names(config, fresh)
     return config, name
 
 
@@ -56,6 +63,7 @@ def start(
     _require_unused(folder)
     with locked(folder), resumable("train", folder, SAFE):
         _require_unused(folder)
+        write_document(folder / CONFIG_FILE, config.model_dump(mode="json"))
         return _run(config, folder, None, callback, show)
 
 
@@ -83,16 +91,17 @@ def _require_unused(folder: Path) -> None:
 
 
 def _require_same(before: Config, after: Config) -> None:
-    kind = learner_of(before)
-    for key in [*FIXED, *(f"{kind.section}.{name}" for name in kind.fixed)]:
-        if attrgetter(key)(before) != attrgetter(key)(after):
-            raise InputError(f"{key} cannot change in a resumed run; start a new one, with network.weights")
+    def fixed(config: Config) -> dict[str, Any]:
+        return {key: attrgetter(key)(config) for key in FIXED} | learner_of(config).fixed(config)
+
+    for (key, earlier), later in zip(fixed(before).items(), fixed(after).values(), strict=False):
+        if earlier != later:
+            raise InputError(
+                f"{key} cannot change in a resumed run, and was {brief(attrgetter(key)(before))}; "
+                "start a new run, with network.weights"
+            )
 
 
 def _run(config: Config, folder: Path, saved: Any, callback: Callback | None, show: bool) -> Result:
-    write_document(folder / CONFIG_FILE, config.model_dump(mode="json"))
     with torch_threads(config.threads), closing(workers.start_learner(config, saved is None)) as learner:
-        session = Session(config, folder, learner, saved)
-        if learner.steps < config.steps:
-            (folder / SUMMARY_FILE).unlink(missing_ok=True)
-        return session.run(callback, show)
+        return Session(config, folder, learner, saved).run(callback, show)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from training.outputs.spreadsheets import csv_text
@@ -31,7 +31,7 @@ Row = dict[str, float]
 
 
 class Metrics:
-    """A resumed run writes both files anew from its checkpoint, so no row is doubled or lost."""
+    """A resumed run goes on from the rows in its checkpoint, so that none is doubled or lost."""
 
     def __init__(
         self, folder: Path, names: Iterable[str], opponents: list[str], saved: dict[str, Array]
@@ -45,11 +45,16 @@ class Metrics:
         ]
         self._csv, self._events = folder / "metrics.csv", folder / f"{EVENTS}.{time.time_ns()}"
         self._started = time.time() - (self.rows[-1]["seconds"] if self.rows else 0)
-        for old in folder.glob(f"{EVENTS}.*"):
-            old.unlink()
+
+    def open(self) -> None:
+        """Earlier event files stay, since a running TensorBoard does not get over the loss of one."""
         write_atomically(self._csv, csv_text([self.columns, *map(self._cells, self.rows)]))
-        first = Event(wall_time=self._started, file_version="brain.Event:2")
-        append(self._events, _encoded([first, *map(self._event, self.rows)]))
+        kept = self.rows if any(self._csv.parent.glob(f"{EVENTS}.*")) else []
+        version = Event(wall_time=self._started, file_version="brain.Event:2")
+        # This withdraws the events from that step on. TensorBoard ignores the first that it sees.
+        restart = Event(wall_time=time.time(), step=int(kept[-1]["steps"]) + 1 if kept else 0)
+        restart.session_log.status = SessionLog.START
+        append(self._events, _encoded([version, restart, restart, *map(self._event, self.rows[len(kept) :])]))
 
     def add(self, row: Row) -> None:
         self.rows.append(row)

@@ -11,19 +11,20 @@ import agents
 from agents.importing import POLICY_FILE
 from agents.networks import NetworkAgent
 from training.console.commands import resume_command
-from training.console.progress import Progress
+from training.console.progress import Progress, per_second
 from training.console.signals import StopRequests
 from training.evaluation.win_rates import WinRate, win_rate
 from training.learning.base import Learner, learner_of
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
 from training.learning.workers import Leader
-from training.outputs.folder import BEST_FILE, SUMMARY_FILE, write_json
+from training.outputs.folder import BEST_FILE, CONFIG_FILE, SUMMARY_FILE, write_json
 from training.outputs.versions import versions
 from training.runs.curves import plot_win_rates
 from training.runs.metrics import Metrics, Row
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError
+from uno_env.inputs.documents import write_document
 from uno_env.inputs.files import write_atomically
 
 LOGGED_ROWS = 500
@@ -58,6 +59,7 @@ class Session:
         self.kind, self.game = learner_of(config), config.load_game()
         self.checkpoints = Checkpoints(folder, config.checkpoints.keep)
         self.opponents = {name: config.load_agent(name) for name in config.evaluation.opponents}
+        self._fingerprints = config.fingerprints()
         self.best: float = -1
         self._seconds_before = 0.0
         if saved:
@@ -66,11 +68,12 @@ class Session:
         self.metrics = Metrics(
             folder, self.kind.metrics, list(self.opponents), saved["metrics"] if saved else {}
         )
-        self._started = self._saved_at = time.monotonic()
+        self._started = self._saved_at = time.perf_counter()
+        self._resumed_at: int | None = learner.steps
 
     @property
     def seconds(self) -> float:
-        return self._seconds_before + time.monotonic() - self._started
+        return self._seconds_before + time.perf_counter() - self._started
 
     def run(self, callback: Callback | None, show: bool) -> Result:
         config, learner, requests = self.config, self.learner, StopRequests()
@@ -80,6 +83,7 @@ class Session:
             Progress(title, config.steps, "decisions", learner.steps, show) as progress,
         ):
             if not self.metrics.rows:
+                self._take_over()
                 self._log({"steps": 0}, progress, evaluate=True)
                 self._save()
             going_on = learner.steps < config.steps
@@ -88,7 +92,7 @@ class Session:
                 going_on = learner.steps < config.steps
                 if callback is not None and callback(dict(row), learner.policy) is False:
                     going_on = False
-                overdue = time.monotonic() - self._saved_at >= config.checkpoints.seconds
+                overdue = time.perf_counter() - self._saved_at >= config.checkpoints.seconds
                 if overdue or requests.signal or not going_on:
                     self._save()
                 if requests.signal:
@@ -98,8 +102,18 @@ class Session:
                     )
         return self._finish()
 
+    def _take_over(self) -> None:
+        """Bring the folder into line with this run. Nothing in it changes until an update has worked."""
+        if self._resumed_at is not None:
+            write_document(self.folder / CONFIG_FILE, self.config.model_dump(mode="json"))
+            if self._resumed_at < self.config.steps:
+                (self.folder / SUMMARY_FILE).unlink(missing_ok=True)
+            self.checkpoints.set_aside_after(self._resumed_at)
+            self.metrics.open()
+            self._resumed_at = None
+
     def _update(self, progress: Progress) -> Row:
-        config, before, started = self.config, self.learner.steps, time.monotonic()
+        config, before, started = self.config, self.learner.steps, time.perf_counter()
         row = self.learner.update()
         steps = self.learner.steps
         finite = all(math.isfinite(value) for name, value in row.items() if name.startswith("loss/"))
@@ -109,7 +123,8 @@ class Session:
                 f"the loss is not finite after {steps:,} steps, so the run has stopped. Its last good "
                 f"checkpoint is kept: {command}"
             )
-        row |= {"steps": steps, "steps_per_second": (steps - before) / (time.monotonic() - started)}
+        self._take_over()
+        row |= {"steps": steps, "steps_per_second": per_second(steps - before, time.perf_counter() - started)}
 
         def passed(every: int) -> bool:
             return steps // every > before // every or steps >= config.steps
@@ -144,7 +159,7 @@ class Session:
         }
 
     def _save(self) -> None:
-        self._saved_at = time.monotonic()
+        self._saved_at = time.perf_counter()
         state = {"best": self.best, "seconds": self.seconds, "metrics": self.metrics.by_name()}
         state |= {"config": self.config.model_dump(mode="json"), "learner": self.learner.state_dict()}
         self.checkpoints.write(self.learner.steps, state)
@@ -152,6 +167,7 @@ class Session:
 
     def _finish(self) -> Result:
         config, settings = self.config, self.config.evaluation
+        self._take_over()
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
         agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
         rates = self._measure(agent, settings.final_games, settings.final_seed)
@@ -167,6 +183,7 @@ class Session:
             "game": config.game,
             "seed": settings.final_seed,
             "versions": versions(),
+            "fingerprints": self._fingerprints,
         }
         write_json(self.folder / SUMMARY_FILE, summary)
         return Result(agent, self.metrics.rows, summary, self.folder, config)

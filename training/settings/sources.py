@@ -40,7 +40,7 @@ def open_settings(
     else:
         path = os.fspath(source)
         if not exists(path) or Path(path).is_dir():
-            known, bare = shipped(), plain_word(Path(path).name.removesuffix(".yaml"))
+            known, bare = shipped(), plain_word(Path(path).name).removesuffix(".yaml")
             if bare in known and Path(path).parent in (Path(), Path("configs")):
                 path = os.fspath(known[bare])
             elif not exists(path):

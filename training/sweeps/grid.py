@@ -30,7 +30,7 @@ def run_name(number: int, cell: dict[str, Any], seed: int) -> str:
     return re.sub(r"[^\w.]+", "-", f"{number}-{words[:80]}-seed-{seed}")
 
 
-def plan(sweep: Sweep) -> dict[str, Config]:
+def plan(sweep: Sweep, here: bool) -> dict[str, Config]:
     """Every run's config by its folder's name, all checked before any of them starts."""
     if not 0 < math.prod(map(len, sweep.grid.values())) * len(sweep.seeds) <= MAX_RUNS:
         raise InputError(f"a sweep needs from 1 to {MAX_RUNS:,} runs, and a value for each key of its grid")
@@ -38,7 +38,7 @@ def plan(sweep: Sweep) -> dict[str, Config]:
         raise InputError("give each seed once, with --seeds and not in the grid")
     runs: dict[str, Config] = {}
     for number, cell in enumerate(sweep.cells()):
-        config, _ = load_config(sweep.config, cell)
+        config, _ = load_config(sweep.config, cell, here=here)
         runs |= {
             run_name(number, cell, seed): config.model_copy(update={"seed": seed}) for seed in sweep.seeds
         }

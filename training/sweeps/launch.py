@@ -32,7 +32,7 @@ def start(
     show: bool,
 ) -> dict[str, Any]:
     """A folder that holds this same sweep is resumed, with the agents' versions that it began with."""
-    load_config(config, settings)
+    load_config(config, settings, here=not address)
     folder = None if out is None else Path(out).expanduser()
     saved = None if folder is None or is_unused(folder) else _saved(folder)
     pinned = {"agent_versions": saved.config["agent_versions"]} if saved else {}
@@ -40,7 +40,7 @@ def start(
     document, name = open_settings(config, {**(settings or {}), **pinned})
     seeds = seeds if isinstance(seeds, Sequence) else range(whole_number("seeds", seeds, 1, MAX_RUNS))
     sweep = checked(Sweep, {"config": document.data, "grid": grid, "seeds": list(seeds)})
-    runs, workers = plan(sweep), whole_number("workers", workers, 1, 1024)
+    runs, workers = plan(sweep, here=not address), whole_number("workers", workers, 1, 1024)
     if saved not in (None, sweep):
         raise InputError(f"{folder} holds another sweep; choose a new folder")
     folder = folder or new_folder("sweeps", name)

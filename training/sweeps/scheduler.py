@@ -3,6 +3,7 @@
 import io
 import json
 import tempfile
+import traceback
 import zipfile
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
@@ -10,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from training.console.commands import stopped
-from training.console.progress import Progress
+from training.console.progress import Progress, say
 from training.console.signals import interrupt_on_sigterm
-from training.jobs.pools import open_pool
+from training.jobs.pools import Pool, open_pool
 from training.learning.config import Config
 from training.outputs.folder import CONFIG_FILE, SUMMARY_FILE
 from training.runs import launch
 from uno_env.inputs.checks import InputError
-from uno_env.inputs.files import write_atomically
+from uno_env.inputs.files import ResourceError, write_atomically
 
 
 def train_here(config: dict[str, Any], folder: str) -> None:
@@ -46,6 +47,24 @@ def _unpack(data: bytes, folder: Path) -> None:
         write_atomically(folder / SUMMARY_FILE, archive.read(SUMMARY_FILE))
 
 
+def _submit(pool: Pool, config: Config, folder: Path | None) -> Future[Any]:
+    data = config.model_dump(mode="json")
+    job: Any = (train_elsewhere, data) if folder is None else (train_here, data, str(folder))
+    gpus = config.workers if config.device.startswith("cuda") else 0
+    return pool.submit(*job, cores=config.workers * config.threads, gpus=gpus)
+
+
+def _name_changed_files(runs: dict[str, Config], summaries: dict[str, Any]) -> None:
+    stale: dict[str, list[str]] = {}
+    for name, summary in summaries.items():
+        for file, now in runs[name].fingerprints().items():
+            if summary.get("fingerprints", {}).get(file, now) != now:
+                stale.setdefault(file, []).append(name)
+    for file, names in stale.items():
+        say(f"{file} has changed since these runs used it. To train one again, remove its folder and resume:")
+        say(f"  {', '.join(names)}")
+
+
 def run_all(
     runs: dict[str, Config], folder: Path, workers: int, address: str | None, show: bool
 ) -> dict[str, Any]:
@@ -62,18 +81,17 @@ def run_all(
         ):
             while waiting or running:
                 while waiting and len(running) < pool.size:
-                    config = runs[name := waiting.pop(0)].model_dump(mode="json")
-                    job: Any = (
-                        (train_elsewhere, config) if address else (train_here, config, str(folder / name))
-                    )
-                    running[pool.submit(*job)] = name
+                    name = waiting.pop(0)
+                    running[_submit(pool, runs[name], None if address else folder / name)] = name
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     name = running.pop(future)
                     try:
                         if data := pool.result(future):
                             _unpack(data, folder / name)
-                    except InputError as error:
+                    except (InputError, ResourceError) as error:
                         failures.append(f"\n  {name}: {error}")
+                    except Exception:
+                        failures.append(f"\n  {name}: {traceback.format_exc().rstrip()}")
                     progress.update(len(runs) - len(waiting) - len(running), [f"last: {name}"])
     except KeyboardInterrupt as stop:
         raise stopped(stop, "Stopped", "sweep", folder) from None
@@ -81,4 +99,6 @@ def run_all(
         raise InputError(
             f"{len(failures)} of {len(runs)} runs failed; the others are finished:{''.join(failures)}"
         )
-    return {name: json.loads((folder / name / SUMMARY_FILE).read_bytes()) for name in runs}
+    summaries = {name: json.loads((folder / name / SUMMARY_FILE).read_bytes()) for name in runs}
+    _name_changed_files(runs, summaries)
+    return summaries

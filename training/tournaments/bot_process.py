@@ -8,7 +8,7 @@ import numpy as np
 import agents
 import uno_env
 from agents.specs import Spec
-from agents.user_bots import Decision, FunctionBot, ObjectBot, RelayedError, describe_fault
+from agents.user_bots import Decision, FunctionBot, ObjectBot, RelayedError, derived_seed, describe_fault
 from training.jobs.child import Child, ChildLostError
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, brief
@@ -26,7 +26,7 @@ class BotProcess:
         self._start()
 
     def _start(self) -> None:
-        self._child = Child()
+        self._child, self.fingerprint = Child(), self._loading[0].fingerprint()
         limit = self._move_seconds and max(LEAST_LOADING_SECONDS, 10 * self._move_seconds)
         self._child.send(_load, *self._loading, seconds=limit)
 
@@ -97,7 +97,7 @@ _bot: Any = None
 
 def _load(spec: Spec, seed: int, game: uno_env.Game) -> dict[str, Any] | None:
     global _bot
-    _seed_globals(seed)
+    _seed_globals(derived_seed(seed))
     _bot = spec.load(seed)
     if isinstance(_bot, FunctionBot):
         return None

@@ -37,9 +37,7 @@ class GamesCsv:
     def _lines(self, part: Part) -> str:
         game, rows = self.game, part.rows
         labels = csv_text([map(csv_cell, self.settings.pairings[part.pairing])]).removesuffix("\n")
-        values, places = np.unique(
-            shares(game, rows["number"], rows["winners"], rows["truncated"]), return_inverse=True
-        )
+        values, places = np.unique(shares(game, rows["number"], rows["winners"]), return_inverse=True)
         columns = [
             *np.divmod(rows["number"], rotations(game)),
             np.array([f"{value:.6g}" for value in values], object)[places],

@@ -15,14 +15,13 @@ from training.settings.sources import Source, open_settings
 from training.tournaments import report
 from training.tournaments.journal import JOURNAL_FILE
 from training.tournaments.player import JobPlayer
-from training.tournaments.scheduler import Scheduler
+from training.tournaments.scheduler import SETTINGS_FILE, Scheduler
 from training.tournaments.settings import Settings
 from training.tournaments.standings import summarise
 from uno_env.inputs.checks import InputError, checked
-from uno_env.inputs.documents import write_document
 from uno_env.inputs.files import write_atomically
 
-SETTINGS_FILE, REPORT_FILE = "tournament.yaml", "report.html"
+REPORT_FILE = "report.html"
 MAY_CHANGE = {"workers", "address", "forfeit", "move_seconds"}
 """When a tournament is resumed."""
 
@@ -65,7 +64,6 @@ def run(
         folder = folder or new_folder("tournaments", name)
         with locked(folder), resumable("tournament", folder, "Finished games are safe"):
             _fitted(folder, settings)
-            write_document(folder / SETTINGS_FILE, settings.model_dump(mode="json"))
             scheduler = Scheduler(settings, folder, player)
             scores = scheduler.run(show)
             summary = summarise(

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-import agents
 import uno_env
-from training.evaluation.duplicate import rotations, seat_games
+from agents.loading import load_player
+from agents.specs import fingerprint_of
+from training.evaluation.duplicate import decided_outcome, rotations, seat_games
 from training.jobs.threads import torch_threads
 from training.tournaments.bot_process import BotProcess
 from training.tournaments.faults import Entrant, Fault, HaltError
@@ -25,7 +26,7 @@ MOST_FUNCTION_GAMES = 32
 
 
 def row_type(players: int) -> np.dtype[np.void]:
-    """A finished game. `forfeit` is the seat that forfeited, or -1."""
+    """A finished game. `forfeit` is the seat that forfeited, or -1. A truncated game has winners too."""
     plain = [("number", "<i8"), ("moves", "<i4"), ("truncated", "?"), ("forfeit", "i1")]
     by_seat = [("winners", "?", players), ("scores", "<i4", players), ("habits", "<i4", (players, HABITS, 2))]
     return np.dtype([*plain, *by_seat])
@@ -41,6 +42,8 @@ class Part:
     """A line for each row, if records are wanted."""
     timings: list[tuple[float, int]] = field(default_factory=list)
     """Seconds and decisions, for each of the two agents."""
+    fingerprints: list[str] = field(default_factory=list)
+    """Of the two agents, as they were when they played."""
     faults: list[dict[str, Any]] = field(default_factory=list)
     """Records of the games up to a fault: the first of each bot."""
 
@@ -55,6 +58,11 @@ class JobPlayer:
         self.entrants: dict[str, Entrant] = {}
         self._processes: dict[str, BotProcess] = {}
         self._at_once: dict[int, int] = {}
+        self._fingerprints: dict[str, str] = {}
+
+    def fingerprint(self, label: str) -> str:
+        """Of the agent as it was last loaded. A bot's process loads it again after a crash."""
+        return self._processes[label].fingerprint if label in self._processes else self._fingerprints[label]
 
     def load(self, labels: list[str]) -> None:
         """Load these agents, and list together all that fail."""
@@ -67,9 +75,12 @@ class JobPlayer:
             process = self._processes.get(label)
             try:
                 if label in self._objects:
-                    agent = agents.load(self._objects[label], settings.seed)
+                    agent = load_player(self._objects[label], settings.seed)
+                    self._fingerprints[label] = fingerprint_of(agent)
+                elif process:
+                    agent = process.agent()
                 else:
-                    agent = process.agent() if process else spec.load(settings.seed)
+                    self._fingerprints[label], agent = spec.fingerprint(), spec.load(settings.seed)
                 agent.traits.check(settings.load_game())
                 self.entrants[label] = Entrant(label, agent, settings.forfeit, process)
             except InputError as error:
@@ -87,23 +98,26 @@ class JobPlayer:
         for entrant in entrants:
             entrant.seconds, entrant.decisions = 0, 0
         part = Part(pairing, np.zeros(0, row_type(self.game.players)))
-        deadline = time.monotonic() + JOB_SECONDS
+        deadline = time.perf_counter() + JOB_SECONDS
         with torch_threads(1):  # so that a network rounds alike, however many workers there are
-            while len(numbers) and time.monotonic() < deadline and (self.settings.forfeit or not part.faults):
+            while (
+                len(numbers) and time.perf_counter() < deadline and (self.settings.forfeit or not part.faults)
+            ):
                 size = (
                     self._at_once.get(pairing, 1)
                     if any(entrant.is_function for entrant in entrants)
                     else len(numbers)
                 )
-                started = time.monotonic()
+                started = time.perf_counter()
                 self._play_batch(part, entrants, numbers[:size])
                 numbers = numbers[size:]
                 if self._may_batch(entrants):
-                    quick = time.monotonic() - started < JOB_SECONDS / 2
+                    quick = time.perf_counter() - started < JOB_SECONDS / 2
                     self._at_once[pairing] = (
                         min(2 * size, MOST_FUNCTION_GAMES) if quick else max(size // 4, 1)
                     )
         part.timings = [(entrant.seconds, entrant.decisions) for entrant in entrants]
+        part.fingerprints = [self.fingerprint(entrant.label) for entrant in entrants]
         return part
 
     def _may_batch(self, entrants: list[Entrant]) -> bool:
@@ -123,7 +137,7 @@ class JobPlayer:
         seating = seat_games(self.game, entrants, settings.seed, numbers, part.pairing, keep_moves)
         with suppress(HaltError):
             seating.play()
-        outcome = seating.outcome()
+        outcome = decided_outcome(seating)
         rows = np.zeros(len(numbers), part.rows.dtype)
         rows["number"], rows["truncated"], rows["forfeit"] = numbers, outcome.truncated, -1
         rows["winners"], rows["scores"] = outcome.winners, outcome.scores
@@ -139,7 +153,8 @@ class JobPlayer:
         ended = np.flatnonzero(outcome.ended)
         part.rows = np.concatenate([part.rows, rows[ended]])
         for row in ended.tolist() if settings.records else ():
-            result = new_result(outcome.winners[row], outcome.scores[row], outcome.truncated[row])
+            won = outcome.winners[row] & ~outcome.truncated[row]  # a record states what the env reports
+            result = new_result(won, outcome.scores[row], outcome.truncated[row])
             part.records.append(
                 json.dumps(self._record(seating, part.pairing, numbers, row) | {"result": result})
             )

@@ -42,7 +42,8 @@ def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
 def remarks(summary: dict[str, Any]) -> list[str]:
     lines = [f"The even share is {summary['agents'][0]['even_share']:.1%}."]
     if truncated := sum(pairing["truncated"] for pairing in summary["pairings"]):
-        lines.append(f"{truncated:,} games reached max_moves, and are shared by all seats.")
+        rule = "went to the higher score, and then to the fewest points in hand"
+        lines.append(f"{truncated:,} games were truncated, and {rule}.")
     close: dict[str, list[str]] = {}
     for better, worse in summary["within_noise"]:
         close.setdefault(better, []).append(worse)

@@ -2,7 +2,6 @@
 
 import heapq
 import json
-import shlex
 import uuid
 from collections import deque
 from collections.abc import Iterator
@@ -15,20 +14,24 @@ from typing import Any
 import numpy as np
 
 from training.console.commands import resume_command, stopped
-from training.console.progress import Progress
+from training.console.progress import Progress, say
 from training.console.signals import interrupt_on_sigterm
 from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, rotations
 from training.evaluation.sequential import SequentialTest
 from training.jobs.pools import Pool, ThisProcess, open_pool
 from training.tournaments.games_csv import GamesCsv
-from training.tournaments.journal import Journal
+from training.tournaments.journal import JOURNAL_FILE, Journal
 from training.tournaments.player import JobPlayer, Part, play_job
+from training.tournaments.resuming import keep_valid_games
 from training.tournaments.scores import Scores
 from training.tournaments.settings import Settings
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, whole_number
+from uno_env.inputs.documents import write_document
 from uno_env.inputs.files import write_atomically
+from uno_env.inputs.shell import our_command
 
+SETTINGS_FILE = "tournament.yaml"
 FUNCTION_JOB, CLASS_JOB, SEQUENTIAL_JOB = 256, 1024, 256
 """The most games in a job, by what plays in it."""
 
@@ -39,32 +42,28 @@ Job = tuple[int, int, Array]
 class Scheduler:
     def __init__(self, settings: Settings, folder: Path, player: JobPlayer) -> None:
         self.settings, self.folder, self.player = settings, folder, player
-        self.journal, self.games_csv = Journal(folder), GamesCsv(folder, settings)
+        self.fingerprints = {label: player.fingerprint(label) for label in settings.entrants}
+        self.games_csv = GamesCsv(folder, settings)
         self.scores = Scores(settings)
         self.test = SequentialTest(**settings.sequential.model_dump()) if settings.sequential else None
         self._listed: tuple[int, int, int] | None = (-1, 0, 0)
         """The last game in `games.csv`, for as long as that is in order."""
 
     def run(self, show: bool) -> Scores:
+        """Nothing in a folder changes before the pool has opened."""
         settings = self.settings
-        with closing(self.journal), interrupt_on_sigterm():
-            for part in self.journal.jobs():
-                self.scores.add(part)
-                self._listed = None
-            self.games_csv.rewrite(self.journal.jobs())
-            title = f"{len(settings.entrants)} agents play {settings.load_game()!r}"
+        title = f"{len(settings.entrants)} agents play {settings.load_game()!r}"
+        with (
+            interrupt_on_sigterm(),
+            closing(open_pool(settings.workers, settings.address, settings.entrants.values())) as pool,
+            closing(self._take_over()),
+        ):
             try:
-                with (
-                    closing(
-                        open_pool(settings.workers, settings.address, settings.entrants.values())
-                    ) as pool,
-                    Progress(title, self.scores.planned, "games", self.scores.played, show) as progress,
-                ):
+                with Progress(title, self.scores.planned, "games", self.scores.played, show) as progress:
                     self._play(pool, progress)
             except KeyboardInterrupt as stop:
-                raise stopped(
-                    stop, f"Stopped with {self.scores.played:,} games saved", "tournament", self.folder
-                ) from None
+                account = f"Stopped with {self.scores.played:,} games saved"
+                raise stopped(stop, account, "tournament", self.folder) from None
             if self.test and self.test.verdict:
                 self.scores = Scores(settings, self.test.deals)
                 for part in self._parts_so_far():
@@ -72,6 +71,17 @@ class Scheduler:
             if self._listed is None or self.test:
                 self.games_csv.rewrite(self._parts_so_far())
         return self.scores
+
+    def _take_over(self) -> Journal:
+        for notice in keep_valid_games(self.folder / JOURNAL_FILE, self.settings, self.fingerprints):
+            say(notice)
+        write_document(self.folder / SETTINGS_FILE, self.settings.model_dump(mode="json"))
+        self.journal = Journal(self.folder / JOURNAL_FILE)
+        for part in self.journal.jobs():
+            self.scores.add(part)
+            self._listed = None
+        self.games_csv.rewrite(self.journal.jobs())
+        return self.journal
 
     def _parts_so_far(self) -> Iterator[Part]:
         """Without the games that workers played beyond a sequential test's end."""
@@ -130,6 +140,10 @@ class Scheduler:
         return self.test is not None and self.test.add(self.scores.head_to_head(self.test.deals)) is not None
 
     def _save(self, first: int, part: Part) -> None:
+        for label, fingerprint in zip(self.settings.pairings[part.pairing], part.fingerprints, strict=True):
+            if fingerprint != self.fingerprints[label]:
+                command = resume_command("tournament", self.folder)
+                raise InputError(f"{label} has changed in mid-tournament. To play its games again: {command}")
         for record in part.faults:
             path = self._fault_file(record)
             if not (self.settings.forfeit and path.exists()):
@@ -146,11 +160,11 @@ class Scheduler:
         return self.folder / f"fault-{list(self.settings.entrants).index(record['fault']['bot'])}.jsonl"
 
     def _account(self, record: dict[str, Any]) -> str:
-        fault, path = record["fault"], shlex.quote(str(self._fault_file(record)))
+        fault, path = record["fault"], self._fault_file(record)
         return (
             f"bot {fault['bot']} {fault['problem']}\n{fault['traceback']}"
             f"It was in seat {fault['seat']} of deal {record['deal']}. To see it again: "
-            f"python -m training.tournament --replay {path} {shlex.quote(fault['name'])}\n"
+            f"{our_command('tournament', '--replay', path, fault['name'])}\n"
             f"{self.scores.played:,} finished games are saved. Mend the bot, or add --forfeit, and go on: "
             f"{resume_command('tournament', self.folder)}"
         )

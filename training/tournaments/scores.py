@@ -26,7 +26,7 @@ class Scores:
 
     def add(self, part: Part) -> None:
         game, rows = self.game, part.rows
-        won = shares(game, rows["number"], rows["winners"], rows["truncated"])
+        won = shares(game, rows["number"], rows["winners"])
         self._parts[part.pairing, rows["number"]] = np.rint(won * WHOLE)
         self.played += len(rows)
         self.truncated[part.pairing] += rows["truncated"].sum()

@@ -5,7 +5,7 @@ from scipy import stats
 import training
 import uno_env
 from benchmarks.statistics import interval_coverage, rating_coverage, sequential_trials
-from training.evaluation.duplicate import shares
+from training.evaluation.duplicate import decided_outcome, shares
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import rate
 from training.evaluation.sequential import SequentialTest
@@ -69,30 +69,51 @@ def test_a_bot_that_never_wins_has_a_finite_rating():
     assert ratings.clearly_above.tolist() == [[False, False, True], [False, False, True], [False] * 3]
 
 
-def test_a_win_counts_one_a_tie_shares_it_and_a_truncated_game_is_shared_by_all():
-    winners = np.array([[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 0, 0]], bool)
-    truncated = np.array([False, False, False, True])
-    assert shares(uno_env.load_game("flip", players=4), np.arange(4), winners, truncated).tolist() == [
-        1,
-        0.5,
-        0,
-        0.25,
-    ]
+def test_a_win_counts_one_and_a_tie_shares_it():
+    winners = np.array([[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 0, 0], [1, 1, 1, 1]], bool)
+    assert shares(uno_env.load_game("flip", players=4), np.arange(4), winners).tolist() == [1, 0.5, 0, 0.25]
     teams = uno_env.load_game("flip", players=4, teams=True)
-    assert shares(teams, np.arange(2), np.array([[1, 0, 1, 0], [0] * 4], bool), truncated[2:]).tolist() == [
-        1,
-        0.5,
-    ]
+    assert shares(teams, np.arange(2), np.array([[1, 0, 1, 0], [1] * 4], bool)).tolist() == [1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("others", "position", "options", "winners"),
+    [
+        ([["blue 9"], ["wild"]], {}, {}, [0]),
+        ([["blue 1"], ["blue 2"]], {}, {}, [1]),
+        ([["blue 2"], ["wild"]], {}, {}, [0, 1]),
+        ([["blue 9"], ["wild"]], {"scores": [0, 5, 5]}, {"target_score": 500}, [1]),
+        ([["blue 9"], ["wild"], ["blue 8"]], {}, {"teams": True}, [1, 3]),
+    ],
+)
+def test_a_truncated_game_goes_to_the_higher_score_and_then_to_the_fewest_points(
+    others, position, options, winners
+):
+    hands = [["red 1", "red 2"], *others]
+    batch = uno_env.batch(games=1, autoreset=False, players=len(hands), max_moves=1, **options)
+    batch.reset(positions={"hands": hands, "discard_pile": ["red 3"], **position})
+    seating = uno_env.Seating(batch, [])
+    seating.join(uno_env.CALLER, [batch.legal_moves(0)["play red 1"]])
+    outcome = decided_outcome(seating)
+    assert outcome.truncated[0] and not outcome.reward.any()
+    assert np.flatnonzero(outcome.winners[0]).tolist() == winners
+
+
+def test_stalling_does_not_pay():
+    class Stalls:
+        reads_events = False
+
+        def act(self, view):
+            idle = [view.game.action_names.index(move) for move in ("draw", "pass", "accept")]
+            return (view.action_mask * (1 + np.isin(np.arange(83), idle))).argmax(axis=1)
+
+    found = training.win_rate(Stalls, "random", "flip", games=200, max_moves=1000)
+    assert found.truncated > 20 and found.win_rate < 0.01
 
 
 def test_games_are_whole_deals_and_truncations_are_reported():
     found = training.win_rate("random", "random", "flip", games=10, players=3, max_moves=1)
-    assert (found.games, found.truncated, found.win_rate, found.even_share) == (
-        12,
-        12,
-        pytest.approx(1 / 3),
-        1 / 3,
-    )
+    assert (found.games, found.truncated, found.even_share) == (12, 12, 1 / 3)
 
 
 def test_an_agent_without_chance_scores_exactly_the_even_share_against_itself():

@@ -6,15 +6,20 @@ import shlex
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
 import safetensors.torch
+import torch
 import yaml
+from tensorboard.backend.event_processing import plugin_event_accumulator
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.commands import ENVIRONMENT, TINY, assert_refused, launch, on_loopback_alone, run, wait_for
+from tests.commands import ENVIRONMENT, ROOT, TINY, assert_refused, launch, on_loopback_alone, run, wait_for
+from training.learning.workers import start_learner
 from training.outputs.folder import locked
+from training.runs.launch import load_config
 from training.runs.metrics import TIMINGS
 from training.train import resume, train
 
@@ -137,6 +142,34 @@ def test_a_finished_run_can_be_extended_but_not_changed_or_overwritten(tmp_path)
     assert outcome(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"ppo.stall_moves": 100}, "stall_moves cannot change.*was 250"),
+        ({"ppo.learning_rate": 1e30}, "not finite"),
+    ],
+)
+def test_a_resume_that_fails_changes_nothing(tmp_path, settings, message):
+    train(TINY, tmp_path, progress=False)
+    max(tmp_path.glob("checkpoints/*")).write_bytes(b"damaged")
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*.*")}
+    with pytest.raises(ValueError, match=message):
+        resume(tmp_path, settings={"steps": 20_000, **settings}, progress=False)
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    "reader", [EventAccumulator, plugin_event_accumulator.EventAccumulator], ids=["plain", "server"]
+)
+def test_a_running_tensorboard_follows_a_resume(tmp_path, reader):
+    stop_early(tmp_path, TINY | {"steps": 12_000})  # it has logged far beyond its only checkpoint
+    watching = reader(str(tmp_path)).Reload()
+    result = resume(tmp_path, progress=False)
+    watching.Reload()
+    logged = watching.Scalars("seconds") if reader is EventAccumulator else watching.Tensors("seconds")
+    assert [event.step for event in logged] == [row["steps"] for row in result.metrics]
+
+
 def test_two_processes_cannot_write_one_run(tmp_path):
     stop_early(tmp_path)
     with locked(tmp_path):
@@ -174,6 +207,15 @@ def test_workers_die_with_their_run_and_resume_exactly(tmp_path, two_left_alone)
         )
         arguments = ("--resume", folder)
     assert outcome(resume(folder, progress=False).folder) == two_left_alone
+
+
+@pytest.mark.slow
+def test_every_worker_pulls_towards_the_starting_weights():
+    weights = ROOT / "tests/frozen/format_1/symmetric.safetensors"
+    settings = {"game": "flip", "workers": 2, "network": {"weights": str(weights)}}
+    with closing(start_learner(load_config(TINY | settings, {"ppo.pull": 0.1})[0])) as leader:
+        for worker in leader.state_dict()["workers"]:
+            torch.testing.assert_close(worker["slow"], safetensors.torch.load_file(weights))
 
 
 @pytest.mark.slow

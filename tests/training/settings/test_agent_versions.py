@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+import agents
 from agents import built_in
 from tests.commands import ROOT, TINY
 from training import sweep, tournament, train
@@ -58,3 +59,11 @@ def test_in_the_first_releases_tournaments_it_is_v0(tmp_path, release, by_the_sa
 def test_a_version_of_another_agent_is_refused():
     with pytest.raises(ValueError, match="agent_versions.random: 'uniform-v0' is no version of it"):
         train.train(TINY, settings={"agent_versions.random": "uniform-v0"})
+
+
+def test_inside_search_v0_it_is_v0(release):
+    release("heuristic-v1")
+    assert [agents.load(name).base.version for name in ("search-v0", "search-v0(base=heuristic-v1)")] == [
+        "heuristic-v0",
+        "heuristic-v1",
+    ]

@@ -32,7 +32,7 @@ cheats, loops = faulty(lambda: "play purple 11"), faulty(loop)
 def slow(table):
     with open(__file__ + ".calls", "a") as calls:
         calls.write(".")
-    time.sleep(0.05)
+    time.sleep(0 if os.path.exists(__file__ + ".mended") else 0.05)
     return table.legal_moves[0]
 
 class First:

@@ -5,7 +5,7 @@ import pytest
 import uno_env
 from agents.networks import MLP, NetworkAgent
 from tests.commands import launch, wait_for
-from tests.training.tournaments.playing import BOTS, games_in, play, results_in
+from tests.training.tournaments.playing import games_in, play, results_in
 from training.tournament import resume
 
 
@@ -44,7 +44,7 @@ def test_a_slow_bots_games_are_saved_one_by_one_and_never_played_again(tmp_path,
         process.communicate()
     assert not (out / "summary.json").exists()
     calls.unlink()
-    bots.write_text(BOTS.replace("0.05", "0"))
+    (tmp_path / "bots.py.mended").touch()
     resume(out, workers=1, progress=False)
     resumed_calls = len(calls.read_text())
     assert results_in(out) == results_in(

@@ -1,6 +1,6 @@
 """What our PPO and Stable-Baselines3's have in common, as entries in the table of learners."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from training.learning.base import Learner
 from training.learning.config import Config
@@ -9,7 +9,6 @@ from uno_env.inputs.checks import InputError, Place
 
 class BasePPO(Learner):
     section = "ppo"
-    fixed = ("games", "rollout")
     metrics: ClassVar[dict[str, str]] = {
         "loss/policy": "PPO's clipped loss.",
         "loss/value": "The value's mean squared error.",
@@ -29,6 +28,10 @@ class BasePPO(Learner):
             raise InputError(f"is more than ppo.rollout ({config.ppo.rollout})", ("ppo", "minibatch"))
         if config.workers > min(config.ppo.games, config.ppo.minibatch):
             raise InputError("is more than ppo.games or ppo.minibatch", ("workers",))
+
+    @classmethod
+    def fixed(cls, config: Config) -> dict[str, Any]:
+        return {"ppo.games": config.ppo.games, "ppo.rollout": config.ppo.rollout}
 
     @classmethod
     def memory(cls, config: Config) -> dict[Place, float]:

@@ -18,6 +18,7 @@ from training.learning.opponents import Opponents
 from training.learning.policies import training_seed
 from training.learning.ppo.base import BasePPO
 from training.learning.rollouts import Rollouts
+from training.learning.shaping import training_game
 
 LOSS_METRICS = ("loss/policy", "loss/value", "policy/entropy", "policy/kl", "policy/clipped")
 SPENT = ("reward", "value", "successor", "observation")
@@ -53,11 +54,16 @@ class PPOLearner(BasePPO):
         self.rng = np.random.default_rng(seed + 1)
         minibatches = config.ppo.rollout // config.ppo.minibatch
         games, size = self.group.share(config.ppo.games), minibatches * self.group.share(config.ppo.minibatch)
-        self.opponents = Opponents(config, self.policy, games, seed)
+        acting = self.policy.with_network(self.policy.network, 1, seed)
+        acting.bfloat16 = self.bfloat16
+        self.opponents = Opponents(config, acting, games, seed)
         shaping = find(config.shaping) if config.shaping else None
-        self.rollouts = Rollouts(
-            self.policy, self.opponents, games, size, seed, shaping, config.ppo.stall_moves
-        )
+        self.rollouts = Rollouts(acting, self.opponents, games, size, seed, shaping, config.ppo.stall_moves)
+
+    @classmethod
+    def fixed(cls, config: Config) -> dict[str, Any]:
+        stalled_game = training_game(config.load_game(), config.ppo.stall_moves)[0]
+        return super().fixed(config) | {"ppo.stall_moves": stalled_game}
 
     def update(self) -> dict[str, float]:
         """Collect one roll-out, and learn from it."""
@@ -65,8 +71,7 @@ class PPOLearner(BasePPO):
         rate, entropy_weight = settings.annealed(min(self.steps / self.config.steps, 1))
         self.optimizer.param_groups[0]["lr"] = rate
 
-        with self.autocast():
-            buffer, new = self.rollouts.collect()
+        buffer, new = self.rollouts.collect()
         usable = np.flatnonzero(buffer["successor"] != OPEN)
         advantage = advantages(
             buffer["reward"], buffer["value"], buffer["successor"], settings.discount, settings.gae_lambda
@@ -85,16 +90,14 @@ class PPOLearner(BasePPO):
         minibatches = settings.rollout // settings.minibatch
         totals = torch.zeros(len(LOSS_METRICS), device=self.device)
         self.policy.network.train()
-        with torch.random.fork_rng(devices=[]):  # for a user's dropout
-            torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
+        with hardware.seeded(int(self.rng.integers(2**63)), self.device):  # for a user's dropout
             for _ in range(settings.epochs):
                 # Minibatches keep one size, so the few decisions beyond the last are left out.
                 order = self.rng.permutation(usable)[: minibatches * self.group.share(settings.minibatch)]
                 for rows in torch.from_numpy(order).to(self.device).tensor_split(minibatches):
                     minibatch = {name: tensor.index_select(0, rows) for name, tensor in data.items()}
                     totals += self.backpropagate(minibatch, settings.minibatch, entropy_weight)
-                    torch.nn.utils.clip_grad_norm_(self.parameters, settings.max_grad_norm, foreach=True)
-                    self.optimizer.step()
+                    self.descend()
         self.policy.network.eval()
         if self.slow is not None:
             for slow, fast in zip(self.slow.parameters(), self.policy.network.parameters(), strict=True):
@@ -121,6 +124,10 @@ class PPOLearner(BasePPO):
         ((loss + self.further_loss(minibatch, logits, value)) / count).backward()
         self.group.sum_gradients(self.parameters)
         return sums.detach()
+
+    def descend(self) -> None:
+        torch.nn.utils.clip_grad_norm_(self.parameters, self.config.ppo.max_grad_norm)
+        self.optimizer.step()
 
     def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor | float:
         """The KL penalty towards the moving average, summed over the decisions."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
@@ -15,6 +16,7 @@ import uno_env
 from agents.importing import find
 from agents.networks import NetworkAgent
 from agents.networks.architectures import PLAY_BIAS
+from agents.networks.building import input_shape
 from training.learning import hardware
 from training.learning.checkpoints import optimizer_state, restore_optimizer
 from training.learning.config import Config
@@ -26,6 +28,7 @@ from training.learning.sb3.vec_env import SeatVecEnv
 from training.learning.shaping import Transitions, shaped, training_game
 from uno_env.core.structs import Array
 from uno_env.envs.one_seat import OneSeat
+from uno_env.envs.spaces import box
 from uno_env.inputs.checks import InputError, plain_word
 
 LOGGED = {
@@ -70,7 +73,9 @@ class _TrainingEnv(SeatVecEnv):
         game, self._stall_reward = training_game(config.load_game(), config.ppo.stall_moves)
         self._shaping = find(config.shaping) if config.shaping else None
         self.ended = self.truncated = 0
-        super().__init__(_MixedSeat(game, opponents), seed, opponents.policy.encoder)
+        shape = input_shape(game, encoder := opponents.policy.encoder)
+        space = box(game.layout) if shape is None else spaces.Box(-np.inf, np.inf, shape, np.float32)
+        super().__init__(_MixedSeat(game, opponents), seed, space, encoder)
 
     def step_async(self, actions: Array) -> None:
         super().step_async(actions)
@@ -99,6 +104,11 @@ class SB3Learner(BasePPO):
         super().check(config)
         if config.workers > 1:
             raise InputError("must be 1 with `algorithm: sb3`", ("workers",))
+        if (size := _turns(config) * config.ppo.games) % config.ppo.minibatch == 1:
+            problem = (
+                f"leaves a last minibatch of one of {size} decisions, whose advantage SB3 cannot normalise"
+            )
+            raise InputError(problem, ("ppo", "minibatch"))
         if config.ppo.pull:
             raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
         if config.precision == "bfloat16":
@@ -121,12 +131,12 @@ class SB3Learner(BasePPO):
         self.env = _TrainingEnv(config, self.opponents, training_seed(config))
         self._rate = settings.learning_rate
         architecture = self.policy.architecture
-        with _own_generators(config.seed):
+        with _own_generators(config.seed, device := hardware.find_device(config.device)):
             self.model = MaskablePPO(
                 "MlpPolicy",
                 self.env,
                 learning_rate=lambda _: self._rate,
-                n_steps=max(settings.rollout // settings.games, 1),
+                n_steps=_turns(config),
                 batch_size=settings.minibatch,
                 n_epochs=settings.epochs,
                 gamma=settings.discount,
@@ -134,7 +144,7 @@ class SB3Learner(BasePPO):
                 clip_range=settings.clip,
                 vf_coef=settings.value_weight,
                 max_grad_norm=settings.max_grad_norm,
-                device=hardware.find_device(config.device),
+                device=device,
                 policy_kwargs={
                     "net_arch": {"pi": architecture["pi"], "vf": architecture["vf"]},
                     "activation_fn": torch.nn.ReLU,
@@ -155,7 +165,10 @@ class SB3Learner(BasePPO):
         self._rate, self.model.ent_coef = self.config.ppo.annealed(min(self.steps / self.config.steps, 1))
         self.env.ended = self.env.truncated = 0
         try:
-            with _own_generators(self.config.seed + 1 + self.steps), _unchecked_distributions():
+            with (
+                _own_generators(self.config.seed + 1 + self.steps, self.model.device),
+                _unchecked_distributions(),
+            ):
                 self.model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         except RuntimeError as error:
             if "probability tensor contains" not in str(error):
@@ -193,12 +206,16 @@ class SB3Learner(BasePPO):
         self.env.close()
 
 
+def _turns(config: Config) -> int:
+    """How often each game is stepped in a roll-out."""
+    return max(config.ppo.rollout // config.ppo.games, 1)
+
+
 @contextmanager
-def _own_generators(seed: int) -> Iterator[None]:
+def _own_generators(seed: int, device: torch.device) -> Iterator[None]:
     """SB3 draws from the global generators. Seed them for it, and hand the caller's back afterwards."""
     states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed % 2**63)
+    with hardware.seeded(seed % 2**63, device):
         np.random.seed(seed % 2**32)  # noqa: NPY002
         try:
             yield

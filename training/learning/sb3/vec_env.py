@@ -11,38 +11,43 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from uno_env import View
 from uno_env.core.structs import Array
 from uno_env.envs.one_seat import OneSeat
-from uno_env.envs.spaces import box
+from uno_env.envs.render_modes import METADATA, Renderer, check_render_mode
 from uno_env.inputs.checks import InputError
 
 
 class SeatVecEnv(VecEnv):
     """Every array that it returns is new, since SB3 keeps them."""
 
-    render_mode = None
-
     def __init__(
-        self, one_seat: OneSeat, seed: int | None, encoder: Callable[[View], Array] | None = None
+        self,
+        one_seat: OneSeat,
+        seed: int | None,
+        space: spaces.Box,
+        encoder: Callable[[View], Array] | None = None,
+        render_mode: str | None = None,
     ) -> None:
-        self.one_seat, self.game, self.layout, self._encoder = (
-            one_seat,
-            one_seat.game,
-            one_seat.game.layout,
-            encoder,
-        )
-        space = box(self.layout)
-        if encoder is not None:
-            one_seat.reset(seed)
-            space = spaces.Box(-np.inf, np.inf, encoder(one_seat.view()).shape[1:], np.float32)
+        self.one_seat, self.game, self.layout = one_seat, one_seat.game, one_seat.game.layout
+        self._encoder, self._renderer, self.render_mode = encoder, Renderer(), check_render_mode(render_mode)
         super().__init__(one_seat.batch.games, space, spaces.Discrete(self.game.action_count))
+        self.metadata = dict(METADATA)
         self._masks: Array | None = None
         if seed is not None:
             self.seed(seed)
 
     def reset(self) -> Array:
-        self.one_seat.reset(self._seeds[0], position=self._options[0].get("position"))
+        seed, positions = self._seeds[0], [options.get("position") for options in self._options]
+        given = np.array([position is not None for position in positions])
+        if not given.all():
+            self.one_seat.reset(seed)
+        if given.any():
+            self.one_seat.reset(seed if given.all() else None, given, positions)
         self._reset_seeds()
         self._reset_options()
         return self._look()
+
+    def render(self, mode: str | None = None) -> Any:
+        """The first game alone. SB3 would tile all of them, and a batch has thousands."""
+        return self._renderer.render(self.one_seat.batch, 0, mode or self.render_mode)
 
     def step_async(self, actions: Array) -> None:
         self.actions = actions
@@ -104,4 +109,4 @@ class SeatVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
     def close(self) -> None:
-        pass
+        self._renderer.close()

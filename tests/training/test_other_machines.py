@@ -1,0 +1,103 @@
+"""Windows, macOS and GPUs, as far as they can be simulated."""
+
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import mslex
+import psutil
+import pytest
+import torch
+from torch._subclasses.fake_tensor import FakeTensorMode
+
+from tests.commands import TINY
+from training.console.commands import resume_command
+from training.jobs import child, ray_pool
+from training.learning import distributed, hardware
+from training.learning.config import Config
+from training.learning.workers import start_learner
+from training.tournament import tournament
+from training.train import train
+
+
+def test_on_windows_commands_are_quoted_for_cmd(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    folder = r"C:\Users\Ann & Bob\run (1)"
+    command = resume_command("train", Path(folder))
+    assert command == f'python -m training.train --resume "{folder}"' and mslex.split(command)[-1] == folder
+
+
+def test_on_windows_ctrl_c_does_not_reach_a_child(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **options: options)
+    assert child.start_child("anything")["creationflags"] == 0x200  # CREATE_NEW_PROCESS_GROUP
+
+
+def test_the_loopback_interface_is_found_under_any_name(monkeypatch):
+    addresses = {"Ethernet": "192.0.2.1", "Loopback Pseudo-Interface 1": "127.0.0.1"}
+    monkeypatch.setattr(
+        psutil, "net_if_addrs", lambda: {key: [SimpleNamespace(address=addresses[key])] for key in addresses}
+    )
+    assert distributed.loopback_interfaces() == ["Loopback Pseudo-Interface 1"]
+
+
+def test_a_clock_that_has_not_ticked_divides_nothing_by_zero(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(time, "perf_counter", lambda: 1.0)
+    train(TINY | {"steps": 1}, tmp_path / "run")
+    tournament(["heuristic", "random"], games=2, out=tmp_path / "played")
+    assert "100%" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("native", "expected"), [(False, False), (True, True)])
+def test_a_gpu_that_only_emulates_bfloat16_trains_in_float32(monkeypatch, native, expected):
+    monkeypatch.setattr(
+        torch.cuda, "is_bf16_supported", lambda including_emulation=True: native or including_emulation
+    )
+    assert hardware.uses_bfloat16("auto", torch.device("cuda")) == expected
+
+
+def test_the_seed_reaches_a_gpus_generator_which_is_then_handed_back(monkeypatch):
+    states, on_the_cpu = ["the caller's"], torch.Generator
+    monkeypatch.setattr(torch, "Generator", lambda device: on_the_cpu())
+    monkeypatch.setattr(torch.cuda, "get_rng_state", lambda device: states[-1])
+    monkeypatch.setattr(torch.cuda, "set_rng_state", lambda state, device: states.append(state))
+    with hardware.seeded(5, torch.device("cuda")):
+        assert torch.equal(states[-1], on_the_cpu().manual_seed(5).get_state())
+    assert states[-1] == "the caller's"
+
+
+def test_a_gradient_step_runs_on_mps():
+    learner = start_learner(Config(**TINY))
+    with FakeTensorMode():
+        learner.parameters = [torch.nn.Parameter(torch.zeros(3, device="mps"))]
+        learner.parameters[0].grad = torch.ones(3, device="mps")
+        learner.optimizer = SimpleNamespace(
+            step=lambda: stepped.append(learner.parameters[0].grad.device.type)
+        )
+        stepped = []
+        learner.descend()
+    assert stepped == ["mps"]
+
+
+def test_ray_leaves_sigterm_to_us_and_is_told_what_a_job_needs(monkeypatch):
+    asked = []
+    ray = SimpleNamespace(
+        is_initialized=bool,
+        init=lambda **_: signal.signal(signal.SIGTERM, print),
+        cluster_resources=lambda: {"CPU": 20},
+        nodes=lambda: [{"Alive": True, "Resources": node} for node in ({"CPU": 16}, {"CPU": 4, "GPU": 1})],
+        remote=lambda **needs: (
+            asked.append(needs)
+            or (lambda job: SimpleNamespace(remote=lambda: SimpleNamespace(future=object)))
+        ),
+    )
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    before = signal.getsignal(signal.SIGTERM)
+    pool = ray_pool.RayPool("auto", [])
+    assert signal.getsignal(signal.SIGTERM) == before
+    for needs in ({}, {"cores": 8}, {"cores": 8, "gpus": 2}):
+        pool.submit(print, **needs)
+    assert [(job["num_cpus"], job["num_gpus"]) for job in asked] == [(1, 0), (8, 0), (4, 1)]

@@ -1,0 +1,110 @@
+"""Which stored games still count when a tournament goes on."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.commands import ROOT
+from tests.training.tournaments.playing import games_in, play, results_in
+from training.tournament import resume
+from training.tournaments import launch
+
+BOT = """
+import helper
+
+def choose(table):
+    assert table.top != helper.FATAL or len(table.hand) > 2
+    return table.legal_moves[helper.PLACE]
+"""
+
+
+@pytest.fixture
+def break_off(monkeypatch):
+    def break_off(*arguments, **settings):
+        """Play all the games, and stop before the summary."""
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr(launch, "summarise", lambda *_: 1 / 0)
+            play(*arguments, **settings)
+
+    return break_off
+
+
+@pytest.mark.parametrize("name", ["bot.py:choose", "bot:choose"])
+def test_a_changed_entrant_is_named_and_its_games_alone_are_played_again(tmp_path, monkeypatch, capsys, name):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "bot.py").write_text(BOT)
+    (tmp_path / "other.py").write_text("def choose(table): return table.legal_moves[0]")
+    (tmp_path / "helper.py").write_text("FATAL, PLACE = 'red 5', 0")
+    agents = ["other=other.py:choose", "random", f"mine={name}"]
+    with pytest.raises(ValueError, match="bot mine raised"):
+        play(tmp_path / "out", agents, games=200)
+    played = sum("mine" in (row["agent"], row["opponent"]) for row in games_in(tmp_path / "out"))
+    (tmp_path / "helper.py").write_text("FATAL, PLACE = None, -1")
+    resume(tmp_path / "out", progress=False)
+    assert capsys.readouterr().out == f"mine has changed, so its {played} games are played again.\n"
+    assert results_in(tmp_path / "out") == results_in(play(tmp_path / "clean", agents, games=200).folder)
+
+
+def test_so_is_a_function_that_was_passed_as_an_object(tmp_path, break_off, capsys):
+    def first(table):
+        return table.legal_moves[0]
+
+    def last(table):
+        return table.legal_moves[-1]
+
+    last.__name__ = "first"
+    break_off(tmp_path / "out", [first, "random"])
+    break_off(tmp_path / "out", [first, "random"])
+    assert capsys.readouterr().out == ""
+    play(tmp_path / "out", [last, "random"])
+    assert "first has changed" in capsys.readouterr().out
+    assert results_in(tmp_path / "out") == results_in(play(tmp_path / "clean", [last, "random"]).folder)
+
+
+def as_format_1(file):
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(
+            "ALTER TABLE parts DROP fingerprints; ALTER TABLE parts DROP checksum; PRAGMA user_version = 0; VACUUM"
+        )
+
+
+@pytest.mark.parametrize("migrated", [False, True], ids=["format 2", "format 1"])
+def test_zeros_anywhere_in_the_journal_are_noticed_and_change_no_result(
+    tmp_path, break_off, capsys, migrated
+):
+    agents = ["heuristic", "random", "b=random"]
+    break_off(tmp_path / "whole", agents, games=300)
+    if migrated:
+        as_format_1(tmp_path / "whole/progress.sqlite")
+    whole = (tmp_path / "whole/progress.sqlite").read_bytes()
+    clean = results_in(play(tmp_path / "clean", agents, games=300).folder)
+    for start in range(0, len(whole) - 4096, 6144):
+        folder = shutil.copytree(tmp_path / "whole", tmp_path / str(start))
+        (folder / "progress.sqlite").write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
+        resume(folder, progress=False)
+        assert "was damaged" in capsys.readouterr().out and results_in(folder) == clean, start
+
+
+def test_of_the_first_releases_games_the_truncated_are_played_again(tmp_path, capsys):
+    folder = shutil.copytree(ROOT / "tests/frozen/format_1/truncated_tournament", tmp_path / "out")
+    before = games_in(folder)
+    resume(folder, progress=False)
+    truncated = sum(row["truncated"] == "1" for row in before)
+    assert f"could not be checked for changes. Its {truncated} truncated" in capsys.readouterr().out
+    assert 0 < truncated < len(before) and all(
+        row in games_in(folder) for row in before if row["truncated"] == "0"
+    )
+    assert games_in(folder) == games_in(
+        play(tmp_path / "clean", ["heuristic", "random"], max_moves=40).folder
+    )
+
+
+def test_a_resume_that_cannot_start_changes_nothing(tmp_path, break_off):
+    break_off(tmp_path, ["heuristic", "random"])
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with pytest.raises(ValueError, match="cluster"):
+        resume(tmp_path, address="127.0.0.1:no-port")
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
