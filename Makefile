@@ -13,7 +13,7 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2
 
-test-slow: .venv/installed-dev .venv/installed-slow .venv-rllib/installed browser
+test-slow: .venv/installed-dev .venv/installed-slow .venv-trainers/installed browser
 	$(BIN)/pytest -q --numprocesses 2 tests/uno_env tests/agents  # again, as users run them: without bounds checks
 	ALL_EXAMPLES=1 NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2 -m hypothesis
 	$(BIN)/pytest -q -m slow --durations 10
@@ -44,9 +44,9 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet $(PINS) --editable ".[$*]"
 	touch $@
 
-# RLlib pins an older Gymnasium, so it gets an environment of its own.
-.venv-rllib/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv-rllib
-	grep -v '^gymnasium==' constraints.txt > .venv-rllib/constraints.txt
-	.venv-rllib/bin/pip install --quiet --constraint .venv-rllib/constraints.txt --editable ".[rllib]"
+# RLlib pins an older Gymnasium and Tianshou an older pandas, so other trainers get an environment of their own.
+.venv-trainers/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-trainers
+	grep -Ev '^(gymnasium|pandas|filelock)==' constraints.txt > .venv-trainers/constraints.txt
+	.venv-trainers/bin/pip install --quiet --constraint .venv-trainers/constraints.txt --editable ".[rllib]" tianshou torchrl
 	touch $@

@@ -53,6 +53,9 @@ def test_every_code_block_runs(page, tmp_path):
     ):
         if file := re.match(r"# file: (\S+)", block):
             (tmp_path / file[1]).write_text(block, encoding="utf-8")
+        elif example := re.match(r"# from: (\S+)\n", block):  # a slow test runs that file
+            lines = {line.strip() for line in (ROOT / example[1]).read_text(encoding="utf-8").splitlines()}
+            assert {line.strip() for line in block[example.end() :].splitlines()} <= lines
         elif language == "python":
             code.append(block)
         else:

@@ -1,0 +1,86 @@
+"""Other trainers, and exporting."""
+
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import agents
+import uno_env
+from agents.pretrained import FOLDER
+from examples.export_onnx import export
+from tests.commands import ENVIRONMENT, ROOT, on_loopback_alone, run
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_recurrent_example_improves_and_enters_a_tournament(tmp_path):
+    example, weights = ROOT / "examples/recurrent.py", tmp_path / "gru.safetensors"
+    subprocess.run(
+        [sys.executable, example, weights], env=ENVIRONMENT, check=True
+    )  # an illegal move would raise
+    done = run(
+        "tournament",
+        f"gru={example}:Recurrent(path={weights})",
+        "random",
+        "--games",
+        "2000",
+        "--out",
+        tmp_path / "out",
+    )
+    assert done.returncode == 0, done.stderr
+    best = json.loads((tmp_path / "out/summary.json").read_text())["agents"][0]
+    assert best["name"] == "gru" and best["low"] > 0.6
+
+
+def test_the_rllib_example_improves():
+    command = on_loopback_alone([ROOT / ".venv-trainers/bin/python", ROOT / "examples/rllib_masked.py"])
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stderr[-3000:]  # an illegal move would raise
+    before, after = (float(re.search(rf"{when}: ([\d.]+)%", done.stdout)[1]) for when in ("before", "after"))
+    assert after > before + 5
+
+
+@pytest.mark.parametrize("example", ["tianshou_dqn", "torchrl_ppo"])
+def test_another_trainer_learns_and_enters_a_tournament(tmp_path, example):
+    command = [ROOT / ".venv-trainers/bin/python", ROOT / f"examples/{example}.py"]
+    done = subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stderr[-3000:]  # an illegal move would raise
+    (summary,) = tmp_path.glob("results/tournaments/*/summary.json")
+    best = json.loads(summary.read_text())["agents"][0]
+    assert example.startswith(best["name"]) and best["low"] > 0.6
+
+
+def test_torchrls_gym_env_makes_ours():
+    code = "from torchrl.envs import GymEnv; print(len(GymEnv('uno_env:uno/flip-v0').rollout(1)))"
+    assert subprocess.check_output([ROOT / ".venv-trainers/bin/python", "-c", code], text=True).endswith(
+        "1\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        FOLDER / "flip_2p.safetensors",
+        FOLDER / "your_call_2p.safetensors",
+        ROOT / "tests/frozen/format_1/sb3.safetensors",
+    ],
+    ids=lambda file: file.stem,
+)
+def test_an_exported_network_makes_the_same_moves_at_any_batch_size(tmp_path, file):
+    import onnxruntime
+
+    agent = agents.load(file, temperature=0, hedge=0)
+    export(agent, tmp_path / "policy.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "policy.onnx")
+    for games in (1, 7, 1000):
+        batch = uno_env.batch(agent.game, games=games)
+        batch.reset()
+        for _ in range(25):
+            step = batch.step(batch.random_actions())
+        logits, value = session.run(None, {"observation": step.observation, "action_mask": step.action_mask})
+        assert logits.argmax(axis=1).tolist() == agent.act(batch.view()).tolist()
+        assert np.allclose(value, agent.assess(batch.view()).value, atol=1e-4)
