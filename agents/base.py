@@ -10,9 +10,6 @@ from uno_env.core.structs import Array
 from uno_env.engine.agent import Traits
 from uno_env.inputs.checks import InputError, brief, whole_number
 
-INCIDENTAL_OPTIONS = ("reward", "max_moves", "on_illegal")
-"""These options change what a game pays or when it is stopped, but not how it is played."""
-
 
 def checked_temperature(temperature: Any) -> float:
     if isinstance(temperature, bool | str) or not 0 <= temperature < math.inf:

@@ -10,7 +10,8 @@ from agents.base import Agent
 from uno_env import Game, View
 from uno_env.core.structs import Array
 from uno_env.games.uno import moves
-from uno_env.games.uno.cards import CLASSIC_DECK, COLORS, FACES, WILD
+from uno_env.games.uno.cards import COLORS, FACES, WILD
+from uno_env.games.uno.decks import CLASSIC_DECK
 from uno_env.inputs.checks import InputError
 
 _TRAITS = (*map(str, range(10)), "skip", "reverse", "draw_2", "flip")
@@ -47,8 +48,8 @@ class RLCardRule(Agent):
         self._rule = UNORuleAgentV1()
 
     def check(self, game: Game) -> None:
-        if getattr(game, "deck", None) is not CLASSIC_DECK:
-            raise InputError(f"agent rlcard knows only the classic deck, not {game.name}")
+        if getattr(game, "deck", None) != CLASSIC_DECK:
+            raise InputError(f"agent rlcard knows only the classic deck, not {game!r}")
 
     def act(self, view: View) -> Array:
         self.check(view.game)

@@ -14,7 +14,7 @@ def engine_without_options() -> Work:
     """A batch of `classic` on a copy of the engine whose kernels have each option's default as a constant."""
     defaults = uno_env.load_game("classic").rules[0]
     options = "teams|points_reward|target_score|first_card_acts|must_play|draw_until_playable|wild_draw"
-    reading = rf"rules\.({options}|manual_call|stacking|seven_zero|jump_in)\b(?! = )"
+    reading = rf"rules\.({options}|manual_call|stacking|mixed_stacking|wild_finish|reshuffle|seven_zero|jump_in)\b(?! = )"
     engine = EditedEngine([("games/uno/*.py", reading, lambda found: repr(defaults[found[1]].item()))])
     return lambda: engine.work("classic")[0]
 

@@ -2,7 +2,7 @@
 
 import os
 
-from hypothesis import settings
+from hypothesis import reject, settings
 from hypothesis import strategies as st
 
 import uno_env
@@ -16,13 +16,28 @@ def examples(count):
 
 
 @st.composite
-def uno_games(draw):
-    players = draw(st.integers(2, 10))
-    switches = ("must_play", "draw_until_playable", "stacking", "seven_zero", "jump_in")
-    return uno_env.load_game(
-        draw(st.sampled_from(["classic", "casual", "flip"])),
+def own_decks(draw, name):
+    """Any 10 or more of the printed faces, in Flip paired anew."""
+    deck, rng = uno_env.load_game(name).deck, draw(st.randoms(use_true_random=True))
+    size = draw(st.sampled_from([10, 16, 30, len(deck.faces)]))
+    return [
+        "/".join(card) for card in zip(*(rng.sample(faces, size) for faces in deck.face_names), strict=True)
+    ]
+
+
+@st.composite
+def uno_games(draw, **fixed):
+    name = fixed.pop("name", None) or draw(st.sampled_from(["classic", "casual", "flip"]))
+    named = ["printed", "printed", "small", *["tiny"] * (name != "flip")]
+    deck = draw(st.sampled_from(named) | own_decks(name))
+    room = {"printed": 78, "small": 25, "tiny": 6}[deck] if isinstance(deck, str) else len(deck) - 2
+    players = draw(st.integers(2, min(10, room // 2)))
+    switches = "must_play draw_until_playable stacking seven_zero jump_in mixed_stacking wild_finish reshuffle hide_backs"
+    options = dict(
+        deck=deck,
         players=players,
-        hand_size=draw(st.sampled_from([2, 3, 7, 78 // players])),
+        hand_size=min(draw(st.sampled_from([2, 3, 7, 78])), room // players),
+        first_reverse=draw(st.sampled_from(["right", "dealer"])),
         target_score=draw(st.sampled_from([0, 100, 10_000])),
         teams=players in (4, 6, 8, 10) and draw(st.booleans()),
         first_card=draw(st.sampled_from(["act", "number"])),
@@ -31,8 +46,13 @@ def uno_games(draw):
         reward=draw(st.sampled_from(["win", "points"])),
         max_moves=draw(st.sampled_from([10_000, 40])),
         on_illegal=draw(st.sampled_from(["raise", "forfeit", "penalty"])),
-        **{name: draw(st.booleans()) for name in switches},
+        **{name: draw(st.booleans()) for name in switches.split()},
     )
+    try:
+        return uno_env.load_game(name, **options | fixed)
+    except uno_env.InputError as error:
+        assert "to turn up" in str(error) or "no coloured card" in str(error)
+        reject()
 
 
 @st.composite

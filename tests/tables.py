@@ -3,7 +3,6 @@
 import numpy as np
 
 import uno_env
-from uno_env.games.uno.cards import CLASSIC_DECK, FLIP_DECK
 
 GAMES = ["classic", "casual", "flip", "your_call"]
 HOUSE_RULES = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
@@ -51,7 +50,7 @@ def table(hands, top, game="classic", under=(), pile=(), rest=None, **settings):
 
     `rest` puts all other cards into that seat's hand, or with "discards" under the top card.
     """
-    deck = FLIP_DECK if game == "flip" else CLASSIC_DECK
+    deck = uno_env.load_game(game, deck=settings.get("deck", "printed"), hand_size=2).deck
     side = int(settings.get("side") == "dark")
     left = list(deck.card_names)
     for name in [*(name for hand in hands for name in hand), top, *under, *pile]:
@@ -69,7 +68,9 @@ def table(hands, top, game="classic", under=(), pile=(), rest=None, **settings):
     position["draw_pile"] = [card(name) for name in pile]
     if rest is not None:
         (position["discard_pile"] if rest == "discards" else position["hands"][rest]).extend(left)
-    return start(game, position, players=len(hands), **settings)
+    return start(
+        game, position, players=len(hands), **{"hand_size": 2 if "deck" in settings else 7} | settings
+    )
 
 
 def start(game, position, **options):

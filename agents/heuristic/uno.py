@@ -5,7 +5,7 @@ Each legal play gets a worth, and the best is made. It challenges only on eviden
 
 import numpy as np
 
-from uno_env.core import chance
+from uno_env.core import bits, chance
 from uno_env.core.intrinsics import places_of
 from uno_env.core.kernels import entry_point, inlined, kernel
 from uno_env.core.masks import list_actions
@@ -17,6 +17,7 @@ from uno_env.games.uno.cards import (
     DARK,
     DRAW_CARD,
     FLIP,
+    LIGHT,
     MAX_CARDS,
     NO_COLOR,
     RANK_OF,
@@ -50,13 +51,18 @@ WAIT_PER_CARD = 1.2  # for each card in the hand
 BLUFF = -9.5
 SIDE_POWER = 2.4  # for what a flip does to the hands' wilds and attacks
 TRADE = 6.0  # for each card that a 7 or a 0 would take off the hand
+# These two were set by hand, for the options that they name.
+STRANDED = -40.0  # without `wild_finish`, for leaving only wilds in the hand
+SHED = 0.5  # without `reshuffle`, for each point that leaves the hand when no card is left to draw
 
 NEARLY_OUT = 2
 LARGEST_WAITING_HAND = 10  # without a limit, two patient seats would draw for ever
 SURE_ENOUGH = 0.7  # the chance of guilt from which it challenges
 
 # The chance that so many unseen cards have none of a given colour, or of a given rank in another colour.
-NONE_OF_COLOR, NONE_OF_RANK = ((1 - share) ** np.arange(MAX_CARDS) for share in (0.23, 0.06))
+# The first has a row for decks of one colour, of two, and so on.
+NONE_OF_COLOR = np.array([(1 - 0.92 / colors) ** np.arange(MAX_CARDS) for colors in range(1, COLORS + 1)])
+NONE_OF_RANK = (1 - 0.06) ** np.arange(MAX_CARDS)
 
 
 @entry_point
@@ -99,7 +105,7 @@ def worth_of_waiting(rules: UnoRules, seen: Array, mask: Array) -> float:
 @inlined
 def worth_of(rules: UnoRules, seen: Array, action: int) -> float:
     if action < moves.PLAY_WILD:
-        return worth_of_face(rules, seen, action)
+        return worth_of_face(rules, seen, action) + worth_under_house_rules(rules, seen, action)
     color = action % COLORS
     worth = worth_of_color(rules, seen, color) + BLOCK * chance_of_block(rules, seen, 0, color, -1)
     if action < moves.NAME_COLOR:
@@ -125,7 +131,7 @@ def worth_of_color(rules: UnoRules, seen: Array, color: int) -> float:
 @inlined
 def worth_of_face(rules: UnoRules, seen: Array, face: int) -> float:
     color, rank = COLOR_OF[face], RANK_OF[face]
-    dark = rules.two_sided and seen[rules.at.dark] == DARK
+    dark = side_in_play(rules, seen) == DARK
     same_color, same_rank = own_count(rules, seen, color) - 1, -1
     for other in range(COLORS):
         same_rank += seen[rules.at.hand + other * RANKS + rank]
@@ -153,6 +159,22 @@ def worth_of_face(rules: UnoRules, seen: Array, face: int) -> float:
     if stops_next and next_is_nearly_out(rules, seen):
         worth += THREAT
     return worth
+
+
+@kernel
+def worth_under_house_rules(rules: UnoRules, seen: Array, face: int) -> float:
+    at, worth = rules.at, 0.0
+    wilds = seen[at.hand + WILD] + seen[at.hand + WILD_DRAW]
+    if not rules.wild_finish and 0 < wilds == hand_size(rules, seen, 0) - 1:
+        worth += STRANDED
+    if not rules.reshuffle and not seen[at.pile_sizes]:
+        worth += SHED * rules.points[side_in_play(rules, seen), face]
+    return worth
+
+
+@kernel
+def side_in_play(rules: UnoRules, seen: Array) -> int:
+    return DARK if rules.two_sided and seen[rules.at.dark] else LIGHT
 
 
 @kernel
@@ -202,15 +224,15 @@ def best_swap(rules: UnoRules, seen: Array) -> int:
 
 @kernel
 def chance_of_lacking(rules: UnoRules, seen: Array, row: int, face: int) -> float:
-    """That another seat lacks this face, going by the backs in Flip and by the known faces elsewhere."""
-    if rules.two_sided:
+    """That another seat lacks this face, going by the backs if it sees them, or else by the known faces."""
+    if rules.shows_backs:
         return max(0.0, 1 - seen[slot(rules.at.hints, rules.players - 1, row, face)] / CERTAIN)
     return 0.0 if seen[slot(rules.at.known, rules.players - 1, row, face)] else 1.0
 
 
 @inlined
 def chance_of_lacking_color(rules: UnoRules, seen: Array, row: int, color: int) -> float:
-    if not rules.two_sided:
+    if not rules.shows_backs:
         absent = places_of(seen, slot(rules.at.known, rules.players - 1, row, color * RANKS), 0)
         return 0.0 if ~absent & (1 << RANKS) - 1 else 1.0
     lacking = 1.0
@@ -227,7 +249,7 @@ def chance_of_block(rules: UnoRules, seen: Array, row: int, color: int, rank: in
         for other in range(COLORS):
             if other != color:
                 lacking *= chance_of_lacking(rules, seen, row, other * RANKS + rank)
-    if rules.two_sided:
+    if rules.shows_backs:
         return lacking
 
     at, own = rules.at, (row + 1) * COLORS + color
@@ -236,7 +258,8 @@ def chance_of_block(rules: UnoRules, seen: Array, row: int, color: int, rank: in
     suspects = min(unseen, seen[at.drawn_since + own]) if seen[at.drew_on + own] else unseen
     if seen[at.named + own] and not seen[at.drew_on + own]:
         lacking *= 0.5
-    return lacking * NONE_OF_COLOR[suspects] * NONE_OF_RANK[unseen if rank >= 0 else 0]
+    colors = bits.size(rules.colors[side_in_play(rules, seen)])
+    return lacking * NONE_OF_COLOR[colors - 1, suspects] * NONE_OF_RANK[unseen if rank >= 0 else 0]
 
 
 @kernel

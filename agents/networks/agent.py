@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from agents.base import INCIDENTAL_OPTIONS, Agent, Assessment, checked_temperature
+from agents.base import Agent, Assessment, checked_temperature
 from agents.networks import weights
 from agents.networks.building import ARCHITECTURES, Encoder, build_network, input_shape, load_encoder
 from agents.networks.sampling import sample
@@ -28,10 +28,7 @@ COLDEST = 1e-6
 
 
 def require_same_game(name: str, trained: Game, asked: Game) -> None:
-    ours, theirs = trained.options, asked.options
-    if trained.id != asked.id or any(
-        ours[key] != theirs[key] for key in ours if key not in INCIDENTAL_OPTIONS
-    ):
+    if trained.id != asked.id or trained.options_of_play != asked.options_of_play:
         players = f" ({trained.players} players, not {asked.players})" * (trained.players != asked.players)
         raise InputError(f"{name} was trained for {trained!r}, and cannot play {asked!r}{players}")
 

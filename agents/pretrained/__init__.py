@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import uno_env
-from agents.base import INCIDENTAL_OPTIONS, Agent, Assessment, checked_temperature
+from agents.base import Agent, Assessment, checked_temperature
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError
 from uno_env.inputs.shell import as_flags, our_command
@@ -24,7 +24,7 @@ SHIPPED = {
 
 def network_for(game: uno_env.Game) -> str | None:
     """The name of the shipped network for this game, if there is one."""
-    usual = game.changed_options.keys() <= {"players", *INCIDENTAL_OPTIONS}
+    usual = game.options_of_play == uno_env.load_game(game.id, players=game.players).options_of_play
     return next((name for name, its in SHIPPED.items() if usual and its == (game.id, game.players)), None)
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.commands import assert_refused, run
 from training.advise import advise
-from uno_env.games.uno.cards import CLASSIC_DECK
+from uno_env.games.uno.decks import CLASSIC_DECK
 
 SURE_WIN = {"hands": [["red 1", "blue skip", "red skip"], 1], "discard_pile": ["blue 1"]}
 

@@ -33,7 +33,7 @@ class Picture:
         self.marked: list[int] = []
         """The seat to move, or the winners."""
         if state["status"] == TRUNCATED:
-            self.headline = "The game was stopped at its limit of moves."
+            self.headline = "The game was stopped at its limit."
         elif state["status"] != RUNNING:
             self.marked = [other for other in seats if state["winners"] >> other & 1]
             winners = " and ".join(map(str, self.marked))

@@ -2,6 +2,7 @@
 
 import functools
 import pkgutil
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from types import ModuleType
@@ -10,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from uno_env.core.structs import Array
+from uno_env.games.deck_files import is_deck_file
 from uno_env.games.layout import Layout
 from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
 from uno_env.pictures.scene import Scene
@@ -20,6 +22,10 @@ GAMES = {
     "flip": "uno_env.games.uno:Flip",
     "your_call": "uno_env.games.your_call:YourCall",
 }
+
+INCIDENTAL_OPTIONS = ("reward", "max_moves", "on_illegal")
+"""These options change what a game pays or when it is stopped, but not how it is played."""
+LONGEST_SHOWN_DECK = 32
 
 
 class Game(ABC):
@@ -76,6 +82,11 @@ class Game(ABC):
         return {key: value for key, value in self.options.items() if value != defaults[key]}
 
     @property
+    def options_of_play(self) -> dict[str, Any]:
+        """Two games of one preset are played alike if these are equal."""
+        return {key: value for key, value in self.options.items() if key not in INCIDENTAL_OPTIONS}
+
+    @property
     def teams(self) -> bool:
         return bool(self.rules["teams"][0])
 
@@ -98,7 +109,7 @@ class Game(ABC):
         return functools.partial(load_game, self.id, **self.options), ()
 
     def __repr__(self) -> str:
-        changed = [f"{key}={value}" for key, value in self.changed_options.items()]
+        changed = [f"{key}={_shown(value)}" for key, value in self.changed_options.items()]
         return f"{self.id}({', '.join(changed)})" if changed else self.id
 
     @abstractmethod
@@ -145,6 +156,12 @@ class Game(ABC):
         """What a picture shows to a seat, or with None, with all hands open."""
 
 
+def _shown(option: Any) -> str:
+    if isinstance(option, list) and len(option) > LONGEST_SHOWN_DECK:
+        return f"<{len(option)} cards, checksum {zlib.crc32(str(option).encode()):08x}>"
+    return str(option)
+
+
 def load_game(name: str | Game, /, **options: Any) -> Game:
     """The game of this name (`flip` or `flip-v0`) under these options. A Game passes through."""
     if isinstance(name, Game):
@@ -157,10 +174,9 @@ def load_game(name: str | Game, /, **options: Any) -> Game:
 
 
 def load_stored_game(name: str, options: Mapping[str, Any]) -> Game:
-    """For records and weights, which may come from anyone. Their lists are spelt out, and name no file."""
-    for key, default in load_game(name).options.items():
-        if isinstance(default, list) and not isinstance(options.get(key, default), list):
-            raise InputError(f"must be a list here, not {brief(options[key])}", ("options", key))
+    """For records and weights, which may come from anyone. Their decks are spelt out, and name no file."""
+    if is_deck_file(deck := options.get("deck")):
+        raise InputError(f"must be a list here, not {brief(deck)}", ("options", "deck"))
     return load_game(name, **options)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import uno_env
 from uno_env.engine.partial_view import game_of_position, view_of_position
-from uno_env.games.uno.cards import FLIP_DECK
+from uno_env.games.uno.decks import FLIP_DECK
 from uno_env.inputs.documents import parse_document
 
 

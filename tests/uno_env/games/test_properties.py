@@ -62,6 +62,34 @@ def test_uno_cards_are_conserved_and_counted_right(game, seed):
             assert seen["scores"][0] @ [256, 1] == position["scores"][position["turn"]]
 
 
+@examples(90)
+@given(uno_games(reshuffle=False, target_score=0, max_moves=10_000, on_illegal="raise"), seeds)
+def test_without_a_reshuffle_every_round_ends(game, seed):
+    batch, rng = uno_env.batch(game, games=GAMES, seed=seed, autoreset=False), np.random.default_rng(seed)
+    step, ended = batch.reset(), np.zeros(GAMES, bool)
+    reluctant = np.where(game.play_actions, 0, 0.9)
+    while not ended.all():
+        step = batch.step(
+            (step.action_mask * (1 + reluctant + rng.random(step.action_mask.shape))).argmax(axis=1)
+        )
+        ended |= step.terminated
+        assert not step.truncated.any()
+
+
+@examples(45)
+@given(uno_games(name="flip", hide_backs=True), seeds)
+def test_with_hidden_backs_a_seat_knows_only_faces_that_were_in_play(game, seed):
+    for batch, step in played(game, seed, 60, 1):
+        for row in range(GAMES):
+            position, seen = batch.position(row), game.layout.split(step.observation[row])
+            assert set(position["seen"]["draw_pile"]) <= {"/"}
+            assert not any(seen[name].any() for name in seen if name.startswith("draw_"))
+            shown = [event for event in position["history"] if game.event_kinds[event[1]] == "show"]
+            if position["history_count"] <= 64 and all(event[2] < 58 for event in shown):  # no flip yet
+                assert not any(seen[name].any() for name in seen if "backs" in name or "hints" in name)
+                assert not any(back for backs in batch.view([row]).facts()["backs"] for back in backs)
+
+
 @examples(30)
 @given(your_call_games(), seeds)
 def test_your_call_cards_are_conserved(game, seed):

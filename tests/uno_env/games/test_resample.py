@@ -11,7 +11,7 @@ import uno_env
 from tests.strategies import any_game, examples, seeds
 from tests.tables import table
 from tests.uno_env.games.test_properties import GAMES, everything_seen, hide_uno, hide_your_call, played
-from uno_env.games.uno.cards import FLIP_DECK
+from uno_env.games.uno.decks import FLIP_DECK
 
 
 @examples(60)

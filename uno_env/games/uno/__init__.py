@@ -8,8 +8,7 @@ from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
 from uno_env.games.layout import write_starts
 from uno_env.games.uno import entry_points, facts, layout, moves, partial, position, scene, text
-from uno_env.games.uno.cards import CLASSIC_DECK, FLIP_DECK, Deck
-from uno_env.games.uno.options import CasualOptions, Options, rules_struct
+from uno_env.games.uno.options import CasualOptions, FlipOptions, Options, rules_struct
 from uno_env.games.uno.state import UnoState
 from uno_env.pictures.scene import Scene
 
@@ -17,7 +16,6 @@ from uno_env.pictures.scene import Scene
 class Classic(Game):
     name = "classic"
     family = "uno"
-    deck: ClassVar[Deck] = CLASSIC_DECK
     options_model: ClassVar[type[Options]] = Options
     dtype = dtype_of(UnoState)
     habits = moves.HABITS
@@ -27,12 +25,20 @@ class Classic(Game):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
+        self.deck = options.deck_of(options.deck)
         self.rules = rules_struct(options, self.deck)
         self.layout = layout.observation_layout(self.players, self.deck)
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
         mark_hot_lines(fields_of(self.rules), self.dtype, {"hand": 16, "held": 16, "discards_seen": 16})
         write_starts(self.state_layout, self.rules["at"])
+
+    @property
+    def options_of_play(self) -> dict[str, Any]:
+        options: dict[str, Any] = super().options_of_play | {"deck": self.deck}
+        options["hide_backs"] &= self.deck.two_sided
+        options["mixed_stacking"] &= options["stacking"]
+        return options | ({"first_reverse": "right"} if options["first_card"] == "number" else {})
 
     def move_name(self, state: Any, action: int) -> str:
         return moves.move_name(self.deck, self.players, state, action)
@@ -78,4 +84,4 @@ class Casual(Classic):
 
 class Flip(Classic):
     name = "flip"
-    deck = FLIP_DECK
+    options_model = FlipOptions

@@ -1,4 +1,4 @@
-"""Faces, their names and points, and the two decks.
+"""Faces, their names and points, and what a deck is.
 
 A face is a number: `14 * colour + rank`, or one of the two wilds. Both sides of Flip use the same numbers.
 A card is its place in the deck.
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from uno_env.games.positions import UNKNOWN, is_unknown
-from uno_env.games.uno.flip_deck import DARK_BACKS
 from uno_env.games.uno.spellings import face_spellings, squashed
 from uno_env.inputs.checks import InputError, brief
 
@@ -93,6 +92,15 @@ class Deck:
         """By side and card."""
         return tuple(zip(*(name.split("/") for name in self.card_names), strict=True))
 
+    @functools.cached_property
+    def colors(self) -> tuple[tuple[int, ...], ...]:
+        """By side: the colours that some card has. No other can be named."""
+        by_side = zip(*self.faces, strict=True)
+        return tuple(tuple(sorted({face // RANKS for face in faces if face < WILD})) for faces in by_side)
+
+    def color_names(self, side: int) -> list[str]:
+        return [self.sides[side].colors[color] for color in self.colors[side]]
+
     def copies_of(self, name: Any) -> list[int]:
         """The cards that have this name."""
         cards, named = self.cards_like(name)
@@ -128,22 +136,5 @@ class Deck:
                 problem = f"has no {label} face" if self.two_sided else "is no card"
                 ranks = ", ".join([side.skip, "reverse", side.draw_card, *["flip"] * self.two_sided])
                 form = f"a colour ({', '.join(side.colors)}) with a number or one of {ranks}"
-                raise InputError(f"{brief(name)} {problem} of this deck, which has {form}; and wilds")
+                raise InputError(f"{brief(name)} {problem} of this game, which has {form}; and wilds")
         return faces
-
-
-def _classic_copies(face: int) -> int:
-    return {0: 1, FLIP: 0, WILD_RANK: 4, WILD_DRAW_RANK: 4}.get(RANK_OF[face], 2)
-
-
-CLASSIC_DECK = Deck(
-    (CLASSIC_SIDE,), tuple((face,) for face in range(FACES) for _ in range(_classic_copies(face)))
-)
-FLIP_DECK = Deck(
-    (LIGHT_SIDE, DARK_SIDE),
-    tuple(
-        (LIGHT_SIDE.names.index(light), DARK_SIDE.names.index(dark))
-        for light, backs in DARK_BACKS.items()
-        for dark in backs
-    ),
-)

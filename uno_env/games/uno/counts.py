@@ -4,6 +4,8 @@ No coloured face has more than two copies, so the first integer has a bit for on
 another. Each wild has four bits in the first, one for each copy. The bits lie where the `play` actions do.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from uno_env.core import bits
@@ -14,7 +16,7 @@ from uno_env.games.uno import moves
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, RANKS, WILD, WILD_DRAW
 
 
-def _actions(numbers: range) -> int:
+def _actions(numbers: Iterable[int]) -> int:
     return int(np.uint64(sum(1 << number for number in numbers)).view(np.int64))
 
 
@@ -29,6 +31,13 @@ PLAYS_OF_COLOR = np.array(
 PLAYS_OF_RANK = np.array(
     [*(_actions(range(rank, COLORED_FACES, RANKS)) for rank in range(RANKS)), WILDS, WILD_DRAWS], np.int64
 )
+
+
+def plays_in_colors(colors: tuple[int, ...]) -> int:
+    """The plays of these colours' faces, and of the wilds that name them."""
+    return _actions(
+        action for action in moves.COLOR_ACTIONS[list(colors)].ravel().tolist() if action < moves.NAME_COLOR
+    )
 
 
 @kernel

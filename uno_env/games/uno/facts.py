@@ -36,7 +36,7 @@ def facts(deck: Deck, options: Options, state: Any, seat: int, all_open: bool = 
         "top": deck.face_names[side][discard_pile[0]],
         "color": color_name(deck, side, state["color"]),
         "color_before": color_name(deck, side, state["color_before"]),
-        "colors": list(deck.sides[side].colors),
+        "colors": deck.color_names(side),
         "penalty": int(state["penalty"]),
         "direction": int(state["direction"]),
         "last_player": None if last_player == NOBODY else last_player,

@@ -1,8 +1,8 @@
 """Which dark faces are on the backs of each light face in UNO Flip.
 
-Players compiled this from the printed deck: BoardGameGeek thread 2731732, as three public transcriptions
-give it. Every card agrees in at least two of them. This project has not checked it against a physical
-deck, and other printings may differ.
+Players compiled `DARK_BACKS` from the printed deck: BoardGameGeek thread 2731732, as three public
+transcriptions give it. Every card agrees in at least two of them. This project has not checked it against a
+physical deck, and other printings may differ.
 """
 
 DARK_BACKS = {
@@ -60,4 +60,22 @@ DARK_BACKS = {
     "blue flip": ("purple 6", "purple 7"),
     "wild": ("pink 5", "pink flip", "purple 7", "teal 3"),
     "wild_draw_two": ("orange 4", "orange 7", "pink 2", "purple 9"),
+}
+
+# The deck `small`, whose pairing is this project's own.
+SMALL_DARK_BACKS = {
+    "red 1": ("pink draw_five", "wild_draw_color"),
+    "red 2": ("pink flip", "teal 3"),
+    "red 3": ("teal 1", "wild"),
+    "red skip": ("pink 2", "pink draw_five"),
+    "red draw_one": ("pink skip_everyone", "teal skip_everyone"),
+    "red flip": ("pink 1", "wild"),
+    "blue 1": ("teal 3", "teal flip"),
+    "blue 2": ("pink 3", "pink skip_everyone"),
+    "blue 3": ("pink 1", "teal 1"),
+    "blue skip": ("teal 2", "wild_draw_color"),
+    "blue draw_one": ("pink flip", "teal flip"),
+    "blue flip": ("pink 3", "teal skip_everyone"),
+    "wild": ("teal 2", "teal draw_five"),
+    "wild_draw_two": ("pink 2", "teal draw_five"),
 }

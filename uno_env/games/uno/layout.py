@@ -7,6 +7,7 @@ next seat.
 from uno_env.core.structs import Int16
 from uno_env.games.layout import Field, Layout
 from uno_env.games.uno.cards import COLORS, FACES, MAX_CARDS, MAX_COPIES, RANKS, Deck
+from uno_env.games.uno.decks import CLASSIC_DECK
 from uno_env.games.uno.moves import QUESTIONS
 
 CERTAIN = 12
@@ -90,7 +91,7 @@ def _observed(players: int, deck: Deck) -> list[Field]:
         fields += [
             Field("dark", (1,), "1 if the dark side is in play."),
             *_faces("own_backs", (), "The backs that the observer knows of its own hand."),
-            *_faces("backs", others, "The backs of each other hand."),
+            *_faces("backs", others, "The backs that it sees or remembers of each other hand."),
             *_faces(
                 "hints", others, "The faces in play that each other hand should hold, in 12ths.", CERTAIN
             ),
@@ -109,7 +110,7 @@ def observation_layout(players: int, deck: Deck) -> Layout:
 
 def state_layout(players: int, deck: Deck) -> Layout:
     """The observation of the seat to move, and then all that is hidden from it."""
-    pile = (len(deck.sides), len(deck.faces))
+    pile = (len(deck.sides), MAX_CARDS if deck.two_sided else max(len(deck.faces), len(CLASSIC_DECK.faces)))
     fields = [
         *_observed(players, deck),
         Field("turn", (players,), "The seat to move, by its own number."),

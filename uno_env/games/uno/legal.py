@@ -1,5 +1,6 @@
 """Which moves are legal."""
 
+from uno_env.core import bits
 from uno_env.core.common_rules import allow, allow_nothing
 from uno_env.core.kernels import inlined, jitable, kernel
 from uno_env.core.structs import RUNNING
@@ -12,7 +13,7 @@ from uno_env.games.uno.cards import (
     WILD,
     WILD_DRAW,
 )
-from uno_env.games.uno.counts import PLAYS_OF_COLOR, PLAYS_OF_FACE, PLAYS_OF_RANK, WILD_DRAWS, WILDS
+from uno_env.games.uno.counts import COLORED, PLAYS_OF_COLOR, PLAYS_OF_FACE, PLAYS_OF_RANK, WILD_DRAWS, WILDS
 from uno_env.games.uno.options import CHALLENGEABLE, RESTRICTED, UnoRules
 from uno_env.games.uno.state import UnoState, can_draw, face_of, top_face
 
@@ -28,9 +29,11 @@ def playable(game: UnoState, rules: UnoRules, seat: int) -> int:
     held = counts.plays(game.held[seat])
     in_force = PLAYS_OF_COLOR[game.color]
     plays = held & (in_force | PLAYS_OF_RANK[RANK_OF[top_face(game, rules)]] | WILDS | WILD_DRAWS)
+    if not rules.wild_finish and game.hand_size[seat] == 1:
+        plays &= COLORED
     if rules.wild_draw == RESTRICTED and held & in_force:
-        return plays & ~WILD_DRAWS
-    return plays
+        plays &= ~WILD_DRAWS
+    return plays & rules.side_plays[game.side]
 
 
 @kernel
@@ -71,7 +74,7 @@ def list_legal_moves(game: UnoState, rules: UnoRules) -> None:
         return
     if game.asked == moves.ASK_TURN:
         plays = game.legal[0] = playable(game, rules, game.turn)
-        if not can_draw(game):
+        if not can_draw(game, rules):
             if not plays:
                 allow(game, moves.PASS)
         elif not (rules.must_play and plays):
@@ -82,13 +85,17 @@ def list_legal_moves(game: UnoState, rules: UnoRules) -> None:
     elif game.asked == moves.ASK_ANSWER:
         top = top_face(game, rules)
         if can_stack(game, rules, top):
-            game.legal[0] = playable(game, rules, game.turn) & PLAYS_OF_RANK[RANK_OF[top]]
+            stacks = PLAYS_OF_RANK[RANK_OF[top]]
+            if rules.mixed_stacking and can_stack(game, rules, WILD_DRAW):
+                stacks |= WILD_DRAWS
+            game.legal[0] = playable(game, rules, game.turn) & stacks
         if can_challenge(rules, top):
             allow(game, moves.CHALLENGE)
         allow(game, moves.ACCEPT)
     elif game.asked == moves.ASK_COLOR:
         for color in range(COLORS):
-            allow(game, moves.NAME_COLOR + color)
+            if bits.has(rules.colors[game.side], color):
+                allow(game, moves.NAME_COLOR + color)
     elif game.asked == moves.ASK_SWAP:
         for other in range(rules.players - 1):
             allow(game, moves.SWAP + other)

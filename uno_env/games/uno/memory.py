@@ -13,16 +13,16 @@ from uno_env.games.uno.state import UnoState, face_of
 
 @inlined
 def see_held_card(game: UnoState, rules: UnoRules, holder: int, card: int) -> None:
-    """The holder sees the face in play, and all the others see the back."""
+    """The holder sees the face in play, and all the others see the back unless backs are hidden."""
     game.seen[game.side, card] |= 1 << holder
     counts.add(game.held[holder], face_of(game, rules, card))
-    if rules.two_sided:
+    if rules.shows_backs:
         game.seen[1 - game.side, card] |= everyone(rules) ^ (1 << holder)
 
 
 @kernel
 def see_draw_pile(game: UnoState, rules: UnoRules) -> None:
-    if rules.two_sided and game.draw_size:
+    if rules.shows_backs and game.draw_size:
         game.seen[1 - game.side, game.draw_pile[game.draw_size - 1]] = everyone(rules)
 
 
@@ -71,7 +71,7 @@ def show_hand(game: UnoState, holder: int, viewer: int) -> None:
 
 @kernel
 def forget_colors(game: UnoState, rules: UnoRules) -> None:
-    """A new round or a flip makes them meaningless. After a flip, every held card is known anyway."""
+    """A new round or a flip makes them meaningless. The other side has other colours."""
     for seat in range(rules.players):
         game.named[seat] = NO_COLOR
         for color in range(COLORS):

@@ -54,6 +54,7 @@ EVENTS = {
     "catch": "value: the seat caught",
     "shuffle": "the discards become the draw pile",
     "out": "the seat has played its last card",
+    "blocked": "no seat can play or draw; the seat has the fewest points in hand, or is nobody after a tie",
 }
 (
     DEALT,
@@ -71,6 +72,7 @@ EVENTS = {
     CAUGHT,
     SHUFFLED,
     WENT_OUT,
+    BLOCKED,
 ) = range(1, len(EVENTS))
 
 _PLAIN_EVENTS = {
@@ -132,6 +134,9 @@ def name_event(deck: Deck, seat: int | None, kind: int, value: int, detail: int)
     if kind in (SWAPPED, CAUGHT):
         verb = "swaps hands with" if kind == SWAPPED else "catches"
         return {"target": value, "text": f"seat {seat} {verb} seat {value}"}
+    if kind == BLOCKED:
+        result = "it is a tie" if seat is None else f"seat {seat} wins it with the fewest points"
+        return {"text": f"the round is blocked, and {result}"}
     return {"text": _PLAIN_EVENTS.get(kind, "").format(seat)}
 
 

@@ -10,7 +10,9 @@ from uno_env.games.uno.cards import (
     COLOR_OF,
     COLORED_FACES,
     COLORS,
+    MAX_CARDS,
     MAX_COPIES,
+    NO_CARD,
     NO_COLOR,
     RANK_OF,
     WILD,
@@ -78,7 +80,7 @@ def observe_hand(game: UnoState, rules: UnoRules, seat: int, holder: int, row: i
         out[slot(at.known, rows, row, face_of(game, rules, card))] += bits.has(
             game.seen[game.side, card], seat
         )
-        if rules.two_sided:
+        if rules.two_sided and bits.has(game.seen[1 - game.side, card], seat):
             out[slot(at.backs, rows, row, rules.face[1 - game.side, card])] += 1
             add_hint(game, rules, seat, card, at.hints, rows, row, out)
 
@@ -97,10 +99,9 @@ def add_hint(
     The pairing is fixed, so it is one of the cards with that back, but none that the seat knows elsewhere.
     """
     back = rules.face[1 - game.side, card]
-    alike = rules.copies[1 - game.side, back]
     if back < WILD:
         # The usual case, without branches: two cards have this back, and knowing either settles it.
-        twin = alike[0] + alike[1] - card
+        twin = rules.twin[1 - game.side, card]
         doubt = CERTAIN // 2 * (1 - (knows_both_faces(game, seat, card) | knows_both_faces(game, seat, twin)))
         out[slot(start, rows, row, face_of(game, rules, card))] += CERTAIN - doubt
         out[slot(start, rows, row, face_of(game, rules, twin))] += doubt
@@ -108,9 +109,9 @@ def add_hint(
     if knows_both_faces(game, seat, card):
         out[slot(start, rows, row, face_of(game, rules, card))] += CERTAIN
         return
-    candidates = 0
+    alike, candidates = rules.copies[1 - game.side, back], 0
     for copy in range(MAX_COPIES):
-        if not knows_both_faces(game, seat, alike[copy]):
+        if alike[copy] != NO_CARD and not knows_both_faces(game, seat, alike[copy]):
             candidates |= 1 << copy
     share = CERTAIN // bits.size(candidates)
     for copy in range(MAX_COPIES):
@@ -125,8 +126,8 @@ def observe_other_side(game: UnoState, rules: UnoRules, seat: int, out: Array) -
     for place in range(game.hand_size[seat]):
         card = game.hand[seat, place]
         out[at.own_backs + rules.face[back, card]] += bits.has(game.seen[back, card], seat)
-    if game.draw_size:
-        card = game.draw_pile[game.draw_size - 1]
+    card = game.draw_pile[max(game.draw_size - 1, 0)]
+    if game.draw_size and bits.has(game.seen[back, card], seat):
         mark_color(out, at.draw_back_color, COLOR_OF[rules.face[back, card]])
         out[at.draw_back_rank + RANK_OF[rules.face[back, card]]] = 1
         add_hint(game, rules, seat, card, at.draw_hint, 1, 0, out)
@@ -149,9 +150,9 @@ def reveal(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
                 out[slot(at.hand_backs, rules.players, row, rules.face[1 - game.side, card])] += 1
         seat = next_seat(game, rules, seat)
     for side in range(2 if rules.two_sided else 1):
-        write_pile(rules, side, game.draw_pile, game.draw_size, out[at.draw_pile + side * rules.cards :])
+        write_pile(rules, side, game.draw_pile, game.draw_size, out[at.draw_pile + side * MAX_CARDS :])
         write_pile(
-            rules, side, game.discard_pile, game.discard_size, out[at.discard_pile + side * rules.cards :]
+            rules, side, game.discard_pile, game.discard_size, out[at.discard_pile + side * MAX_CARDS :]
         )
 
 

@@ -55,17 +55,18 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
     state = fields_of(states)
     held, discards, undrawn = hands_and_piles(state, game.players)
     side, turn, known = int(state.side), int(state.turn), iter(named)
+    back = 1 - side if game.rules["shows_backs"][0] else None
     if partial:
         state.seen[:] = 0
     for holder, places in enumerate([*held, discards, undrawn[: len(draw_pile)]]):
         for place, card in enumerate(places):
             # A whole position is the referee's, and the seat sees of it what it would at the table.
             if holder == game.players + 1:
-                in_sight = 1 - side if place == 0 else None
+                in_sight = back if place == 0 else None
             elif holder == game.players:
                 in_sight = side if place == 0 else None
             else:
-                in_sight = side if holder == turn else 1 - side
+                in_sight = side if holder == turn else back
             for face, is_named in enumerate(next(known)):
                 if is_named and (partial or face == in_sight):
                     state.seen[face, card] |= 1 << turn

@@ -95,7 +95,7 @@ def note_penalty(game: UnoState, seat: int, count: int) -> None:
 def draw_cards(game: UnoState, rules: UnoRules, seat: int, count: int) -> None:
     """A penalty, which stops short when no card is left."""
     drawn = 0
-    while drawn < count and can_draw(game):
+    while drawn < count and can_draw(game, rules):
         draw_card(game, rules, seat)
         drawn += 1
     note_penalty(game, seat, drawn)

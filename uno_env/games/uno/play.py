@@ -20,7 +20,7 @@ from uno_env.games.uno.cards import (
     WILD_DRAW,
 )
 from uno_env.games.uno.options import UnoRules
-from uno_env.games.uno.rounds import ask, end_round
+from uno_env.games.uno.rounds import ask, end_blocked_round, end_round
 from uno_env.games.uno.state import UnoState, can_draw, face_of, next_seat, top_face
 
 FAILED_CHALLENGE_CARDS = 2
@@ -77,7 +77,7 @@ def draw(game: UnoState, rules: UnoRules) -> None:
         card = piles.draw_card(game, rules, seat)
         count += 1
         can_play = legal.plays_of_card(game, rules, card) != 0
-        if can_play or not rules.draw_until_playable or not can_draw(game):
+        if can_play or not rules.draw_until_playable or not can_draw(game, rules):
             break
     memory.note_new_cards(game, seat, count)
     announce(game, seat, moves.DREW, count, game.side * COLORS + game.color)
@@ -99,9 +99,19 @@ def decline(game: UnoState, rules: UnoRules) -> None:
     else:
         announce(game, game.turn, moves.PASSED, 0, 0)
         if game.asked == moves.ASK_TURN:
-            pass_turn(game, rules, game.turn)
+            pass_with_no_move(game, rules)
         else:
             offer_catch(game, rules)
+
+
+@kernel
+def pass_with_no_move(game: UnoState, rules: UnoRules) -> None:
+    """The seat can neither play nor draw. When that holds for every seat in a row, the round is blocked."""
+    game.passes += 1
+    if game.passes < rules.players:
+        pass_turn(game, rules, game.turn)
+    else:
+        end_blocked_round(game, rules)
 
 
 @inlined
@@ -130,7 +140,7 @@ def play_card(game: UnoState, rules: UnoRules, action: int) -> None:
     place = place_to_play(game, rules, face)
     piles.discard(game, rules, game.hand[seat, place])
     piles.remove_from_hand(game, rules, seat, place)
-    game.color, game.last_player = color, seat
+    game.color, game.last_player, game.passes = color, seat, 0
     announce(game, seat, moves.PLAYED, game.side * FACES + face, game.side * COLORS + color)
     if game.drawn == NO_CARD:
         memory.note_turn(game, seat)
@@ -154,7 +164,8 @@ def go_out(game: UnoState, rules: UnoRules, face: int) -> None:
         take_penalty(game, rules, next_seat(game, rules, game.last_player))
     elif RANK_OF[face] == FLIP:
         piles.flip_table(game, rules)
-    end_round(game, rules, game.last_player)
+    announce(game, game.last_player, moves.WENT_OUT, 0, 0)
+    end_round(game, rules, game.last_player, team_of(rules, game.last_player))
 
 
 @kernel
@@ -225,7 +236,7 @@ def take_penalty(game: UnoState, rules: UnoRules, seat: int) -> None:
     """The seat draws the sum, or for `wild_draw_color` until it gets the named colour."""
     if legal.draws_to_color(game, top_face(game, rules)):
         count, color = 0, NO_COLOR
-        while color != game.color and can_draw(game):
+        while color != game.color and can_draw(game, rules):
             color = COLOR_OF[face_of(game, rules, piles.draw_card(game, rules, seat))]
             count += 1
         piles.note_penalty(game, seat, count)

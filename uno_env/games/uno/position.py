@@ -16,6 +16,7 @@ from uno_env.games.uno.facts import hands_and_piles
 from uno_env.games.uno.moves import QUESTIONS, color_name
 from uno_env.games.uno.options import Options
 from uno_env.games.uno.position_checks import check_question, check_scores
+from uno_env.games.uno.rounds import MOST_SCORELESS_ROUNDS
 from uno_env.games.uno.spellings import color_spellings
 from uno_env.inputs import formats
 from uno_env.inputs.checks import (
@@ -64,6 +65,8 @@ class Position(Model):
     penalty: Byte = 0
     color_before: Color | None = None
     bluffed: bool = False
+    passes: Count = 0
+    scoreless_rounds: Annotated[Count, Field(lt=MOST_SCORELESS_ROUNDS)] = 0
 
     seen: Seen | None = None
     named: list[Color | None] | None = None
@@ -104,6 +107,7 @@ def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
         "penalty": int(state["penalty"]),
         "color_before": color_name(deck, side, state["color_before"]),
         "bluffed": bool(state["bluffed"]),
+        **{key: int(state[key]) for key in ("passes", "scoreless_rounds") if state[key]},
         "seen": {
             "hands": [knowers(hand) for hand in hands],
             "discard_pile": knowers(discard_pile),
@@ -148,6 +152,8 @@ def _check_table(deck: Deck, options: Options, position: Position) -> None:
         raise InputError(f"must be 1 or -1, not {position.direction}", ("direction",))
     if position.side == "dark" and not deck.two_sided:
         raise InputError("only Flip has a dark side", ("side",))
+    if position.passes >= options.players:
+        raise InputError("has reached the number of seats, so the round would be over", ("passes",))
     if position.moves >= options.max_moves:
         raise InputError(f"has reached max_moves ({options.max_moves})", ("moves",))
 
@@ -176,10 +182,11 @@ def _place_cards(state: Any, deck: Deck, position: Position) -> None:
 
 
 def _color(deck: Deck, side: int, name: str | None, *place: str | int) -> int:
-    colors = deck.sides[side].colors
-    if name is not None and name not in color_spellings(colors):
-        raise InputError(f"{brief(name)} is no colour of the side in play: {', '.join(colors)}", place)
-    return NO_COLOR if name is None else color_spellings(colors)[name]
+    color = NO_COLOR if name is None else color_spellings(deck.sides[side].colors).get(name, NO_COLOR)
+    if name is not None and color not in deck.colors[side]:
+        known = ", ".join(deck.color_names(side))
+        raise InputError(f"{brief(name)} is no colour of the side in play: {known}", place)
+    return color
 
 
 def _set_turn(state: Any, deck: Deck, options: Options, position: Position) -> None:
@@ -197,7 +204,7 @@ def _set_turn(state: Any, deck: Deck, options: Options, position: Position) -> N
     if asked not in QUESTIONS:
         raise InputError(f"{brief(asked)} is no question; {suggestion(asked, QUESTIONS)}", ("asked",))
     state.asked = QUESTIONS.index(asked)
-    for key in ("turn", "direction", "round", "moves", "penalty", "bluffed"):
+    for key in ("turn", "direction", "round", "moves", "penalty", "bluffed", "passes", "scoreless_rounds"):
         state[key] = getattr(position, key)
     state.dealer = options.players - 1 if position.dealer is None else position.dealer
     state.last_player = NOBODY if position.last_player is None else position.last_player

@@ -8,6 +8,7 @@ from uno_env.games.uno import legal
 from uno_env.games.uno.cards import NO_CARD, NO_COLOR, RANK_OF, WILD_DRAW, Deck
 from uno_env.games.uno.moves import QUESTIONS
 from uno_env.games.uno.options import Options
+from uno_env.games.uno.state import can_draw
 from uno_env.inputs.checks import InputError
 
 
@@ -57,6 +58,8 @@ def check_question(deck: Deck, options: Options, state: Any, rules: Any) -> None
         raise InputError(f"can be null only while a colour is being named, not at {asked!r}", ("color",))
     if state.drawn != NO_CARD and asked != "drawn":
         raise InputError("needs `asked: drawn`", ("drawn",))
+    if state.passes and (asked != "turn" or can_draw(state, rules)):
+        raise InputError("needs an ordinary turn on which no card can be drawn", ("passes",))
 
     unsettled = legal.makes_draw(top) and asked in ("answer", "uno", "catch", "jump_in")
     if state.penalty and not (unsettled and (stacks or asked == "answer")):

@@ -171,7 +171,7 @@ def write_back(game: UnoState, rules: UnoRules, scratch: Array) -> None:
             if is_own and (rules.players == 2 or not rules.seven_zero):
                 game.seen[side, card] = scratch[KNOWERS + side, slot]
             elif scratch[FACES + side, slot] != UNKNOWN:
-                shared = slot >= held or (on_both_sides and not is_own)
+                shared = slot >= held or (rules.shows_backs and on_both_sides and not is_own)
                 game.seen[side, card] = everyone(rules) if shared else 1 << seat
 
 

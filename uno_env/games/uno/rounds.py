@@ -1,10 +1,10 @@
 """How a round starts, and how it is scored."""
 
 from uno_env.core import bits, chance
-from uno_env.core.common_rules import announce, end_game, reward_winners, team_of
+from uno_env.core.common_rules import announce, end_game, everyone, reward_winners, team_of
 from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import kernel
-from uno_env.core.structs import NOBODY, POINTS_PER_REWARD
+from uno_env.core.structs import NOBODY, POINTS_PER_REWARD, TRUNCATED
 from uno_env.games.uno import memory, moves, piles
 from uno_env.games.uno.cards import (
     DRAW_CARD,
@@ -21,6 +21,8 @@ from uno_env.games.uno.legal import list_legal_moves
 from uno_env.games.uno.options import UnoRules
 from uno_env.games.uno.state import UnoState, face_of, next_seat, top_face
 
+MOST_SCORELESS_ROUNDS = 100
+
 
 @kernel
 def ask(game: UnoState, seat: int, question: int) -> None:
@@ -30,7 +32,7 @@ def ask(game: UnoState, seat: int, question: int) -> None:
 
 @kernel
 def deal_game(game: UnoState, rules: UnoRules) -> None:
-    game.history_count = game.round = 0
+    game.history_count = game.round = game.scoreless_rounds = 0
     clear(game.score)
     game.dealer = chance.below(chance.deal_key(game, chance.DEALER), rules.players)
     start_round(game, rules)
@@ -51,7 +53,7 @@ def start_round(game: UnoState, rules: UnoRules) -> None:
     game.stream = chance.deal_key(game, game.round)
     game.side, game.direction = LIGHT, 1
     game.last_player, game.drawn, game.color_before = NOBODY, NO_CARD, NO_COLOR
-    game.moves = game.penalty = 0
+    game.moves = game.penalty = game.passes = 0
     game.bluffed = False
     announce(game, game.dealer, moves.DEALT, 0, 0)
     deal_hands(game, rules)
@@ -106,7 +108,7 @@ def act_on_first_card(game: UnoState, rules: UnoRules) -> None:
         first = next_seat(game, rules, first)
     elif rank == REVERSE:
         game.direction = -1
-        first = next_seat(game, rules, game.dealer)
+        first = game.dealer if rules.dealer_starts_reversed else next_seat(game, rules, game.dealer)
     elif rank == FLIP:
         piles.flip_table(game, rules)
     ask(game, first, moves.ASK_COLOR if game.color == NO_COLOR else moves.ASK_TURN)
@@ -154,10 +156,17 @@ def leaders(game: UnoState, rules: UnoRules) -> int:
 
 
 @kernel
-def end_round(game: UnoState, rules: UnoRules, out: int) -> None:
-    """The seat that went out, and its partner, score the points in the opponents' hands."""
-    announce(game, out, moves.WENT_OUT, 0, 0)
-    winners = team_of(rules, out)
+def end_blocked_round(game: UnoState, rules: UnoRules) -> None:
+    """The fewest points in hand win it."""
+    winners = lightest_hands(game, rules, everyone(rules))
+    seat = bits.lowest(winners)
+    announce(game, seat if winners == team_of(rules, seat) else NOBODY, moves.BLOCKED, 0, 0)
+    end_round(game, rules, seat, winners)
+
+
+@kernel
+def score_hands(game: UnoState, rules: UnoRules, winners: int) -> int:
+    """The winner and its partner score the points in the opponents' hands, which are returned."""
     total = 0
     for seat in range(rules.players):
         if not bits.has(winners, seat):
@@ -170,12 +179,21 @@ def end_round(game: UnoState, rules: UnoRules, out: int) -> None:
             game.score[seat] += total
             if rules.points_reward:
                 game.reward[seat] += total / POINTS_PER_REWARD / bits.size(winners)
+    return total
 
-    if game.score[out] >= rules.target_score:
-        ask(game, out, moves.ASK_TURN)
+
+@kernel
+def end_round(game: UnoState, rules: UnoRules, seat: int, winners: int) -> None:
+    """`seat` is one of the winners. If an opponent is another, they have tied, and nothing is scored."""
+    scored = score_hands(game, rules, winners) if winners == team_of(rules, seat) else 0
+    game.scoreless_rounds = 0 if scored else game.scoreless_rounds + 1
+    ask(game, seat, moves.ASK_TURN)
+    if game.score[seat] >= rules.target_score:
         end_game(game, winners)
         if not rules.points_reward:
             reward_winners(game, rules)
+    elif game.scoreless_rounds == MOST_SCORELESS_ROUNDS:
+        game.status = TRUNCATED
     else:
         game.round += 1
         game.dealer = (game.dealer + 1) % rules.players

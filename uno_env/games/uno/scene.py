@@ -27,7 +27,7 @@ def _place(deck: Deck, facts: Mapping[str, Any], seat: int, all_open: bool) -> P
     note = f"{counted(len(faces), 'card')}, score {facts['scores'][seat]}"
     note += ", partner" * (seat == facts["partner"])
     if not (own or all_open):
-        label = "backs" if deck.two_sided else "hand"
+        label = "backs" if any(back for _, back in pairs) else "hand"
         return Place(note, [Row(label, [_card(facts, *pair, from_behind=True) for pair in pairs])])
     order, cards = deck.sides[facts.get("side") == "dark"].names, []
     for face, back in sorted(pairs, key=lambda pair: order.index(pair[0])):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import jitable, kernel
 from uno_env.core.structs import MAX_SEATS, Array, Bool, GameState, Int8, Int16, Int32
 from uno_env.games.uno.cards import COLORS, MAX_CARDS
 from uno_env.games.uno.options import UnoRules
@@ -21,6 +21,8 @@ class UnoState(GameState):
     color_before: Int8  # the colour in force before a wild draw that has not been settled
     bluffed: Bool  # its player held that colour
     penalty: Int16  # the stacked sum
+    passes: Int8  # the seats in a row that have had to pass their turns
+    scoreless_rounds: Int8  # in a row
     round: Int32
     moves: Int32  # in this round
 
@@ -62,6 +64,6 @@ def next_seat(game: UnoState, rules: UnoRules, seat: int) -> int:
     return rules.players - 1 if seat < 0 else seat
 
 
-@kernel
-def can_draw(game: UnoState) -> bool:
-    return game.draw_size > 0 or game.discard_size > 1
+@jitable
+def can_draw(game: UnoState, rules: UnoRules) -> bool:
+    return game.draw_size > 0 or (rules.reshuffle and game.discard_size > 1)

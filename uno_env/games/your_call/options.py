@@ -1,47 +1,28 @@
 """The options of Your Call, and the struct in which they and the deck reach the kernels."""
 
-import os
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
 
 from uno_env.core.structs import ON_ILLEGAL, Array, Int8, Int16, Rules, dtype_of, fields_of
+from uno_env.games.deck_files import read_deck
 from uno_env.games.your_call.cards import DEFAULT_DECK, MAX_CARDS, SWITCH_OWN, card_name, outcomes
 from uno_env.games.your_call.layout import PLACE_WIDTH, Starts, place_row
-from uno_env.inputs import formats
-from uno_env.inputs.checks import InputError, Model, Whole, Word, brief, checked
-from uno_env.inputs.documents import read_document
+from uno_env.inputs.checks import InputError, Model, Whole, Word, brief, within
 
 MAX_PLAYERS = 6
 
 
-def _listed(deck: Any) -> Any:
-    if isinstance(deck, os.PathLike) or (
-        isinstance(deck, str) and deck.lower().endswith((".yaml", ".yml", ".json"))
-    ):
-        document = read_document(deck)
-        with document.blamed():
-            data = document.data if isinstance(document.data, dict) else {"deck": document.data}
-            if data is not document.data:
-                document.lines = {("deck", *place): line for place, line in document.lines.items()}
-            return checked(DeckFile, data).deck
-    return _sized(deck)
-
-
-def _sized(deck: Any) -> Any:
+def _checked_cards(deck: Any) -> tuple[str, ...]:
     if not isinstance(deck, list | tuple) or not 1 <= len(deck) <= MAX_CARDS:
         found = f"{len(deck)} cards" if isinstance(deck, list | tuple) else brief(deck)
         raise InputError(f"must be a list of 1 to {MAX_CARDS} cards, not {found}")
-    return deck
-
-
-Cards = tuple[Annotated[str, BeforeValidator(card_name)], ...]
-
-
-class DeckFile(Model):
-    format: Annotated[Whole, formats.DECK] = 1
-    deck: Annotated[Cards, BeforeValidator(_sized)]
+    names = []
+    for index, card in enumerate(deck):
+        with within(index):
+            names.append(card_name(card))
+    return tuple(names)
 
 
 class Options(Model):
@@ -53,7 +34,9 @@ class Options(Model):
     """The cards that each seat picks for a round; at most the deck's size."""
     strikes: Whole = Field(4, ge=1, le=255)
     """A seat is out at this many strikes; 1 to 255."""
-    deck: Annotated[Cards, BeforeValidator(_listed)] = DEFAULT_DECK
+    deck: Annotated[tuple[str, ...], BeforeValidator(lambda deck: read_deck(deck, _checked_cards))] = (
+        DEFAULT_DECK
+    )
     """Each seat's own cards: up to 32 `UP/SIDE` names, repeats allowed, or a YAML file that lists them."""
     reward: Annotated[Literal["win", "points"], Word] = "win"
     """`win`, or `points`: (own score − mean score) / 100 at the end."""

@@ -1,6 +1,6 @@
 import pytest
 
-from uno_env.games.uno.cards import CLASSIC_DECK, FLIP_DECK
+from uno_env.games.uno.decks import CLASSIC_DECK, FLIP_DECK
 
 
 def read(text, deck=CLASSIC_DECK):

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from tests.tables import table
-from uno_env.games.uno.cards import CLASSIC_DECK, FLIP_DECK
+from uno_env.games.uno.decks import CLASSIC_DECK, FLIP_DECK
 
 OTHERS = [["green 1"], ["green 2"]]
 

@@ -1,0 +1,26 @@
+# Classic UNO with 28 cards, for trying an idea in about ten seconds.
+# flip_ppo.yaml shows more settings, and docs/training.md lists them all.
+format: 1
+
+game:
+  name: classic
+  deck: small
+  hand_size: 5
+
+steps: 6e5                # the learner's unforced decisions
+
+opponents:                # each gets its weight's share of the tables
+  self: 1
+  heuristic: 1
+
+network:
+  width: 64
+
+ppo:
+  games: 512
+  rollout: 8192
+  minibatch: 1024
+  learning_rate: 5e-3
+
+evaluation:
+  every: 2e5
