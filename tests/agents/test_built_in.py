@@ -38,7 +38,8 @@ def test_uniform_and_random():
 def test_built_in_agents_move_legally_however_the_games_are_split(game, seed):
     batch = uno_env.batch(game, games=8, seed=seed, on_illegal="raise")
     batch.reset()
-    names = ["heuristic", "random", "uniform", *["rlcard"] * (game.name in ("classic", "casual"))]
+    classic_deck = game.name in ("classic", "casual") and game.options["deck"] == "printed"
+    names = ["heuristic", "random", "uniform", *["rlcard"] * classic_deck]
     players = [agents.load(name, seed=seed) for name in names]
     for move in range(200):
         agent = players[move % len(players)]

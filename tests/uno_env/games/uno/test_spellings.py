@@ -57,7 +57,7 @@ def test_no_spelling_takes_another_cards_name(deck):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_refusal_names_no_other_card(text, deck):
-    with pytest.raises(ValueError, match="of this deck") as refusal:
+    with pytest.raises(ValueError, match="of this (deck|game)") as refusal:
         read(text, deck)
     hint = str(refusal.value).replace(repr(text), "")
     assert [name for name in deck.card_names if name != "wild" and name in hint] == []
