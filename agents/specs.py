@@ -13,6 +13,7 @@ from agents import user_bots
 from agents.base import Agent
 from agents.built_in import BUILT_IN, NEWEST, version_of
 from agents.importing import POLICY_FILE, exists, file_of, files_beside, find, source_files, user_path
+from agents.networks.loading import load_network
 from uno_env.inputs.checks import InputError, brief, suggestion
 
 
@@ -75,8 +76,6 @@ class Spec:
         if self.weights:
             if target.lower().endswith(".py"):
                 raise InputError(f"name the bot's function or class too, as in {target}:choose")
-            from agents.networks.agent import load_network  # it brings torch
-
             return self._call(load_network, self.weights, seed=seed, parameters=parameters)
         if self.version:
             agent = self._call(pkgutil.resolve_name(BUILT_IN[self.version]), seed=seed, parameters=parameters)

@@ -7,7 +7,7 @@ from pathlib import Path
 import agents
 import uno_env
 from agents.networks import Symmetric
-from agents.networks.agent import load_network
+from agents.networks.loading import load_network
 from agents.pretrained import FOLDER
 from benchmarks.results import markdown_table, measured, write_page
 from training.jobs.threads import torch_threads

@@ -11,9 +11,9 @@ from stable_baselines3.common.vec_env import VecEnv
 import agents
 import uno_env
 from agents.networks import NetworkAgent, weights
-from agents.networks.agent import require_same_game
 from agents.networks.building import build_network
-from agents.networks.sb3_mlp import ACTIVATIONS, SB3MLP
+from agents.networks.coverage import Coverage
+from agents.networks.sb3_mlp import ACTIVATIONS
 from training.learning.sb3.vec_env import SeatVecEnv
 from uno_env.core.structs import Array
 from uno_env.envs.one_seat import OneSeat, one_seat_game
@@ -73,7 +73,7 @@ def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any)
     architecture = {"kind": "sb3", "activation": activation, "scaled": False}
     for key, layers in (("pi", policy.mlp_extractor.policy_net), ("vf", policy.mlp_extractor.value_net)):
         architecture[key] = [layer.out_features for layer in layers if isinstance(layer, torch.nn.Linear)]
-    network = build_network(game, SB3MLP, architecture, None)
+    network = build_network(game, "sb3", architecture, None)
     weights.fill(network, policy.state_dict())
     return NetworkAgent(network.eval(), game, architecture)
 
@@ -96,7 +96,7 @@ class _Predicting(agents.Agent):
         self.model, self.game = model, game
 
     def check(self, game: uno_env.Game) -> None:
-        require_same_game(self.name, self.game, game)
+        Coverage(self.game).require(self.name, game)
 
     def act(self, view: uno_env.View) -> Array:
         normaliser = self.model.get_vec_normalize_env()

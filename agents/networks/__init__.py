@@ -1,9 +1,23 @@
-"""Networks, their files, and the agent that plays one. Importing this imports torch.
+"""Networks, their files, and the agent that plays one.
 
 A network is a torch module from `(observation, action_mask)` to `(logits, value)`.
 """
 
-from agents.networks.agent import NetworkAgent
-from agents.networks.architectures import MLP, Symmetric
+import pkgutil
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["MLP", "NetworkAgent", "Symmetric"]
+from agents.networks.agent import NetworkAgent
+from agents.networks.kinds import ARCHITECTURES
+
+if TYPE_CHECKING:
+    from agents.networks.architectures import MLP, Symmetric
+    from agents.networks.cards.module import Cards
+
+__all__ = ["MLP", "Cards", "NetworkAgent", "Symmetric"]
+
+
+def __getattr__(name: str) -> Any:
+    """The modules are imported on first use, since they bring torch with them."""
+    if name not in __all__:
+        raise AttributeError(f"module 'agents.networks' has no attribute {name!r}")
+    return pkgutil.resolve_name(ARCHITECTURES[name.lower()])

@@ -1,54 +1,56 @@
 """The agent that plays a network."""
 
+import copy
 import math
 import os
-from contextlib import nullcontext
-from itertools import pairwise
-from operator import index
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
-import torch
-from torch import nn
+import numpy as np
 
 from agents.base import Agent, Assessment, checked_temperature
 from agents.networks import weights
-from agents.networks.building import ARCHITECTURES, Encoder, build_network, input_shape, load_encoder
+from agents.networks.coverage import Coverage, Vary
+from agents.networks.encoders import Encoder, input_shape
 from agents.networks.sampling import sample
 from uno_env import Game, View
 from uno_env.core.structs import Array
-from uno_env.games.base import load_stored_game
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, brief
 from uno_env.inputs.files import write_atomically
 
-ROW_BLOCK = 64
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
 COLDEST = 1e-6
 """In place of temperature 0, where a guess with a floor must still be sampled."""
 
 
-def require_same_game(name: str, trained: Game, asked: Game) -> None:
-    if trained.id != asked.id or trained.options_of_play != asked.options_of_play:
-        players = f" ({trained.players} players, not {asked.players})" * (trained.players != asked.players)
-        raise InputError(f"{name} was trained for {trained!r}, and cannot play {asked!r}{players}")
-
-
 class NetworkAgent(Agent):
+    is_compiled = False
+    """Whether kernels of ours do its work, and not torch."""
+    threads = 1
+    """For those kernels, in `forward` and its gradients."""
+
     def __init__(
         self,
-        network: nn.Module,
+        network: "nn.Module",
         game: Game,
         architecture: dict[str, Any],
         temperature: float = 0,
         seed: int = 0,
         encoder: Encoder | None = None,
         hedge: float = 0,
+        vary: Vary | None = None,
+        any_rules: bool = False,
     ) -> None:
         super().__init__(seed)
         if isinstance(hedge, bool | str) or not 0 <= hedge <= 0.5:
             raise InputError(f"hedge must be a number from 0 to 0.5, not {brief(hedge)}")
         if hedge and game.guess_actions is None:
             raise InputError(f"{game.name} has no guess to hedge, so hedge must be 0")
+        if not isinstance(any_rules, bool):
+            raise InputError(f"any_rules must be true or false, not {brief(any_rules)}")
         self.hedge = float(hedge)
         """The least probability that each answer to a guess keeps."""
         self.network, self.game, self.architecture = network, game, architecture
@@ -57,34 +59,51 @@ class NetworkAgent(Agent):
         self.name = "network"
         self.encoder = encoder
         self.reads_events = getattr(encoder and encoder.function, "reads_events", False)
+        self.coverage, self.any_rules = Coverage(game, vary or {}), any_rules
         self.bfloat16 = False
         """A learner sets this on its own copies. Autocast would cover any other code on its thread too."""
-        self._accepted = game
+        self._accepted = {game}
 
-    def with_network(self, network: nn.Module, temperature: float, seed: int) -> "NetworkAgent":
-        """An agent like this one, with a network of the same kind."""
-        agent = NetworkAgent(network, self.game, self.architecture, temperature, seed, self.encoder)
-        agent.bfloat16 = self.bfloat16
+    def with_network(self, network: "nn.Module", temperature: float, seed: int) -> Self:
+        """An agent like this one, with a network of the same kind, and no hedge."""
+        agent = copy.copy(self)
+        vars(agent).pop("traits", None)
+        agent.network, agent.temperature, agent.seed, agent.hedge = network, temperature, seed, 0
         return agent
 
     def inputs(self, view: View) -> Array:
         return view.observation if self.encoder is None else self.encoder(view)
 
-    def check(self, game: Game) -> None:
-        if game is not self._accepted:
-            require_same_game(self.name, self.game, game)
-            self._accepted = game
+    def reads(self, game: Game) -> bool:
+        """Whether this game's inputs and actions fit the network, whatever it was trained for."""
 
-    def evaluate(self, observation: Array, action_mask: Array) -> tuple[Array, Array]:
-        """The network's logits and values, for numpy arrays."""
-        device, count = next(self.network.parameters()).device, len(observation)
-        inputs = [torch.from_numpy(array).to(device) for array in (observation, action_mask)]
-        if self.bfloat16 and device.type == "cpu" and (spare := -count % ROW_BLOCK):
-            # In bfloat16 each new shape compiles its own matrix kernels, which takes longer than they run.
-            inputs = [torch.cat([tensor, tensor[:1].expand(spare, *tensor.shape[1:])]) for tensor in inputs]
-        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16) if self.bfloat16 else nullcontext():
-            logits, value = self.network(*inputs)
-        return logits[:count].float().cpu().numpy(), value.reshape(-1)[:count].float().cpu().numpy()
+        def form(game: Game) -> Any:
+            fields = {name: field.shape for name, field in game.layout.items()}
+            return game.family, game.action_count, input_shape(game, self.encoder) or fields
+
+        return form(game) == form(self.game)
+
+    def check(self, game: Game) -> None:
+        if game in self._accepted:
+            return
+        if not self.any_rules:
+            advice = ". To try it there on purpose, add (any_rules=true) to its name"
+            self.coverage.require(self.name, game, advice * self.reads(game))
+        elif not self.reads(game):
+            raise InputError(
+                f"{self.name} was made for {self.game!r}, and cannot read the inputs of {game!r}"
+            )
+        self._accepted.add(game)
+
+    def forward(self, inputs: "Tensor", action_mask: "Tensor") -> tuple["Tensor", "Tensor"]:
+        """The network's logits and values for some `inputs(view)`, with their gradients."""
+        return self.network(inputs, action_mask)
+
+    def evaluate(self, inputs: Array, action_mask: Array) -> tuple[Array, Array]:
+        """The same for numpy arrays."""
+        from agents.networks.in_torch import evaluate  # it brings torch
+
+        return evaluate(self.forward, self.network, inputs, action_mask, self.bfloat16)
 
     def act(self, view: View) -> Array:
         self.check(view.game)
@@ -97,11 +116,11 @@ class NetworkAgent(Agent):
         """The policy as it was trained, whatever the temperature, with `hedge` applied; and its value."""
         self.check(view.game)
         logits, value = self.evaluate(self.inputs(view), view.action_mask)
-        mask = torch.from_numpy(view.action_mask)
-        probabilities = (
-            torch.from_numpy(self._floored(logits, 1)).masked_fill(~mask, -math.inf).softmax(1).nan_to_num()
+        legal = np.where(view.action_mask, self._floored(logits, 1), np.finfo(np.float32).min)
+        odds = np.exp(
+            legal - legal.max(axis=1, keepdims=True), where=view.action_mask, out=np.zeros_like(legal)
         )
-        return Assessment(probabilities.numpy(), value)
+        return Assessment(odds / odds.sum(axis=1, keepdims=True).clip(min=1), value)
 
     def _floored(self, logits: Array, temperature: float) -> Array:
         if self.hedge and self.game.guess_actions:
@@ -117,6 +136,7 @@ class NetworkAgent(Agent):
             format=formats.WEIGHTS.newest,
             game=self.game.id,
             options=self.game.options,
+            vary={key: list(values) for key, values in self.coverage.vary.items()},
             architecture=self.architecture,
             encoder=self.encoder.name if self.encoder else None,
             temperature=self.temperature,
@@ -127,55 +147,3 @@ class NetworkAgent(Agent):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `agents.load` reads."""
         write_atomically(Path(path).expanduser(), self.to_bytes())
-
-
-def load_network(
-    path: Path,
-    seed: int = 0,
-    temperature: float | None = None,
-    network: Any = None,
-    encoder: Any = None,
-    hedge: float | None = None,
-) -> NetworkAgent:
-    """A file that names a user's class or encoder never gets it imported: the caller must name it too."""
-    tensors, description = weights.read(path)
-    architecture, kind = description.architecture, description.architecture.get("kind")
-    if not kind or not isinstance(kind, str):
-        raise InputError(f"{path} names no network: the `kind` in its architecture is {brief(kind)}")
-    needed = {"network": None if kind in ARCHITECTURES else kind, "encoder": description.encoder}
-    given = {"network": network, "encoder": encoder}
-    for key in needed:
-        if needed[key] and given[key] is None:
-            wanted = ", ".join(f"{key}={name}" for key, name in needed.items() if name)
-            raise InputError(f'{path} needs code of its own. If you trust it, name it: "{path}({wanted})"')
-        if given[key] is not None and not needed[key]:
-            raise InputError(f"{path} was trained with the built-in {key}, so it takes no `{key}`")
-    try:
-        game, encoder = load_stored_game(description.game, description.options), load_encoder(encoder)
-        if network is None:
-            _check_size(architecture, tensors)
-        module = build_network(game, network or ARCHITECTURES[kind], architecture, input_shape(game, encoder))
-        weights.fill(module, tensors)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    temperature = description.temperature if temperature is None else temperature
-    hedge = description.hedge if hedge is None else hedge
-    return NetworkAgent(module.eval(), game, architecture, temperature, seed, encoder, hedge)
-
-
-def _check_size(architecture: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:
-    """A small file must not make us build a huge network."""
-    width, depth = architecture.get("width", 0), architecture.get("depth", 0)
-    try:
-        stacks = [
-            architecture.get("pi", []),
-            architecture.get("vf", []),
-            [width] * min(depth, len(tensors) + 1),
-        ]
-        needed = sum(sum(map(math.prod, pairwise([1, *map(index, stack)]))) for stack in stacks)
-    except TypeError:
-        raise InputError(f"the sizes in {brief(architecture)} must be whole numbers") from None
-    if min(size for stack in [[width or 1], *stacks] for size in stack) < 1:
-        raise InputError(f"the sizes in {brief(architecture)} must be above 0")
-    if needed > sum(tensor.numel() for tensor in tensors.values()) or max(map(len, stacks)) > len(tensors):
-        raise InputError(f"its tensors are too few for {brief(architecture)}")

@@ -10,13 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from agents.networks import sparse
+from agents.networks.logits import MASKED, PLAY_BIAS
 from uno_env import Game
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError
 
-MASKED = -1e9
-PLAY_BIAS = 2.0
-"""A new network prefers to play a card, much as `random` does, so that its first games come to an end."""
 LARGEST_INPUT = 8.0
 """Scaled inputs stop here, so that a rare count cannot swamp the rest."""
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from agents.networks import sparse
-from agents.networks.architectures import MASKED, PLAY_BIAS
+from agents.networks.logits import MASKED, PLAY_BIAS
 from uno_env import Game
 from uno_env.inputs.checks import InputError
 

@@ -1,17 +1,21 @@
 """`policy.safetensors`: a network's tensors, with all that it takes to play them in the metadata."""
 
 import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import safetensors
-import safetensors.torch
-import torch
 from pydantic import Field
 
 from agents.importing import POLICY_FILE
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Real, Whole, checked
+
+if TYPE_CHECKING:
+    import torch
 
 
 class Description(Model):
@@ -21,6 +25,8 @@ class Description(Model):
     game: str
     """The versioned name, such as `flip-v0`, which fixes the observation's layout."""
     options: dict[str, Any]
+    vary: dict[str, list[Any]] = Field(default_factory=dict)
+    """The values of each option that its training drew from."""
     architecture: dict[str, Any]
     """`kind`, and the arguments of its class."""
     encoder: str | None = None
@@ -28,11 +34,11 @@ class Description(Model):
     hedge: Real = Field(default=0, ge=0, le=0.5)
 
 
-def to_bytes(tensors: dict[str, torch.Tensor], description: Description) -> bytes:
+def to_bytes(tensors: dict[str, "torch.Tensor"], description: Description) -> bytes:
+    from safetensors.torch import save  # it brings torch
+
     metadata = {key: json.dumps(value) for key, value in description.model_dump(mode="json").items()}
-    data = safetensors.torch.save(
-        {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata
-    )
+    data = save({name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata)
     # The library writes the metadata in a random order, and the same weights should give the same bytes.
     end = 8 + int.from_bytes(data[:8], "little")
     header = json.dumps(json.loads(data[8:end]), sort_keys=True, separators=(",", ":")).encode()
@@ -40,38 +46,56 @@ def to_bytes(tensors: dict[str, torch.Tensor], description: Description) -> byte
     return len(header).to_bytes(8, "little") + header + data[end:]
 
 
-def read(path: Path) -> tuple[dict[str, torch.Tensor], Description]:
-    """Read a weights file, or a run folder's."""
+def _file(path: Path) -> Path:
+    """A weights file, or a run folder's."""
     file = path / POLICY_FILE if path.is_dir() else path
     if not file.is_file():
         raise InputError(f"{path} holds no {POLICY_FILE}" if path.is_dir() else f"no such file: {path}")
+    return file
+
+
+@contextmanager
+def _opened(file: Path, framework: str) -> Iterator[Any]:
     try:
-        with safetensors.safe_open(file, "pt") as opened:
-            metadata = opened.metadata() or {}
-            tensors = {name: opened.get_tensor(name).clone() for name in opened.keys()}  # noqa: SIM118
-    except (safetensors.SafetensorError, OSError) as error:
+        with safetensors.safe_open(file, framework) as opened:
+            yield opened
+    except (safetensors.SafetensorError, OSError, TypeError) as error:
         raise InputError(f"{file} is cut off, damaged or no safetensors file: {error}") from None
+
+
+def read_tensors(path: Path, framework: Literal["numpy", "torch"] = "torch") -> dict[str, Any]:
+    """They may share memory with the file."""
+    with _opened(_file(path), framework) as opened:
+        return {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
+
+
+def describe(path: Path) -> Description:
+    with _opened(file := _file(path), "numpy") as opened:
+        metadata = opened.metadata() or {}
     if "architecture" not in metadata:
         raise InputError(f"{file} is no uno-lab policy: its metadata names no architecture")
     if metadata.get("format") == "1":
         metadata.pop("observation_version", None)
     try:
-        description = checked(Description, {key: json.loads(value) for key, value in metadata.items()})
+        return checked(Description, {key: json.loads(value) for key, value in metadata.items()})
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} has unreadable metadata: {error}") from None
-    return tensors, description
 
 
-def fill(network: torch.nn.Module, tensors: dict[str, torch.Tensor]) -> None:
-    wanted = network.state_dict()
-    for name in sorted(wanted.keys() | tensors.keys()):
+def check_fit(shapes: dict[str, tuple[int, ...]], tensors: dict[str, Any]) -> None:
+    for name in sorted(shapes.keys() | tensors.keys()):
         ours, theirs = (
-            tuple(found[name].shape) if name in found else "missing" for found in (wanted, tensors)
+            shapes.get(name, "missing"),
+            tuple(tensors[name].shape) if name in tensors else "missing",
         )
         if ours != theirs:
             raise InputError(
                 f"the weights do not fit the network: {name} is {theirs} in the file, not {ours}"
             )
-        if not tensors[name].isfinite().all():
+        if not (abs(tensors[name] * 1.0) < math.inf).all():
             raise InputError(f"the weights of {name} are not finite")
+
+
+def fill(network: "torch.nn.Module", tensors: dict[str, "torch.Tensor"]) -> None:
+    check_fit({name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}, tensors)
     network.load_state_dict(tensors)

@@ -1,16 +1,14 @@
 """The networks that ship with the package. The config `pretrained_NAME` makes `v0/NAME.safetensors`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import uno_env
 from agents.base import Agent, Assessment, checked_temperature
+from agents.networks import NetworkAgent
+from agents.networks.loading import load_network
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError
 from uno_env.inputs.shell import as_flags, our_command
-
-if TYPE_CHECKING:
-    from agents.networks import NetworkAgent
 
 FOLDER = Path(__file__).with_name("v0")
 SHIPPED = {
@@ -68,15 +66,13 @@ class Pretrained(Agent):
     def assess(self, view: uno_env.View) -> Assessment:
         return self._network(view.game).assess(view)
 
-    def _network(self, game: uno_env.Game) -> "NetworkAgent":
+    def _network(self, game: uno_env.Game) -> NetworkAgent:
         if game not in self._networks:
             if (name := network_for(game)) is None:
                 raise InputError(
                     f"pretrained has no network for {game!r}, only for the default options of "
                     f"{', '.join(SHIPPED)}.\nTo train one: {train_command(game)}"
                 )
-            from agents.networks.agent import load_network  # it brings torch
-
             self._networks[game] = load_network(FOLDER / f"{name}.safetensors", temperature=self.temperature)
         self._networks[game].seed = self.seed
         return self._networks[game]

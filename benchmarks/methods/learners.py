@@ -11,7 +11,9 @@ import uno_env
 from agents.networks import NetworkAgent, Symmetric
 from training.learning.config import Config
 from training.learning.distributed import Group
+from training.learning.distributions import MaskedCategorical
 from training.learning.ppo.learner import PPOLearner
+from training.learning.ppo.loss import Decisions
 from uno_env.core.structs import Array
 from uno_env.games.layout import Layout
 
@@ -39,8 +41,8 @@ class _Peeking(PPOLearner):
         columns = np.concatenate([np.arange(whole.size)[whole[name].slice] for name in self.layout])
         rollouts.buffer["hidden"] = np.zeros((len(rollouts.buffer["action"]), len(columns)), np.uint8)
 
-        def on_decision(rows: Array, new: dict[str, Array]) -> None:
-            new["hidden"][:] = rollouts.batch.full_state(rows).take(columns, axis=1)
+        def on_decision(batch: uno_env.Batch, rows: Array, new: dict[str, Array]) -> None:
+            new["hidden"][:] = batch.full_state(rows).take(columns, axis=1)
             self.decided(new)
 
         rollouts.on_decision = on_decision
@@ -75,11 +77,11 @@ class AllHandsCritic(_Peeking):
             correction = self.critic(*(torch.from_numpy(new[name][padded]) for name in ("hidden", "mask")))[1]
         new["value"] += correction[:count].numpy()
 
-    def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
+    def further_loss(self, batch: Decisions, policy: MaskedCategorical, value: Tensor) -> Tensor:
         with self.autocast():
-            correction = self.critic(minibatch["hidden"], minibatch["mask"])[1]
-        error = value.detach() + correction - minibatch["target"]
-        return self.config.ppo.value_weight * error.square().sum()
+            correction = self.critic(batch.hidden, batch.mask)[1]
+        error = value.detach() + correction - batch.target
+        return self.config.ppo.value_weight * error.square().mean()
 
 
 class GuessingHead(_Peeking):
@@ -96,13 +98,12 @@ class GuessingHead(_Peeking):
         color_head.register_forward_pre_hook(lambda _, inputs: setattr(self, "features", inputs))
         self.train_too(self.head)
 
-    def further_loss(self, minibatch: dict[str, Tensor], logits: Tensor, value: Tensor) -> Tensor:
-        held = self.layout["hands"].read(minibatch["hidden"])[:, 1] > 0
+    def further_loss(self, batch: Decisions, policy: MaskedCategorical, value: Tensor) -> Tensor:
+        held = self.layout["hands"].read(batch.hidden)[:, 1] > 0
         with self.autocast():
             guess = self.head(self.features[0]).float()
-        return self.weight * nn.functional.binary_cross_entropy_with_logits(
-            guess, held.float(), reduction="sum"
-        )
+        total = nn.functional.binary_cross_entropy_with_logits(guess, held.float(), reduction="sum")
+        return self.weight * total / len(held)
 
 
 class LightGuessingHead(GuessingHead):

@@ -2,14 +2,15 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 import agents
 import uno_env
 from agents import specs
 from agents.loading import load_player
+from training.learning import variety
 from training.learning.learners import known_learner
-from training.learning.ppo.settings import PPO
+from training.learning.ppo.settings import FORMAT_2_DEFAULTS, PPO
 from training.settings.sections import AgentVersions, GameSection, Positive, Section, Weight, game_of
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Real, Seed, Whole, Word
@@ -19,7 +20,7 @@ SELF, SNAPSHOTS = "self", "snapshots"
 
 class Network(Section):
     kind: str = "auto"
-    """`symmetric`, `mlp`, `sb3` (SB3's MLP), or a class as `file.py:Name`. `auto` picks one that fits."""
+    """`cards`, `symmetric`, `mlp`, `sb3`, or a class as `file.py:Name`. `auto` picks one that fits."""
     width: Positive = Field(default=128, le=8192)
     """Units in a hidden layer of a built-in network."""
     depth: Positive = Field(default=2, le=32)
@@ -67,9 +68,11 @@ class Checkpoints(Section):
 
 class Config(Model):
     format: Annotated[Whole, formats.CONFIG] = 1
-    """The version of this file's format. It may be left out."""
+    """Write `2`. In a file with `1` or none, `auto` and some defaults keep their first meaning."""
     game: GameSection
     """`name`, and any of that game's options."""
+    vary: dict[str, list[Any]] = Field(default_factory=dict)
+    """Options of the game, each with a list of values that the tables draw from with equal chances."""
     algorithm: Annotated[str, Word, AfterValidator(known_learner)] = "ppo"
     """`ppo` is ours; `sb3` is sb3-contrib's MaskablePPO."""
     steps: Positive = 10_000_000
@@ -79,7 +82,7 @@ class Config(Model):
     workers: Positive = Field(default=1, le=1024)
     """Processes that train one policy together, each with its own games."""
     threads: Positive = Field(default=1, le=1024)
-    """Torch's threads in each worker. Keep workers × threads within the free cores."""
+    """Threads in each worker. Keep workers × threads within the free cores."""
     device: Annotated[str, Word] = "cpu"
     """`cpu`, `cuda`, `cuda:1` or `mps`. The games always run on the CPU."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = "auto"
@@ -92,12 +95,21 @@ class Config(Model):
     """The version that a bare built-in name means. It is the newest, and the folder records it."""
     snapshots: Snapshots = Snapshots()
     network: Network = Network()
-    ppo: PPO = PPO()
+    ppo: PPO = Field(default=PPO(), validate_default=True)
     evaluation: Evaluation = Evaluation()
     checkpoints: Checkpoints = Checkpoints()
 
     def load_game(self) -> uno_env.Game:
-        return game_of(self.game)
+        """The game of the weights file, and of the win rates that name no other."""
+        return self.evaluation_games()[0]
+
+    def evaluation_games(self) -> list[uno_env.Game]:
+        return variety.examples(game_of(self.game), self.vary)
+
+    def games_to_check(self) -> list[uno_env.Game]:
+        """Between them they have every value in `vary`."""
+        game, vary = self.load_game(), self.vary
+        return [game, *(variety.game_with(game, vary, key, value) for key in vary for value in vary[key])]
 
     def load_agent(self, name: str, seed: int = 0) -> agents.Agent:
         return load_player(name, seed, self.agent_versions)
@@ -114,6 +126,22 @@ class Config(Model):
         return {
             spec.name: spec.fingerprint() for spec in self.named_files() if spec.files() or spec.is_user_code
         }
+
+    @field_validator("vary", mode="before")
+    @classmethod
+    def _empty_means_none(cls, vary: Any) -> Any:
+        return {} if vary is None else vary
+
+    @field_validator("vary")
+    @classmethod
+    def _fits_the_game(cls, vary: dict[str, list[Any]], info: ValidationInfo) -> dict[str, list[Any]]:
+        return variety.checked_vary(game_of(info.data["game"]), vary) if "game" in info.data else vary
+
+    @field_validator("ppo")
+    @classmethod
+    def _with_its_formats_defaults(cls, ppo: PPO, info: ValidationInfo) -> PPO:
+        defaults = FORMAT_2_DEFAULTS if info.data.get("format", 1) > 1 else {}
+        return PPO(**defaults | ppo.model_dump(exclude_unset=True))
 
     @model_validator(mode="after")
     def _parts_fit(self) -> "Config":

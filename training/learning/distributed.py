@@ -1,16 +1,18 @@
 """The workers that train one policy together, and how they talk over torch.distributed."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import psutil
 import torch
 import torch.distributed as dist
 
 from training.learning.checkpoints import pack, unpack
+from uno_env.core.structs import Array
 from uno_env.inputs.files import ResourceError
 
 PATIENCE = timedelta(days=7)
@@ -22,6 +24,11 @@ def loopback_interfaces() -> list[str]:
     return [
         name for name, its in psutil.net_if_addrs().items() if any(one.address == "127.0.0.1" for one in its)
     ]
+
+
+class Moments(NamedTuple):
+    mean: float
+    variance: float
 
 
 class Group:
@@ -55,6 +62,17 @@ class Group:
         with _lost_worker():
             dist.all_reduce(total)
         return total.to(tensor.device)
+
+    def sums(self, numbers: Mapping[str, float]) -> dict[str, float]:
+        totals = self.sum(torch.tensor(list(numbers.values()), dtype=torch.float64))
+        return dict(zip(numbers, totals.tolist(), strict=True))
+
+    def moments(self, values: Array) -> Moments:
+        """Of all the workers' values together."""
+        own = {"values": values.sum(dtype=np.float64), "squares": np.square(values).sum(dtype=np.float64)}
+        sums = self.sums(own | {"count": len(values)})
+        mean = sums["values"] / sums["count"]
+        return Moments(mean, max(sums["squares"] / sums["count"] - mean**2, 0))
 
     def sum_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
         if self.size == 1:

@@ -24,7 +24,7 @@ class Opponents:
         self, config: Config, policy: NetworkAgent, tables: int, seed: int, self_as_agent: bool = False
     ) -> None:
         """Against `self`, the learner plays every seat, unless it can learn from only one of them."""
-        self.game, self.policy, self.every = policy.game, policy, config.snapshots.every
+        self.policy, self.every = policy, config.snapshots.every
         self.rng = np.random.default_rng(seed)
         self.snapshots: list[NetworkAgent] = []
         self.taken = 0
@@ -55,9 +55,9 @@ class Opponents:
         self.at_table = places[np.searchsorted(bounds, (np.arange(tables) + 0.5) / tables * bounds[-1])]
         """Each table's opponent: its place in `agents`, or CALLER."""
 
-    def plan(self, rows: Array) -> Array:
+    def plan(self, game: uno_env.Game, rows: Array) -> Array:
         """A seating plan for new games at these tables, with the learner in a random seat or team."""
-        own = own_seats(self.game, self.rng.integers(rotations(self.game), size=len(rows)))
+        own = own_seats(game, self.rng.integers(rotations(game), size=len(rows)))
         return np.where(own, uno_env.CALLER, self.at_table[rows, None])
 
     def refresh(self, steps: int) -> None:

@@ -6,7 +6,11 @@ from typing import Any
 from agents import specs
 from agents.importing import user_path
 from agents.networks import NetworkAgent, weights
-from agents.networks.building import ARCHITECTURES, build_network, input_shape, load_encoder
+from agents.networks.building import build_network
+from agents.networks.cards import inputs
+from agents.networks.encoders import input_shape, load_encoder
+from agents.networks.kinds import ARCHITECTURES, CARDS
+from agents.networks.loading import agent_class
 from agents.pretrained import weights_for
 from training.learning.config import Config, Network
 from uno_env.inputs.checks import InputError, brief, checked, plain_word, suggestion, within
@@ -32,9 +36,18 @@ def architecture_of(config: Config) -> dict[str, Any]:
         )
     if kind == "sb3":
         return {"kind": "sb3", "pi": [network.width] * network.depth, "vf": [network.width] * network.depth}
-    if kind == "auto":
-        kind = "mlp" if config.load_game().color_actions is None or network.encoder else "symmetric"
-    return {"kind": kind, "width": network.width, "depth": network.depth}
+    return {
+        "kind": _best_kind(config) if kind == "auto" else kind,
+        "width": network.width,
+        "depth": network.depth,
+    }
+
+
+def _best_kind(config: Config) -> str:
+    game = config.load_game()
+    if config.network.encoder or game.color_actions is None:
+        return "mlp"
+    return CARDS if config.format > 1 and inputs.fits(game) else "symmetric"
 
 
 def starting_weights(config: Config) -> Path:
@@ -49,7 +62,7 @@ def shaped_like_its_weights(config: Config) -> Config:
     if not config.network.weights or config.network.model_fields_set & set(SHAPE):
         return config
     with within("network", "weights"):
-        theirs = weights.read(starting_weights(config))[1].architecture
+        theirs = weights.describe(starting_weights(config)).architecture
     if theirs.keys() != set(SHAPE) or theirs["kind"] not in ARCHITECTURES:
         return config
     return config.model_copy(update={"network": checked(Network, config.network.model_dump() | theirs)})
@@ -61,15 +74,21 @@ def new_policy(config: Config, architecture: dict[str, Any], fresh: bool) -> Net
         encoder = load_encoder(settings.encoder)
         shape = input_shape(game, encoder)
     with within("network", "kind"):
-        kind = ARCHITECTURES.get(architecture["kind"], architecture["kind"])
-        network = build_network(game, kind, architecture, shape, config.seed)
+        network = build_network(game, architecture["kind"], architecture, shape, config.seed)
     if settings.weights and fresh:
         with within("network", "weights"):
-            tensors, description = weights.read(starting_weights(config))
+            path = starting_weights(config)
+            description, tensors = weights.describe(path), weights.read_tensors(path)
             try:
                 weights.fill(network, tensors)
             except InputError as error:
                 raise InputError(f"{error}. The file's network is {description.architecture}") from None
-    return NetworkAgent(
-        network.eval(), game, architecture, settings.temperature, encoder=encoder, hedge=settings.hedge
+    return agent_class(architecture)(
+        network.eval(),
+        game,
+        architecture,
+        settings.temperature,
+        encoder=encoder,
+        hedge=settings.hedge,
+        vary=config.vary,
     )

@@ -5,7 +5,7 @@ import torch
 import uno_env
 from agents.importing import find
 from agents.networks import NetworkAgent
-from agents.networks.building import first_view
+from agents.networks.encoders import first_view
 from training.learning.base import learner_of
 from training.learning.config import SELF, SNAPSHOTS, Config
 from training.learning.hardware import find_device
@@ -18,22 +18,27 @@ WORKER_BYTES = 400e6
 
 def check_names(config: Config, fresh: bool) -> None:
     """Load every agent, function and network that it names."""
-    game = config.load_game()
+    games = config.games_to_check()
     opponents = [(("opponents", name), name) for name in config.opponents if name not in (SELF, SNAPSHOTS)]
     judges = [(("evaluation", "opponents", i), name) for i, name in enumerate(config.evaluation.opponents)]
     for place, name in [*opponents, *judges]:
         with within(*place):
-            config.load_agent(name).traits.check(game)
+            agent = config.load_agent(name)
+            for game in games:
+                agent.traits.check(game)
     with within("shaping"):
         if config.shaping and not callable(find(config.shaping)):
             raise InputError(f"{config.shaping} is no function")
     policy = learner_of(config).new_policy(config, fresh)
     with within("network", "kind"):
-        _check_outputs(policy, first_view(game))
+        _check_outputs(policy, first_view(games[0]))
+    if unread := [game for game in games if not policy.reads(game)]:
+        problem = f"one {policy.architecture['kind']} network cannot read both {games[0]!r} and {unread[0]!r}"
+        raise InputError(f"{problem}; `cards` reads every table of the UNO family", ("vary",))
 
 
 def _check_outputs(policy: NetworkAgent, view: uno_env.View) -> None:
-    outputs = policy.network(torch.from_numpy(policy.inputs(view)), torch.from_numpy(view.action_mask))
+    outputs = policy.forward(torch.from_numpy(policy.inputs(view)), torch.from_numpy(view.action_mask))
     if not isinstance(outputs, tuple | list) or len(outputs) != 2 or not all(map(torch.is_tensor, outputs)):
         raise InputError(f"must map (observation, action_mask) to (logits, value), not to {brief(outputs)}")
     logits, value = outputs

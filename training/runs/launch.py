@@ -24,8 +24,8 @@ from uno_env.inputs.documents import write_document
 
 SAFE = "The last checkpoint is safe"
 FIXED = (
-    *("game", "algorithm", "seed", "workers", "opponents", "agent_versions", "network", "shaping"),
-    *("snapshots.keep", "evaluation.opponents"),
+    *("format", "game", "vary", "algorithm", "seed", "workers", "opponents", "agent_versions", "network"),
+    *("shaping", "snapshots.keep", "evaluation.opponents"),
 )
 """A resumed run cannot change these, nor the learner's `fixed`, since its saved state depends on them."""
 

@@ -5,9 +5,10 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import agents
+import uno_env
 from agents.importing import POLICY_FILE
 from agents.networks import NetworkAgent
 from training.console.commands import resume_command
@@ -45,6 +46,11 @@ class Result:
     config: Config = dataclasses.field(repr=False)
 
 
+class Pairing(NamedTuple):
+    opponent: agents.Agent
+    game: uno_env.Game
+
+
 def own_code(config: Config) -> dict[str, Any]:
     """What `agents.load` must be told, to load this config's policy."""
     named = {"network": config.network.kind, "encoder": config.network.encoder}
@@ -58,7 +64,12 @@ class Session:
         self.config, self.folder, self.learner = config, folder, learner
         self.kind, self.game = learner_of(config), config.load_game()
         self.checkpoints = Checkpoints(folder, config.checkpoints.keep)
-        self.opponents = {name: config.load_agent(name) for name in config.evaluation.opponents}
+        opponents = {name: config.load_agent(name) for name in config.evaluation.opponents}
+        self.pairings = {
+            name if game == self.game else f"{name}@{game!r}": Pairing(opponent, game)
+            for game in config.evaluation_games()
+            for name, opponent in opponents.items()
+        }
         self._fingerprints = config.fingerprints()
         self.best: float = -1
         self._seconds_before = 0.0
@@ -66,7 +77,7 @@ class Session:
             learner.load_state_dict(saved["learner"])
             self.best, self._seconds_before = saved["best"], saved["seconds"]
         self.metrics = Metrics(
-            folder, self.kind.metrics, list(self.opponents), saved["metrics"] if saved else {}
+            folder, self.kind.metrics, list(self.pairings), saved["metrics"] if saved else {}
         )
         self._started = self._saved_at = time.perf_counter()
         self._resumed_at: int | None = learner.steps
@@ -151,11 +162,11 @@ class Session:
         self.metrics.add(dict(row))
 
     def _measure(self, policy: agents.Agent, games: int, seed: int) -> dict[str, WinRate]:
-        for agent in (policy, *self.opponents.values()):
+        for agent in (policy, *(pairing.opponent for pairing in self.pairings.values())):
             agent.seed = seed
         return {
-            name: win_rate(policy, opponent, self.game, games, seed)
-            for name, opponent in self.opponents.items()
+            name: win_rate(policy, opponent, game, games, seed)
+            for name, (opponent, game) in self.pairings.items()
         }
 
     def _save(self) -> None:
@@ -171,16 +182,16 @@ class Session:
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
         agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
         rates = self._measure(agent, settings.final_games, settings.final_seed)
-        plot_win_rates(self.metrics.rows, list(self.opponents), self.game, self.folder / "win_rate.png")
+        plot_win_rates(self.metrics.rows, settings.opponents, self.game, self.folder / "win_rate.png")
         summary = {
             "format": formats.RUN_SUMMARY.newest,
             "steps": self.learner.steps,
             "seconds": round(self.seconds, 2),
             "win_rates": {
-                name: {**dataclasses.asdict(rate), "version": self.opponents[name].version}
+                name: {**dataclasses.asdict(rate), "version": self.pairings[name].opponent.version}
                 for name, rate in rates.items()
             },
-            "game": config.game,
+            "game": {"name": self.game.id, **self.game.options},
             "seed": settings.final_seed,
             "versions": versions(),
             "fingerprints": self._fingerprints,

@@ -28,7 +28,7 @@ NOTICE = "uno-lab: compiling kernels. This takes some seconds, once; later start
 
 _SETTINGS: dict[str, Any] = {
     "error_model": "numpy",
-    "_nrt": False,  # kernels never allocate, so they need no reference counts
+    "_nrt": False,  # the games' kernels never allocate, so they need no reference counts
     "no_cfunc_wrapper": True,
     "pipeline_class": Pipeline,
 }
@@ -37,19 +37,29 @@ _kernel_modules = {__name__, Pipeline.__module__}
 
 def kernel(function: F) -> F:
     """Compile a function that only other compiled functions call."""
-    return _kernel(function, inline=False)
+    return _kernel(function)
 
 
 def inlined(function: F) -> F:
     """A kernel that is copied into its callers: faster to run, and slower to compile."""
-    return _kernel(function, inline=True)
+    return _kernel(function, forceinline=True)
 
 
-def _kernel(function: F, inline: bool) -> F:
+def array_kernel(function: F) -> F:
+    """A kernel that makes new arrays, as a network's layers do."""
+    return _kernel(function, _nrt=True)
+
+
+def summing_kernel(function: F) -> F:
+    """A kernel whose sums of floats may be taken in any fixed order, so that they can be vectorised."""
+    return _kernel(function, fastmath={"reassoc", "contract"})
+
+
+def _kernel(function: F, **settings: Any) -> F:
     _kernel_modules.add(function.__module__)
     if numba.config.DISABLE_JIT:
         return function
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=inline, **_SETTINGS)(function)
+    compiled = numba.njit(no_cpython_wrapper=True, **_SETTINGS | settings)(function)
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)
     return cast(F, compiled)
@@ -79,23 +89,8 @@ def intrinsic_for(definition: F) -> Callable[[Any], F]:
 
 
 def entry_point(function: F) -> F:
-    """Compile a function that Python calls. It releases the GIL, and is cached on disk.
-
-    Numba keys its cache on the function's own file alone, so the name also carries a hash of all that the
-    function could reach, and of the bounds-check setting.
-    """
-    if numba.config.DISABLE_JIT:
-        return interpreted(function)
-    _kernel_modules.add(function.__module__)
-    stamp = hashlib.sha256(b"".join(_ingredients(sys.modules[function.__module__], set()))).hexdigest()
-    function.__qualname__ += f"_{stamp[:10]}{'_checked' if numba.config.BOUNDSCHECK else ''}"
-    compiled = numba.njit(nogil=True, **_SETTINGS)(function)
-    try:
-        compiled._cache = _Cache(function)
-    except RuntimeError:
-        _watcher.notice = "uno-lab: compiling kernels at every start. Set NUMBA_CACHE_DIR to cache them."
-    _watcher.entry_points.add(compiled)
-    return cast(F, compiled)
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    return interpreted(function) if numba.config.DISABLE_JIT else _entry_point(function)
 
 
 def vector_entry_point(function: F) -> F:
@@ -103,6 +98,29 @@ def vector_entry_point(function: F) -> F:
     compiled = entry_point(function)
     _watcher.vectorized.add(compiled)
     return compiled
+
+
+def array_entry_point(function: F) -> F:
+    """A vector entry point that makes new arrays."""
+    compiled = function if numba.config.DISABLE_JIT else _entry_point(function, _nrt=True)
+    _watcher.vectorized.add(compiled)
+    return compiled
+
+
+def _entry_point(function: F, **settings: Any) -> F:
+    """Numba keys its cache on the function's own file alone, so the name also carries a hash of all that the
+    function could reach, and of the bounds-check setting.
+    """
+    _kernel_modules.add(function.__module__)
+    stamp = hashlib.sha256(b"".join(_ingredients(sys.modules[function.__module__], set()))).hexdigest()
+    function.__qualname__ += f"_{stamp[:10]}{'_checked' if numba.config.BOUNDSCHECK else ''}"
+    compiled = numba.njit(nogil=True, **_SETTINGS | settings)(function)
+    try:
+        compiled._cache = _Cache(function)
+    except RuntimeError:
+        _watcher.notice = "uno-lab: compiling kernels at every start. Set NUMBA_CACHE_DIR to cache them."
+    _watcher.entry_points.add(compiled)
+    return cast(F, compiled)
 
 
 def compile_quietly() -> None:

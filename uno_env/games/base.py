@@ -103,6 +103,10 @@ class Game(ABC):
         return self is other or (type(other) is type(self) and self.checked_options == other.checked_options)
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @functools.cached_property
+    def _hash(self) -> int:
         return hash((self.id, self.checked_options))
 
     def __reduce__(self) -> tuple[Any, ...]:

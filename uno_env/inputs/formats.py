@@ -32,7 +32,7 @@ class Format:
 
 BATCH = Format(2)  # 1 held the games as raw bytes
 CHECKPOINT = Format(2)  # 1 held the metrics by position
-CONFIG = Format(1)
+CONFIG = Format(2)  # 1 has other defaults, which it keeps
 DECK = Format(1)
 JOURNAL = Format(2)  # 1 had no checksums or fingerprints, and no winners for truncated games
 POSITION = Format(1)

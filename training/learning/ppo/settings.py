@@ -1,9 +1,21 @@
 """The `ppo` section of a config."""
 
+from typing import Any
+
 from pydantic import Field
 
 from training.settings.sections import Positive, Section, Share, Weight
 from uno_env.inputs.checks import Real, Whole
+
+FORMAT_2_DEFAULTS: dict[str, Any] = {
+    "games": 512,
+    "rollout": 8192,
+    "minibatch": 1024,
+    "learning_rate": 5e-3,
+    "entropy": 0.1,
+    "value_weight": 2,
+}
+"""The recipe for the `cards` network, where it differs from the defaults of format 1 below."""
 
 
 class PPO(Section):
@@ -15,6 +27,8 @@ class PPO(Section):
     """Decisions in each gradient step."""
     epochs: Positive = Field(default=1, le=1000)
     """Passes over a roll-out. Fresh games are cheaper than a second pass."""
+    overlap: bool = False
+    """Collect each roll-out while the last is being learnt, with the policy of one update before."""
     learning_rate: Real = Field(default=3e-3, gt=0)
     """Adam's rate at the start."""
     final_learning_rate: Weight = 0

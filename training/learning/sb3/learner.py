@@ -15,8 +15,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 import uno_env
 from agents.importing import find
 from agents.networks import NetworkAgent
-from agents.networks.architectures import PLAY_BIAS
-from agents.networks.building import input_shape
+from agents.networks.encoders import input_shape
+from agents.networks.logits import PLAY_BIAS
 from training.learning import hardware
 from training.learning.checkpoints import optimizer_state, restore_optimizer
 from training.learning.config import Config
@@ -111,9 +111,13 @@ class SB3Learner(BasePPO):
             raise InputError(problem, ("ppo", "minibatch"))
         if config.ppo.pull:
             raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
+        if config.ppo.overlap:
+            raise InputError("must be false with `algorithm: sb3`", ("ppo", "overlap"))
+        if config.vary:
+            raise InputError("`algorithm: sb3` trains on one game only", ("vary",))
         if config.precision == "bfloat16":
             raise InputError("`algorithm: sb3` trains in float32 only", ("precision",))
-        if ":" in config.network.kind or plain_word(config.network.kind) == "symmetric":
+        if ":" in config.network.kind or plain_word(config.network.kind) in ("symmetric", "cards"):
             raise InputError("`algorithm: sb3` trains only its own MLP", ("network", "kind"))
 
     @classmethod
