@@ -20,7 +20,7 @@ def game_of(name):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_each_network_is_small_and_fits_its_config(name):
     config, file = load_config(f"pretrained_{name}", None)[0], FOLDER / f"{name}.safetensors"
-    description = weights.read(file)[1]
+    description = weights.describe(file)
     assert file.stat().st_size < 2_000_000 and config.load_game() == game_of(name)
     assert (description.architecture, description.temperature) == (
         architecture_of(config),

@@ -135,7 +135,7 @@ def test_every_shipped_config_is_valid_by_path_and_by_name(file):
         ),
         ({"network.weights": "pretrained", "game.players": 3}, "no network whose inputs fit"),
         ({"network.weights": "pretrained"}, "The file's network is .*'width': 128"),
-        ({"format": 2}, "reads format 1"),
+        ({"format": 3}, "reads formats 1 to 2"),
     ],
 )
 def test_all_of_a_config_is_checked_before_a_folder_is_made(tmp_path, settings, message):

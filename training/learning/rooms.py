@@ -53,8 +53,8 @@ class Rooms(list[Room]):
         self._opponents, self._seed, self._stall_moves = opponents, seed, stall_moves
         games = variety.every_game(self._game, self._vary, MOST_ROOMS)
         self._drawing = games is None
-        for game in games or [None] * MOST_ROOMS:
-            self.append(self._open(game))
+        for place in range(self.count_for(config)):
+            self.append(self._open(games[place] if games else None))
 
     @staticmethod
     def count_for(config: Config) -> int:

@@ -18,7 +18,9 @@ EXAMPLES = 4
 
 def draw(game: Game, vary: Vary, rng: np.random.Generator) -> Game:
     def drawn() -> Game:
-        return load_game(game, **{key: values[rng.integers(len(values))] for key, values in vary.items()})
+        return load_game(
+            game, **{key: values[int(rng.integers(len(values)))] for key, values in vary.items()}
+        )
 
     for _ in range(TRIES):
         with suppress(InputError):

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 class CardsAgent(NetworkAgent):
     """It is made with a `Cards` module, or with `Weights` of arrays, from which it builds one if asked."""
 
+    _network: Any
+
     @property
     def is_compiled(self) -> bool:  # type: ignore[override]
         return isinstance(self._network, Weights) or self._network.has_kernels

@@ -39,9 +39,8 @@ class CompiledCards(torch.autograd.Function):
         def work(share: slice) -> None:
             gradient = gradients[share.start] = Weights(*map(np.zeros_like, context.weights))
             for block in _blocks(share):
-                passes.backward(
-                    transposed, *context.kept[block.start], of_logits[block], of_values[block], gradient
-                )
+                features, codes = context.kept[block.start]
+                passes.backward(transposed, features, codes, of_logits[block], of_values[block], gradient)
 
         share_out(work, len(of_values), context.threads)
         total, *others = (gradients[start] for start in sorted(gradients))

@@ -96,7 +96,7 @@ class Cards(nn.Module):
             + self.color_of_move @ (colors @ weights.color_to_move)
             + (table @ weights.table_to_move)[:, None]
         ).relu()
-        logits = (moves @ weights.score).float() + self.play_bias
+        logits = (moves * (self.kind_of_move @ weights.score)).sum(2).float() + self.play_bias
         return torch.where(action_mask, logits, MASKED), (table @ weights.value).float()
 
     def _card_features(self, x: dict[str, Tensor], action_mask: Tensor) -> Tensor:

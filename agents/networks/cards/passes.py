@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from agents.networks.cards.features import Features, features_of
+from agents.networks.cards.features import KIND_OF_MOVE, Features, features_of
 from agents.networks.cards.weights import Weights
 from agents.networks.logits import MASKED, PLAY_BIAS
 from agents.networks.matrices import (
@@ -73,7 +73,8 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
         logits.flat[i] = MASKED
     for move in range(len(moves)):
         i, action = features.table_of_move[move], features.action_of_move[move]
-        logits[i, action] = dot(moves[move], weights.score) + PLAY_BIAS * (action < NAME_COLOR)
+        score = dot(moves[move], weights.score[KIND_OF_MOVE[action]])
+        logits[i, action] = score + PLAY_BIAS * (action < NAME_COLOR)
     for i in range(len(values)):
         values[i] = dot(tables[-1][i], weights.value)
     return Codes(
@@ -107,11 +108,12 @@ def backward(
     gradient: Weights,
 ) -> None:
     """Add one block to `gradient`. An error is the loss's derivative; the layers come in reverse order."""
-    move_errors = zeros(len(codes.moves), len(transposed.score))
+    move_errors = zeros(len(codes.moves), transposed.score.shape[1])
     for move in range(len(move_errors)):
-        error = logit_errors[features.table_of_move[move], features.action_of_move[move]]
-        add_scaled(move_errors[move], transposed.score, error)
-        add_scaled(gradient.score, codes.moves[move], error)
+        action = features.action_of_move[move]
+        error, kind = logit_errors[features.table_of_move[move], action], KIND_OF_MOVE[action]
+        add_scaled(move_errors[move], transposed.score[kind], error)
+        add_scaled(gradient.score[kind], codes.moves[move], error)
     rectify_backwards(move_errors, codes.moves)
     errors_of_tables = pooled(move_errors, features.table_of_move, len(value_errors))
     add_product(gradient.move, features.moves.T, move_errors)

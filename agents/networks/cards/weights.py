@@ -2,7 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from agents.networks.cards.features import CARD_FEATURES, COLOR_FEATURES, MOVE_FEATURES, TABLE_FEATURES
+from agents.networks.cards.features import (
+    CARD_FEATURES,
+    COLOR_FEATURES,
+    MOVE_FEATURES,
+    MOVE_KINDS,
+    TABLE_FEATURES,
+)
 from agents.networks.matrices import TILE_WIDTH
 
 
@@ -21,6 +27,7 @@ class Weights(NamedTuple):
     color_to_move: Any
     table_to_move: Any
     score: Any
+    """A row for each kind of move."""
     value: Any
 
     def arrays(self) -> "Weights":
@@ -29,7 +36,8 @@ class Weights(NamedTuple):
 
     def transposed(self) -> "Weights":
         """For arrays: each matrix as (outputs, inputs), as the backward pass reads them."""
-        return Weights(*(array.swapaxes(-1, -2).copy() if array.ndim > 1 else array for array in self))
+        *matrices, score, value = self
+        return Weights._make([*(matrix.swapaxes(-1, -2).copy() for matrix in matrices), score, value])
 
 
 def shapes(width: int, depth: int) -> Weights:
@@ -46,6 +54,6 @@ def shapes(width: int, depth: int) -> Weights:
         card_to_move=(card, color),
         color_to_move=(color, color),
         table_to_move=(table, color),
-        score=(color,),
+        score=(MOVE_KINDS, color),
         value=(table,),
     )

@@ -8,7 +8,7 @@ import torch
 import agents
 import training
 import uno_env
-from agents.networks import MLP, NetworkAgent, Symmetric, sparse
+from agents.networks import MLP, Cards, NetworkAgent, Symmetric, sparse
 from agents.networks.sampling import sample
 from agents.networks.sb3_mlp import SB3MLP
 
@@ -157,7 +157,9 @@ def test_a_hedge_keeps_each_call_likely_and_is_saved(temperature, tmp_path):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
 @pytest.mark.parametrize(
-    "network", [Symmetric(FLIP), MLP(FLIP), SB3MLP(FLIP, [8], [8])], ids=lambda one: type(one).__name__
+    "network",
+    [Cards(FLIP), Symmetric(FLIP), MLP(FLIP), SB3MLP(FLIP, [8], [8])],
+    ids=lambda one: type(one).__name__,
 )
 def test_a_network_that_was_traced_on_one_row_is_right_for_many(network):
     view = view_of(FLIP)

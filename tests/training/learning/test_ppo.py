@@ -11,7 +11,9 @@ import uno_env
 from tests.commands import ENVIRONMENT, TINY
 from training.learning.advantages import LAST, OPEN, advantages
 from training.learning.config import Config
-from training.learning.ppo.learner import losses
+from training.learning.distributions import MaskedCategorical
+from training.learning.policies import architecture_of
+from training.learning.ppo.loss import Decisions, ppo_loss
 from training.learning.workers import start_learner
 from training.train import train
 
@@ -29,15 +31,22 @@ def test_gae_by_hand():
 
 
 def test_the_losses_by_hand():
-    data = {
-        "mask": torch.tensor([[True, True, False]] * 2),
-        "action": torch.tensor([0, 0]),
-        "log_probability": torch.tensor([0.25, 0.25]).log(),
-        "advantage": torch.tensor([1.0, -1.0]),
-        "target": torch.tensor([1.0, 0.0]),
+    policy = MaskedCategorical(torch.zeros(2, 3), torch.tensor([[True, True, False]] * 2))
+    batch = Decisions(
+        action=torch.tensor([0, 0]),
+        log_probability=torch.tensor([0.25, 0.25]).log(),
+        advantage=torch.tensor([1.0, -1.0]),
+        target=torch.tensor([1.0, 0.0]),
+    )
+    found = ppo_loss(policy, torch.tensor([0.5, 0.0]), batch, clip=0.2)
+    expected = {
+        "policy": (-1.2 + 2) / 2,
+        "value": 0.125,
+        "entropy": np.log(2),
+        "kl": 1 - np.log(2),
+        "clipped": 1,
     }
-    found = losses(torch.zeros(2, 3), torch.tensor([0.5, 0.0]), data, clip=0.2)
-    assert found.tolist() == pytest.approx([-1.2 + 2, 0.25, 2 * np.log(2), 2 * (1 - np.log(2)), 2])
+    assert {name: term.item() for name, term in found._asdict().items()} == pytest.approx(expected)
 
 
 def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
@@ -64,12 +73,14 @@ def test_a_stalled_round_is_a_loss_in_training():
     assert set(buffer["reward"][buffer["successor"] == LAST]) == {-1}
 
 
-@pytest.mark.parametrize(("algorithm", "kind"), [("ppo", "symmetric"), ("ppo", "mlp"), ("sb3", "mlp")])
+@pytest.mark.parametrize(
+    ("algorithm", "kind"), [("ppo", "cards"), ("ppo", "symmetric"), ("ppo", "mlp"), ("sb3", "mlp")]
+)
 def test_a_short_run_really_learns(tmp_path, algorithm, kind):
     config = {
         "game": "flip",
         "algorithm": algorithm,
-        "steps": 300_000,
+        "steps": 60_000 if kind == "cards" else 300_000,
         "opponents": {"random": 1},
         "network": {"kind": kind, "width": 32, "depth": 1},
         "ppo": {"games": 512, "rollout": 8192, "minibatch": 1024, "learning_rate": 5e-3},
@@ -87,6 +98,7 @@ GRADIENT = """
 import json, sys, torch
 from training.learning.config import Config
 from training.learning.ppo.learner import PPOLearner
+from training.learning.ppo.loss import Decisions
 from training.learning.distributed import Group
 from training.learning.workers import start_learner
 
@@ -95,9 +107,9 @@ alone = start_learner(config)
 buffer, _ = alone.rollouts.collect()
 data = {name: torch.from_numpy(buffer[name][:500]) for name in ("inputs", "mask", "action", "log_probability")}
 data |= {"advantage": torch.linspace(-1, 1, 500), "target": torch.linspace(1, -1, 500)}
-alone.backpropagate(data, 500, 0.02)
+alone.backpropagate(Decisions(**data), 0.02)
 worker = PPOLearner(config, PPOLearner.new_policy(config), Group(rank, size, meeting))
-worker.backpropagate({name: tensor[rank::size] for name, tensor in data.items()}, 500, 0.02)
+worker.backpropagate(Decisions(**{name: tensor[rank::size] for name, tensor in data.items()}), 0.02)
 for one, many in zip(alone.parameters, worker.parameters):
     assert one.grad.abs().max() > 0
     torch.testing.assert_close(many.grad, one.grad, rtol=1e-3, atol=1e-7)
@@ -142,3 +154,26 @@ def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
     assert np.abs(pulled - start).mean() < np.abs(free - start).mean() / 2
     resumed = trained(3, trained(3, pull=20, pull_rate=0.5).state_dict(), pull=20, pull_rate=0.5)
     assert np.array_equal(resumed.policy.assess(batch.view()).probabilities, moving)
+
+
+@pytest.mark.parametrize("kind", ["cards", "mlp"])
+def test_overlapping_resumes_exactly(kind):
+    settings = {"threads": 2, "network": {"kind": kind, "width": 32}, "ppo": TINY["ppo"] | {"overlap": True}}
+    alone, stopped, resumed = (start_learner(Config(**TINY | settings)) for _ in range(3))
+    for learner in (*[alone] * 4, stopped, stopped):
+        learner.update()
+    resumed.load_state_dict(stopped.state_dict())
+    resumed.update(), resumed.update()
+    assert resumed.policy.to_bytes() == alone.policy.to_bytes() != stopped.policy.to_bytes()
+    assert resumed.steps == alone.steps
+
+
+def test_format_2_brings_the_new_recipe_and_format_1_keeps_the_old():
+    def meaning(**settings):
+        config = Config(**{"game": "flip"} | settings)
+        return architecture_of(config)["kind"], config.ppo.rollout, config.ppo.value_weight
+
+    assert meaning() == meaning(format=1) == ("symmetric", 32_768, 0.5)
+    assert meaning(format=2) == ("cards", 8192, 2)
+    assert meaning(format=2, ppo={"rollout": 32_768}) == ("cards", 32_768, 2)
+    assert meaning(format=2, game="your_call")[0] == "mlp"

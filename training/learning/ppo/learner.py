@@ -107,7 +107,7 @@ class PPOLearner(BasePPO):
         arrays = {name: array for name, array in buffer.items() if name not in SPENT}
         arrays |= {"advantage": advantage, "target": advantage + buffer["value"]}
         usable = np.flatnonzero(buffer["successor"] != OPEN)
-        counts = {
+        counts: dict[str, float] = {
             "steps": new,
             "games/ended": rollouts.games_ended,
             "games/truncated": rollouts.games_truncated,
