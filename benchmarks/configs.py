@@ -23,7 +23,7 @@ def keep(name: str, run: processes.Run) -> None:
 
 def _row(name: str, summary: dict[str, Any]) -> list[str]:
     rates = [summary["win_rates"][opponent] for opponent in ("random", "heuristic")]
-    sizes = [f"{summary['steps'] / 1e6:.0f} M", clock(summary["seconds"]), f"{rates[0]['games']:,}"]
+    sizes = [f"{summary['steps'] / 1e6:.2g} M", clock(summary["seconds"]), f"{rates[0]['games']:,}"]
     return [f"`{name}`", *sizes, *map(percent_with_interval, rates), f"{rates[0]['even_share']:.0%}"]
 
 

@@ -8,10 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
+
+import agents
 
 
 class Cost(NamedTuple):
@@ -58,12 +61,20 @@ class Run(NamedTuple):
     summary: dict[str, Any]
     cost: Cost
     plot: bytes
+    agent: agents.Agent
 
     @property
     def rate(self) -> float:
         """The median of the updates' decisions a second."""
         rates = sorted(row["steps_per_second"] for row in self.rows[1:])
         return rates[len(rates) // 2]
+
+    @property
+    def learning_seconds(self) -> float:
+        """The updates' time alone, without the start-up, the evaluations and the checkpoints."""
+        return sum(
+            (row["steps"] - last["steps"]) / row["steps_per_second"] for last, row in pairwise(self.rows)
+        )
 
     def seconds_to(self, opponent: str, win_rate: float) -> float | None:
         return next(
@@ -84,4 +95,5 @@ def train(config: str, **settings: Any) -> Run:
             json.loads(Path(out, "summary.json").read_text()),
             cost,
             Path(out, "win_rate.png").read_bytes(),
+            agents.load(out),
         )

@@ -1,4 +1,4 @@
-"""Two workers beside one, and what checkpoints cost: `python -m benchmarks.workers`."""
+"""Two cores beside one, and what checkpoints cost: `python -m benchmarks.workers`."""
 
 import statistics
 import tempfile
@@ -13,6 +13,8 @@ from training.learning.workers import start_learner
 from training.runs.launch import load_config
 
 SHORT = {"steps": 1e6, "evaluation__opponents": "[]"}
+SPLITS = [(1, 1), (1, 2), (2, 1)]
+"""Workers, and the threads of each."""
 
 
 def checkpoint_share() -> tuple[float, float]:
@@ -30,20 +32,20 @@ def checkpoint_share() -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    rates = {
-        cores: processes.train("flip_ppo", workers=cores[0], threads=cores[1], **SHORT).rate
-        for cores in ((1, 1), (1, 2), (2, 1))
-    }
+    rates = [
+        processes.train("flip_ppo", workers=workers, threads=threads, **SHORT).rate
+        for workers, threads in SPLITS
+    ]
     seconds, share = checkpoint_share()
     write_page(
         "workers",
-        "Workers and checkpoints",
+        "Cores and checkpoints",
         "The median rate of the updates in a million decisions of `flip_ppo`, one run after the other.",
         markdown_table(
             ["workers", "threads each", "decisions a second", "ratio"],
             [
-                [*map(str, cores), f"{rate:,.0f}", f"{rate / rates[1, 1]:.2f}"]
-                for cores, rate in rates.items()
+                [*map(str, split), f"{rate:,.0f}", f"{rate / rates[0]:.2f}"]
+                for split, rate in zip(SPLITS, rates, strict=True)
             ],
         ),
         f"A checkpoint of `flip_ppo` takes {1000 * seconds:.0f} ms, which is {share:.1%} of the run's time.",

@@ -1,6 +1,6 @@
 # UNO as most families play it: no challenges, and whoever can play must.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 1
+format: 2
 
 game:
   name: casual

@@ -1,6 +1,6 @@
 # UNO Flip at a table of four. The even share is 25%.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 1
+format: 2
 
 game:
   name: flip

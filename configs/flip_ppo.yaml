@@ -1,38 +1,29 @@
 # Two-seat UNO Flip with our own PPO. Copy this file to start your own experiment.
 # docs/training.md lists every setting, and `--set key=value` overrides any of them.
-format: 1
+format: 2
 
 game:
   name: flip              # classic, casual, flip or your_call
   players: 2              # any of the game's options can go here
 
-algorithm: ppo
-steps: 16e6               # the learner's unforced decisions
+algorithm: ppo            # it trains the `cards` network, unless a `network` section says otherwise
+steps: 12e6               # the learner's unforced decisions
 seed: 0
 workers: 2                # processes, one for each core
 device: cpu               # or cuda, mps
 
 opponents:                # each gets its weight's share of the tables
-  self: 5                 # the policy plays every seat, and learns from all of them
-  snapshots: 1            # its recent past selves
+  self: 6                 # the policy plays every seat, and learns from all of them
   heuristic: 3            # any agent's name will do, your own bot's too
   random: 1
 
-snapshots:
-  every: 1e6              # steps between copies
-  keep: 1
-
-network:
-  kind: symmetric         # treats all colours alike; or mlp
-  width: 128
-  depth: 2
-
 ppo:
   games: 2048             # played at once
-  rollout: 32768          # decisions for each update
-  minibatch: 4096
+  rollout: 16384          # decisions for each update
+  minibatch: 2048
   epochs: 1               # fresh games are cheaper than a second pass
-  learning_rate: 3e-3     # falls in a straight line to 0
+  optimizer: soap         # or adam, with a learning rate of 5e-3
+  learning_rate: 0.012    # falls in a straight line to 0
   entropy: 0.1            # falls to final_entropy; Flip rewards exploring
   final_entropy: 0.02
   gae_lambda: 0.8

@@ -1,6 +1,6 @@
 # A classic match to 500 points.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 1
+format: 2
 
 game:
   name: classic

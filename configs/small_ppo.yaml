@@ -1,6 +1,6 @@
 # Classic UNO with 28 cards, for trying an idea in about ten seconds.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 1
+format: 2
 
 game:
   name: classic

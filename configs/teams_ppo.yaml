@@ -1,6 +1,6 @@
 # Two pairs, with all three house rules and the spoken call.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 1
+format: 2
 
 game:
   name: classic

@@ -19,6 +19,7 @@ from benchmarks import leaderboards
 from benchmarks.results import markdown_table
 from training.learning.config import Config
 from training.learning.ppo.base import BasePPO
+from training.learning.ppo.settings import FORMAT_2_DEFAULTS, PPO
 from training.runs.metrics import METRICS, OPPONENT_METRICS
 from training.tournaments.settings import Sequential, Settings
 
@@ -34,6 +35,8 @@ def _settings(model: type[pydantic.BaseModel], prefix: str = "") -> Iterator[lis
         else:
             shown = json.dumps(default).replace('"', "")
             shown = "needed" if field.is_required() else "see below" if len(shown) > 40 else f"`{shown}`"
+            if model is PPO and name in FORMAT_2_DEFAULTS:
+                shown = f"`{FORMAT_2_DEFAULTS[name]}` (format 1: {shown})"
             yield [f"`{prefix}{name}`", shown, field.description or ""]
 
 

@@ -27,11 +27,6 @@ COLDEST = 1e-6
 
 
 class NetworkAgent(Agent):
-    is_compiled = False
-    """Whether kernels of ours do its work, and not torch."""
-    threads = 1
-    """For those kernels, in `forward` and its gradients."""
-
     def __init__(
         self,
         network: "nn.Module",

@@ -82,7 +82,7 @@ class Config(Model):
     workers: Positive = Field(default=1, le=1024)
     """Processes that train one policy together, each with its own games."""
     threads: Positive = Field(default=1, le=1024)
-    """Threads in each worker. Keep workers × threads within the free cores."""
+    """Torch's threads in each worker. Keep workers × threads within the free cores."""
     device: Annotated[str, Word] = "cpu"
     """`cpu`, `cuda`, `cuda:1` or `mps`. The games always run on the CPU."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = "auto"

@@ -1,6 +1,7 @@
 """The workers that train one policy together, and how they talk over torch.distributed."""
 
 import os
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
@@ -10,6 +11,7 @@ import numpy as np
 import psutil
 import torch
 import torch.distributed as dist
+from torch.nn.utils import parameters_to_vector
 
 from training.learning.checkpoints import pack, unpack
 from uno_env.core.structs import Array
@@ -17,6 +19,9 @@ from uno_env.inputs.files import ResourceError
 
 PATIENCE = timedelta(days=7)
 """A laptop may sleep in the middle of a step. A worker that dies is noticed at once, by its socket."""
+POLLING = 0.05
+"""A worker polls for a sum this many seconds before it sleeps. An idle core can take milliseconds to wake."""
+_give_way = getattr(os, "sched_yield", lambda: time.sleep(0))
 
 
 def loopback_interfaces() -> list[str]:
@@ -60,7 +65,7 @@ class Group:
             return tensor
         total = tensor.cpu()
         with _lost_worker():
-            dist.all_reduce(total)
+            _await(dist.all_reduce(total, async_op=True))
         return total.to(tensor.device)
 
     def sums(self, numbers: Mapping[str, float]) -> dict[str, float]:
@@ -82,6 +87,15 @@ class Group:
         for parameter, part in zip(parameters, total.split([p.numel() for p in parameters]), strict=True):
             parameter.grad = part.view_as(parameter)
 
+    def follow_leader(self, parameters: list[torch.nn.Parameter]) -> None:
+        """Take worker 0's weights. Other processors round differently, so the copies could drift apart."""
+        if self.size > 1:
+            weights = self.sum(parameters_to_vector(parameters).detach() * (self.rank == 0))
+            for parameter, part in zip(
+                parameters, weights.split([p.numel() for p in parameters]), strict=True
+            ):
+                parameter.data.copy_(part.view_as(parameter))
+
     def order(self, command: int = 0) -> int:
         """The leader's command, on every worker."""
         return int(self.sum(torch.tensor([command])))
@@ -99,6 +113,13 @@ class Group:
             data = torch.empty(int(size), dtype=torch.uint8)
             dist.recv(data, rank)
         return unpack(data.numpy().tobytes())
+
+
+def _await(work: Any) -> None:
+    deadline = time.perf_counter() + POLLING
+    while not work.is_completed() and time.perf_counter() < deadline:
+        _give_way()
+    work.wait()
 
 
 @contextmanager

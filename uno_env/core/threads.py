@@ -4,12 +4,8 @@ import functools
 import os
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 SMALLEST_SHARE = 64
 
@@ -40,23 +36,6 @@ def share_out(work: Callable[[slice], None], count: int, threads: int) -> None:
     try:
         work(own)
     finally:
-        # A share that no thread has taken up by now is done sooner here.
-        left = [share for share, future in zip(others, pending, strict=True) if future.cancel()]
-        wait(pending := [future for future in pending if not future.cancelled()])
-    for share in left:
-        work(share)
-    for future in pending:
-        future.result()
+        for future in pending:
+            future.result()
     return None
-
-
-def side_by_side(first: Callable[[], A], second: Callable[[], B], threads: int) -> tuple[A, B]:
-    """Call both, `second` on another thread if there may be one. That thread then helps with `share_out`."""
-    if threads == 1:
-        return first(), second()
-    pending = _pool(threads - 1).submit(second)
-    try:
-        own = first()
-    finally:
-        wait([pending])
-    return own, pending.result()

@@ -21,7 +21,7 @@ class CardsAgent(NetworkAgent):
     _network: Any
 
     @property
-    def is_compiled(self) -> bool:  # type: ignore[override]
+    def is_compiled(self) -> bool:
         return isinstance(self._network, Weights) or self._network.has_kernels
 
     @property
@@ -48,7 +48,7 @@ class CardsAgent(NetworkAgent):
         from agents.networks.cards.gradients import CompiledCards  # it brings torch
 
         self._check_shapes(inputs, action_mask)
-        return CompiledCards.apply(inputs, action_mask, self.threads, *self.network.weights)
+        return CompiledCards.apply(inputs, action_mask, *self.network.weights)
 
     def evaluate(self, inputs: Array, action_mask: Array) -> tuple[Array, Array]:
         if not self.is_compiled:

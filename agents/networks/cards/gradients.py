@@ -8,48 +8,27 @@ from torch import Tensor
 
 from agents.networks.cards import passes
 from agents.networks.cards.weights import Weights
-from uno_env.core.threads import share_out
 
 
 class CompiledCards(torch.autograd.Function):
-    """`apply(inputs, action_mask, threads, *weights)` gives what `Cards.from_inputs` does."""
+    """`apply(inputs, action_mask, *weights)` gives what `Cards.from_inputs` does."""
 
     @staticmethod
-    def forward(context: Any, inputs: Tensor, action_mask: Tensor, threads: int, *tensors: Tensor) -> Any:
+    def forward(context: Any, inputs: Tensor, action_mask: Tensor, *tensors: Tensor) -> Any:
         weights, rows, masks = Weights(*tensors).arrays(), inputs.numpy(), action_mask.numpy()
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
-        context.weights, context.threads, context.kept = weights, threads, {}
-
-        def work(share: slice) -> None:
-            for block in _blocks(share):
-                arrays = rows[block], masks[block], logits[block], values[block]
-                context.kept[block.start] = passes.forward(weights, *arrays)
-
-        share_out(work, len(masks), threads)
+        context.weights, context.kept = weights, []
+        for start in range(0, len(masks), passes.BLOCK):
+            block = slice(start, start + passes.BLOCK)
+            context.kept.append(
+                (block, *passes.forward(weights, rows[block], masks[block], logits[block], values[block]))
+            )
         return torch.from_numpy(logits), torch.from_numpy(values)
 
     @staticmethod
     def backward(context: Any, logit_errors: Tensor, value_errors: Tensor) -> Any:
-        transposed = context.weights.transposed()
-        of_logits, of_values = (
-            np.ascontiguousarray(errors.numpy()) for errors in (logit_errors, value_errors)
-        )
-        gradients: dict[int, Weights] = {}
-
-        def work(share: slice) -> None:
-            gradient = gradients[share.start] = Weights(*map(np.zeros_like, context.weights))
-            for block in _blocks(share):
-                features, codes = context.kept[block.start]
-                passes.backward(transposed, features, codes, of_logits[block], of_values[block], gradient)
-
-        share_out(work, len(of_values), context.threads)
-        total, *others = (gradients[start] for start in sorted(gradients))
-        for gradient in others:
-            for whole, part in zip(total, gradient, strict=True):
-                whole += part
-        return None, None, None, *map(torch.from_numpy, total)
-
-
-def _blocks(share: slice) -> list[slice]:
-    starts = range(share.start, share.stop, passes.BLOCK)
-    return [slice(start, min(start + passes.BLOCK, share.stop)) for start in starts]
+        transposed, gradient = context.weights.transposed(), Weights(*map(np.zeros_like, context.weights))
+        of_logits, of_values = logit_errors.contiguous().numpy(), value_errors.contiguous().numpy()
+        for block, features, codes in reversed(context.kept):  # the last are still in the processor's cache
+            passes.backward(transposed, features, codes, of_logits[block], of_values[block], gradient)
+        return None, None, *map(torch.from_numpy, gradient)

@@ -41,12 +41,10 @@ def view_of(game, games=150):
     return batch.view()
 
 
-@pytest.mark.parametrize(
-    ("game", "depth", "threads"), list(zip(GAMES, [1, 2, 3, 2, 2], [1, 2, 1, 2, 1], strict=True)), ids=repr
-)
-def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, depth, threads):
+@pytest.mark.parametrize(("game", "depth"), list(zip(GAMES, [1, 2, 3, 2, 2], strict=True)), ids=repr)
+def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, depth):
     agent, view = agent_for(game, depth=depth), view_of(game)
-    agent.threads, mask, inputs = threads, torch.from_numpy(view.action_mask), agent.inputs(view)
+    mask, inputs = torch.from_numpy(view.action_mask), agent.inputs(view)
     found = []
     for logits, value in (
         agent.forward(torch.from_numpy(inputs), mask),

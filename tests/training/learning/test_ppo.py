@@ -10,10 +10,12 @@ import training
 import uno_env
 from tests.commands import ENVIRONMENT, TINY
 from training.learning.advantages import LAST, OPEN, advantages
+from training.learning.checkpoints import pack, unpack
 from training.learning.config import Config
 from training.learning.distributions import MaskedCategorical
 from training.learning.policies import architecture_of
 from training.learning.ppo.loss import Decisions, ppo_loss
+from training.learning.ppo.settings import PPO
 from training.learning.workers import start_learner
 from training.train import train
 
@@ -157,12 +159,12 @@ def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
 
 
 @pytest.mark.parametrize("kind", ["cards", "mlp"])
-def test_overlapping_resumes_exactly(kind):
-    settings = {"threads": 2, "network": {"kind": kind, "width": 32}, "ppo": TINY["ppo"] | {"overlap": True}}
+def test_soap_resumes_exactly(kind):
+    settings = {"format": 2, "steps": 10**6, "network": {"kind": kind, "width": 32}}
     alone, stopped, resumed = (start_learner(Config(**TINY | settings)) for _ in range(3))
     for learner in (*[alone] * 4, stopped, stopped):
         learner.update()
-    resumed.load_state_dict(stopped.state_dict())
+    resumed.load_state_dict(unpack(pack(stopped.state_dict())))
     resumed.update(), resumed.update()
     assert resumed.policy.to_bytes() == alone.policy.to_bytes() != stopped.policy.to_bytes()
     assert resumed.steps == alone.steps
@@ -177,3 +179,9 @@ def test_format_2_brings_the_new_recipe_and_format_1_keeps_the_old():
     assert meaning(format=2) == ("cards", 8192, 2)
     assert meaning(format=2, ppo={"rollout": 32_768}) == ("cards", 32_768, 2)
     assert meaning(format=2, game="your_call")[0] == "mlp"
+
+
+def test_the_learning_rate_rises_through_the_warmup_and_then_falls():
+    settings = PPO(rollout=100, warmup=400, learning_rate=1)
+    rates = [settings.annealed(steps, 1000)[0] for steps in (0, 100, 300, 500, 1000)]
+    assert rates == pytest.approx([0.25, 0.45, 0.7, 0.5, 0])

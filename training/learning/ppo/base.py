@@ -18,7 +18,7 @@ class BasePPO(Learner):
         "value/explained": "The share of the returns' variance that the value explains.",
         "games/ended": "Games that ended in the last roll-out.",
         "games/truncated": "Those of them that were stopped for their length.",
-        "learning_rate": "Adam's rate in the last update.",
+        "learning_rate": "The learning rate in the last update.",
     }
     buffer_copies = 1
 

@@ -1,15 +1,16 @@
 """Masked PPO, with one policy for all seats."""
 
 import copy
+from collections.abc import Callable
+from functools import partial
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from agents.networks import NetworkAgent
-from training.jobs.threads import torch_threads
 from training.learning import hardware
 from training.learning.advantages import OPEN, advantages
 from training.learning.checkpoints import optimizer_state, restore_optimizer
@@ -23,8 +24,8 @@ from training.learning.ppo.loss import Decisions, Loss, ppo_loss
 from training.learning.rollouts import Rollouts
 from training.learning.rooms import Rooms
 from training.learning.shaping import training_game
+from training.learning.soap import Soap
 from uno_env.core.structs import Array
-from uno_env.core.threads import side_by_side
 
 LOGGED = {
     "policy": "loss/policy",
@@ -33,14 +34,12 @@ LOGGED = {
     "kl": "policy/kl",
     "clipped": "policy/clipped",
 }
+OPTIMIZERS: dict[str, Callable[[list[nn.Parameter]], torch.optim.Optimizer]] = {
+    "adam": partial(torch.optim.Adam, eps=1e-5, fused=True),
+    "soap": Soap,
+}
 SPENT = ("reward", "value", "successor", "observation")
 """The parts of the buffer that only lead to the advantages, so that no minibatch needs them."""
-
-
-class Rollout(NamedTuple):
-    decisions: dict[str, Array]
-    counts: dict[str, float]
-    """The new `steps`, and the metrics of its games."""
 
 
 class PPOLearner(BasePPO):
@@ -52,14 +51,14 @@ class PPOLearner(BasePPO):
         self.settings, self.rng = settings, np.random.default_rng(seed + 1)
         self.device = hardware.find_device(config.device)
         self.parameters = [p for p in network.to(self.device).parameters() if p.requires_grad]
-        self.optimizer = torch.optim.Adam(self.parameters, eps=1e-5, fused=True)
+        self.optimizer = OPTIMIZERS[settings.optimizer](self.parameters)
 
         self.learning = policy.with_network(network, 1, seed)
         self.learning.bfloat16 = hardware.uses_bfloat16(config.precision, self.device)
-        self.learning.threads = config.threads
-        self.acting = self._frozen_copy() if settings.overlap else self.learning
-        self.slow = self._frozen_copy() if settings.pull else None
+        self.slow: NetworkAgent | None = None
         """The moving average of the policy, for `ppo.pull`."""
+        if settings.pull:
+            self.slow = self.learning.with_network(copy.deepcopy(network).requires_grad_(False), 1, seed)
 
         self.minibatches, self.minibatch = (
             settings.rollout // settings.minibatch,
@@ -68,55 +67,40 @@ class PPOLearner(BasePPO):
         tables = max(group.share(settings.games) // Rooms.count_for(config), 1)
         self.opponents = Opponents(config, self.learning, tables, seed)
         size = self.minibatches * self.minibatch
-        self.rollouts = Rollouts(config, self.acting, self.opponents, size, seed, settings.stall_moves)
-        self.ahead: Rollout | None = None
-        """With `ppo.overlap`, what was collected during the last update."""
-
-    def _frozen_copy(self) -> NetworkAgent:
-        network = copy.deepcopy(self.learning.network).requires_grad_(False)
-        return self.learning.with_network(network, 1, self.learning.seed)
+        self.rollouts = Rollouts(config, self.learning, self.opponents, size, seed, settings.stall_moves)
 
     @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:
         stalled_game = training_game(config.load_game(), config.ppo.stall_moves)[0]
-        return super().fixed(config) | {"ppo.stall_moves": stalled_game}
+        return super().fixed(config) | {
+            "ppo.stall_moves": stalled_game,
+            "ppo.optimizer": config.ppo.optimizer,
+        }
 
     def update(self) -> dict[str, float]:
-        """Collect one roll-out, and learn from one. Nothing goes on in the background afterwards."""
-        overlap, threads = self.settings.overlap, self.config.threads
-        if overlap:
-            self.acting.network.load_state_dict(self.learning.network.state_dict())
-        # Torch's idle threads spin, on the cores that the kernels or the collecting need.
-        with torch_threads(1 if self.learning.is_compiled else max(threads - overlap, 1)):
-            rollout = self.ahead or self.collect()
-            if overlap:
-                metrics, self.ahead = side_by_side(lambda: self.learn(rollout), self.collect, threads)
-            else:
-                metrics, self.ahead = self.learn(rollout), None
-        counts = self.group.sums(rollout.counts)
+        decisions, new = self.collect()
+        metrics, rollouts = self.learn(decisions), self.rollouts
+        counts = self.group.sums(
+            {"steps": new, "games/ended": rollouts.games_ended, "games/truncated": rollouts.games_truncated}
+        )
         self.steps += int(counts.pop("steps"))
         self.opponents.refresh(self.steps)
         return metrics | counts
 
-    def collect(self) -> Rollout:
-        rollouts, settings = self.rollouts, self.settings
-        buffer, new = rollouts.collect()
+    def collect(self) -> tuple[dict[str, Array], int]:
+        """A roll-out's decisions with their advantages, and how many decisions it took."""
+        (buffer, new), settings = self.rollouts.collect(), self.settings
         advantage = advantages(
             buffer["reward"], buffer["value"], buffer["successor"], settings.discount, settings.gae_lambda
         )
         arrays = {name: array for name, array in buffer.items() if name not in SPENT}
         arrays |= {"advantage": advantage, "target": advantage + buffer["value"]}
         usable = np.flatnonzero(buffer["successor"] != OPEN)
-        counts: dict[str, float] = {
-            "steps": new,
-            "games/ended": rollouts.games_ended,
-            "games/truncated": rollouts.games_truncated,
-        }
-        return Rollout({name: array.take(usable, axis=0) for name, array in arrays.items()}, counts)
+        return {name: array.take(usable, axis=0) for name, array in arrays.items()}, new
 
-    def learn(self, rollout: Rollout) -> dict[str, float]:
-        settings, decisions = self.settings, rollout.decisions
-        rate, entropy_weight = settings.annealed(min(self.steps / self.config.steps, 1))
+    def learn(self, decisions: dict[str, Array]) -> dict[str, float]:
+        settings = self.settings
+        rate, entropy_weight = settings.annealed(self.steps, self.config.steps)
         self.optimizer.param_groups[0]["lr"] = rate
         advantage, target = (
             self.group.moments(decisions["advantage"]),
@@ -138,6 +122,7 @@ class PPOLearner(BasePPO):
                     torch.nn.utils.clip_grad_norm_(self.parameters, settings.max_grad_norm, foreach=True)
                     self.optimizer.step()
         self.policy.network.eval()
+        self.group.follow_leader(self.parameters)
         if self.slow:
             for slow, fast in zip(
                 self.slow.network.parameters(), self.policy.network.parameters(), strict=True
@@ -185,7 +170,6 @@ class PPOLearner(BasePPO):
             "rng": self.rng.bit_generator.state,
             "opponents": self.opponents.state_dict(),
             "rollouts": self.rollouts.state_dict(),
-            "ahead": self.ahead and self.ahead._asdict(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -196,4 +180,3 @@ class PPOLearner(BasePPO):
         restore_optimizer(self.optimizer, state["optimizer"])
         self.opponents.load_state_dict(state["opponents"])
         self.rollouts.load_state_dict(state["rollouts"])
-        self.ahead = Rollout(**state["ahead"]) if state.get("ahead") else None

@@ -1,17 +1,18 @@
 """The `ppo` section of a config."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from training.settings.sections import Positive, Section, Share, Weight
-from uno_env.inputs.checks import Real, Whole
+from uno_env.inputs.checks import Real, Whole, Word
 
 FORMAT_2_DEFAULTS: dict[str, Any] = {
-    "games": 512,
+    "games": 1024,
     "rollout": 8192,
-    "minibatch": 1024,
-    "learning_rate": 5e-3,
+    "optimizer": "soap",
+    "learning_rate": 0.012,
+    "warmup": 100_000,
     "entropy": 0.1,
     "value_weight": 2,
 }
@@ -27,12 +28,14 @@ class PPO(Section):
     """Decisions in each gradient step."""
     epochs: Positive = Field(default=1, le=1000)
     """Passes over a roll-out. Fresh games are cheaper than a second pass."""
-    overlap: bool = False
-    """Collect each roll-out while the last is being learnt, with the policy of one update before."""
+    optimizer: Annotated[Literal["adam", "soap"], Word] = "adam"
+    """`soap` is Adam in the eigenbases of the gradients, and needs fewer decisions. SB3 always uses Adam."""
     learning_rate: Real = Field(default=3e-3, gt=0)
-    """Adam's rate at the start."""
+    """The optimiser's rate at the start."""
     final_learning_rate: Weight = 0
     """Its rate at the end; it falls in a straight line."""
+    warmup: Whole = Field(default=0, ge=0)
+    """The rate rises from 0 over this many steps, since no game has ended yet in the first roll-outs."""
     entropy: Weight = 0.06
     """The weight of the entropy bonus at the start."""
     final_entropy: Weight = 0.02
@@ -54,7 +57,8 @@ class PPO(Section):
     max_grad_norm: Real = Field(default=0.5, gt=0)
     """Gradients are scaled down to this length."""
 
-    def annealed(self, progress: float) -> tuple[float, float]:
-        """The learning rate and the entropy's weight, this far through the run."""
+    def annealed(self, steps: int, total: int) -> tuple[float, float]:
+        """The learning rate and the entropy's weight for the update that begins after `steps` of `total`."""
+        progress, warmth = min(steps / total, 1), min((steps + self.rollout) / max(self.warmup, 1), 1)
         rate = self.learning_rate + progress * (self.final_learning_rate - self.learning_rate)
-        return rate, self.entropy + progress * (self.final_entropy - self.entropy)
+        return rate * warmth, self.entropy + progress * (self.final_entropy - self.entropy)

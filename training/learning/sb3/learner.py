@@ -111,8 +111,6 @@ class SB3Learner(BasePPO):
             raise InputError(problem, ("ppo", "minibatch"))
         if config.ppo.pull:
             raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
-        if config.ppo.overlap:
-            raise InputError("must be false with `algorithm: sb3`", ("ppo", "overlap"))
         if config.vary:
             raise InputError("`algorithm: sb3` trains on one game only", ("vary",))
         if config.precision == "bfloat16":
@@ -166,7 +164,7 @@ class SB3Learner(BasePPO):
             agent.network.load_state_dict(self.model.policy.state_dict())
 
     def update(self) -> dict[str, float]:
-        self._rate, self.model.ent_coef = self.config.ppo.annealed(min(self.steps / self.config.steps, 1))
+        self._rate, self.model.ent_coef = self.config.ppo.annealed(self.steps, self.config.steps)
         self.env.ended = self.env.truncated = 0
         try:
             with (
