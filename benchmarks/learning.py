@@ -16,14 +16,21 @@ from benchmarks.results import markdown_table, write_page
 SEEDS = (0, 1, 2)
 GAMES_AGAINST_PRETRAINED = 4000
 RELEASED = str(Path(__file__).with_name("released_flip_ppo.yaml"))
-SPRINT = 1_200_000
-"""The decisions in which `flip_ppo` catches up with the released recipe."""
+SPRINT = {
+    "steps": 1_100_000,
+    "ppo.games": 1024,
+    "ppo.rollout": 8192,
+    "ppo.minibatch": 2048,
+    "ppo.learning_rate": 0.012,
+}
+"""With these, `flip_ppo` catches up with the released recipe as early as it can."""
 
 METHOD = f"""Each row is the mean of the seeds {SEEDS}, and a bracket holds the least and the greatest. The recipes take turns on \
 two otherwise idle cores. Learning time counts the updates alone, and the whole command adds start-up, evaluations and \
 checkpoints. Each policy plays 20,000 games against `heuristic` and {GAMES_AGAINST_PRETRAINED:,} against `pretrained-v0`, on the \
 deals of seed 0. The recipes were tuned on other deals, and no run trained or was tuned against `pretrained-v0`. The released \
-recipe is [`released_flip_ppo.yaml`](../benchmarks/released_flip_ppo.yaml), run by today's code."""
+recipe is [`released_flip_ppo.yaml`](../benchmarks/released_flip_ppo.yaml), run by today's code. The sprint sets \
+{", ".join(f"`{key}={value}`" for key, value in SPRINT.items())}."""
 
 
 class Recipe(NamedTuple):
@@ -41,7 +48,7 @@ class Trial(NamedTuple):
 
 RECIPES = [
     Recipe("`flip_ppo` as released", RELEASED, {}),
-    Recipe(f"`flip_ppo`, `steps={SPRINT}`", "flip_ppo", {"steps": SPRINT}),
+    Recipe("`flip_ppo` as a sprint", "flip_ppo", SPRINT),
     Recipe("`flip_ppo`", "flip_ppo", {}),
     Recipe("`classic_ppo`", "classic_ppo", {}),
 ]

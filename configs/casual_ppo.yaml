@@ -5,11 +5,11 @@ format: 2
 game:
   name: casual
 
-steps: 8e6                # the learner's unforced decisions
+steps: 3e6                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 1
   heuristic: 1
 
 evaluation:
-  every: 2e6
+  every: 1e6

@@ -5,7 +5,8 @@ format: 2
 game:
   name: classic
 
-steps: 12e6               # the learner's unforced decisions
+steps: 2.5e6              # the learner's unforced decisions
+workers: 2
 
 opponents:                # each gets its weight's share of the tables
   self: 2
@@ -13,4 +14,4 @@ opponents:                # each gets its weight's share of the tables
   random: 1
 
 evaluation:
-  every: 2e6
+  every: 5e5

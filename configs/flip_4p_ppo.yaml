@@ -6,14 +6,11 @@ game:
   name: flip
   players: 4
 
-steps: 7e6                # the learner's unforced decisions
+steps: 3e6                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 3                 # all four seats learn, so these games give the most data
   heuristic: 1
-
-ppo:
-  entropy: 0.1            # Flip rewards exploring
 
 evaluation:
   every: 1e6

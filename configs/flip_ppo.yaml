@@ -19,11 +19,11 @@ opponents:                # each gets its weight's share of the tables
 
 ppo:
   games: 2048             # played at once
-  rollout: 16384          # decisions for each update
-  minibatch: 2048
+  rollout: 32768          # decisions for each update
+  minibatch: 4096
   epochs: 1               # fresh games are cheaper than a second pass
-  optimizer: soap         # or adam, with a learning rate of 5e-3
-  learning_rate: 0.012    # falls in a straight line to 0
+  optimizer: soap         # or adam
+  learning_rate: 0.005    # falls in a straight line to 0
   entropy: 0.1            # falls to final_entropy; Flip rewards exploring
   final_entropy: 0.02
   gae_lambda: 0.8

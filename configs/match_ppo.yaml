@@ -7,14 +7,14 @@ game:
   target_score: 500
   reward: points          # paid after each round; a match's win comes too late to learn from
 
-steps: 9e6                # the learner's unforced decisions
+steps: 3e6                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 1
   heuristic: 1
 
 evaluation:
-  every: 3e6
+  every: 1e6
   games: 400              # a match is some twenty rounds
   final_games: 4000
 

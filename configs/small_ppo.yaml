@@ -7,7 +7,7 @@ game:
   deck: small
   hand_size: 5
 
-steps: 6e5                # the learner's unforced decisions
+steps: 3e5                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 1
@@ -19,8 +19,8 @@ network:
 ppo:
   games: 512
   rollout: 8192
-  minibatch: 1024
-  learning_rate: 5e-3
+  learning_rate: 0.012    # a short run bears a higher rate
+  warmup: 30000
 
 evaluation:
-  every: 2e5
+  every: 1e5

@@ -11,11 +11,11 @@ game:
   jump_in: true
   uno_call: manual
 
-steps: 6e6                # the learner's unforced decisions
+steps: 3e6                # the learner's unforced decisions
 
 opponents:                # each gets its weight's share of the tables
   self: 2
   heuristic: 1
 
 evaluation:
-  every: 2e6
+  every: 1e6

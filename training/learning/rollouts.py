@@ -56,6 +56,18 @@ class Rollouts:
                 (capacity, max(game.layout.size for game in games)), np.uint8
             )
 
+    def lead_in(self, decisions: int) -> None:
+        """Play without recording, so that the tables stand at every stage of a game.
+
+        While they all move in step, each target leans on the value of a stage that nothing has been learnt
+        about. That error feeds on itself, and a value that is too high everywhere teaches a policy to stall.
+        """
+        for room in self.rooms:
+            for _ in range(decisions):
+                rows = room.seating.waiting()
+                room.seating.step(self.policy.act(room.batch.view(rows)) if len(rows) else None)
+                self._settle(room)
+
     def collect(self) -> tuple[dict[str, Array], int]:
         """Play until `size` decisions have a successor. Returns the buffer, and how many of it are new."""
         self.rooms.renew()

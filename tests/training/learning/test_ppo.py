@@ -176,7 +176,7 @@ def test_format_2_brings_the_new_recipe_and_format_1_keeps_the_old():
         return architecture_of(config)["kind"], config.ppo.rollout, config.ppo.value_weight
 
     assert meaning() == meaning(format=1) == ("symmetric", 32_768, 0.5)
-    assert meaning(format=2) == ("cards", 8192, 2)
+    assert meaning(format=2) == ("cards", 16_384, 2)
     assert meaning(format=2, ppo={"rollout": 32_768}) == ("cards", 32_768, 2)
     assert meaning(format=2, game="your_call")[0] == "mlp"
 
@@ -185,3 +185,13 @@ def test_the_learning_rate_rises_through_the_warmup_and_then_falls():
     settings = PPO(rollout=100, warmup=400, learning_rate=1)
     rates = [settings.annealed(steps, 1000)[0] for steps in (0, 100, 300, 500, 1000)]
     assert rates == pytest.approx([0.25, 0.45, 0.7, 0.5, 0])
+
+
+def test_after_a_lead_in_the_first_rollout_has_games_that_end():
+    def first_update(lead_in):
+        ppo = {"games": 256, "rollout": 512, "minibatch": 256, "lead_in": lead_in}
+        learner = start_learner(Config(format=2, game="flip", ppo=ppo, network={"width": 32}))
+        return learner.update()["games/ended"], learner.steps
+
+    ended, steps = first_update(64)
+    assert first_update(0)[0] < 2 and ended > 5 and steps < 1500

@@ -78,6 +78,8 @@ class PPOLearner(BasePPO):
         }
 
     def update(self) -> dict[str, float]:
+        if not self.steps:
+            self.rollouts.lead_in(self.settings.lead_in)
         decisions, new = self.collect()
         metrics, rollouts = self.learn(decisions), self.rollouts
         counts = self.group.sums(

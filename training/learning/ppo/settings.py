@@ -9,9 +9,10 @@ from uno_env.inputs.checks import Real, Whole, Word
 
 FORMAT_2_DEFAULTS: dict[str, Any] = {
     "games": 1024,
-    "rollout": 8192,
+    "rollout": 16_384,
     "optimizer": "soap",
-    "learning_rate": 0.012,
+    "learning_rate": 0.008,
+    "lead_in": 64,
     "warmup": 100_000,
     "entropy": 0.1,
     "value_weight": 2,
@@ -35,7 +36,9 @@ class PPO(Section):
     final_learning_rate: Weight = 0
     """Its rate at the end; it falls in a straight line."""
     warmup: Whole = Field(default=0, ge=0)
-    """The rate rises from 0 over this many steps, since no game has ended yet in the first roll-outs."""
+    """The rate rises from 0 over this many steps."""
+    lead_in: Whole = Field(default=0, ge=0, le=10**6)
+    """Decisions at each table before learning begins, which `steps` leaves out. SB3 makes none."""
     entropy: Weight = 0.06
     """The weight of the entropy bonus at the start."""
     final_entropy: Weight = 0.02
