@@ -32,7 +32,8 @@ def microseconds(agent: agents.Agent, views: list[uno_env.View]) -> float:
 
 def row(name: str, games: int) -> list[str]:
     game = uno_env.load_game(name)
-    batch, players = mid_game(game), (CardsAgent(Cards(game), game, {}), agents.load("pretrained-v0"))
+    as_loaded = CardsAgent(Cards(game).weights.arrays(), game, {})
+    batch, players = mid_game(game), (as_loaded, agents.load("pretrained-v0"))
     views = [batch.view(range(start, start + games)) for start in range(0, 64, games)]
     rounds = [[microseconds(player, views) for player in players] for _ in range(ROUNDS + 1)][1:]
     costs = [f"{statistics.median(column):.1f} µs" for column in zip(*rounds, strict=True)]

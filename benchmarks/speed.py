@@ -19,7 +19,7 @@ from training.outputs import plots
 ROUNDS, SECONDS = 9, 0.25
 HOUSE_RULES: dict[str, Any] = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
 
-COST_METHOD = "Training times run from the first evaluation to the end, and include evaluations. Memory is the peak of the resident set, summed over processes. With this small network, what holds two workers back is summing their gradients: with both cores busy, each of gloo's all-reduces takes milliseconds."
+COST_METHOD = "Training times run from the first evaluation to the end, and include evaluations. Memory is the peak of the resident set, summed over processes."
 
 RLCARD, RLCARD_GAMES = "RLCard, `env.step`", "RLCard, `tournament` (games)"
 SPIEL, SPIEL_CPP = "OpenSpiel from Python", "OpenSpiel's C++ roll-outs"
@@ -135,8 +135,8 @@ def long_rows() -> list[list[str]]:
     goal, their_time = theirs.summary["win_rates"]["random"]["win_rate"], theirs.rows[-1]["seconds"]
     ours = processes.train(
         "flip_ppo",
-        steps=3e6,
-        evaluation__every=250_000,
+        steps=1e6,
+        evaluation__every=100_000,
         evaluation__opponents="[random]",
         evaluation__games=4000,
     )
@@ -147,7 +147,7 @@ def long_rows() -> list[list[str]]:
     )
     return [
         [
-            f"time for `flip_ppo` (`steps=3e6`) to reach the {goal:.1%} against `random` that `flip_sb3` ends with",
+            f"time for `flip_ppo` (`steps=1e6`) to reach the {goal:.1%} against `random` that `flip_sb3` ends with",
             reached,
             *_verdict("0.25", our_time is not None and our_time <= their_time / 4),
         ],

@@ -67,6 +67,7 @@ def test_torchrls_gym_env_makes_ours():
         FOLDER / "flip_2p.safetensors",
         FOLDER / "your_call_2p.safetensors",
         ROOT / "tests/frozen/format_1/sb3.safetensors",
+        ROOT / "tests/frozen/format_2/cards.safetensors",
     ],
     ids=lambda file: file.stem,
 )

@@ -24,6 +24,7 @@ from training.tournaments.launch import load_settings
 SAMPLES = Path(__file__).parent / "format_1"
 FORMAT_2 = SAMPLES.with_name("format_2")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
+EXPECTED_2 = json.loads((FORMAT_2 / "expected.json").read_text())
 
 
 def holds(whole, part):
@@ -50,15 +51,28 @@ def test_a_short_config_means_what_it_did():
     ]
 
 
+def test_a_short_config_of_format_2_means_what_it_did():
+    assert holds(load_config(FORMAT_2 / "config.yaml", None)[0].model_dump(mode="json"), EXPECTED_2["config"])
+
+
 @pytest.mark.parametrize(
-    ("samples", "kind"), [(SAMPLES, "symmetric"), (SAMPLES, "mlp"), (SAMPLES, "sb3"), (FORMAT_2, "symmetric")]
+    ("samples", "kind"),
+    [
+        (SAMPLES, "symmetric"),
+        (SAMPLES, "mlp"),
+        (SAMPLES, "sb3"),
+        (FORMAT_2, "symmetric"),
+        (FORMAT_2, "cards"),
+    ],
 )
 def test_weights_give_the_same_opinion(samples, kind):
     agent = agents.load(samples / f"{kind}.safetensors")
     env = uno_env.env(agent.game)
     env.reset(seed=0)
     probabilities, value = agent.assess(env.view())
-    assert np.allclose([*probabilities[0, env.view().action_mask[0]], *value], EXPECTED[kind], atol=1e-4)
+    assert np.allclose(
+        [*probabilities[0, env.view().action_mask[0]], *value], (EXPECTED | EXPECTED_2)[kind], atol=1e-4
+    )
 
 
 def test_a_run_folder_plays_and_goes_on(tmp_path):
