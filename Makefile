@@ -2,15 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := --constraint constraints.txt
 
-.PHONY: train test test-slow browser benchmark docs
+.PHONY: train test lint test-quick test-slow browser benchmark docs
 
 train: .venv/installed-base
 	$(BIN)/python -m training.train configs/flip_ppo.yaml
 
 test: .venv/installed-dev
+	$(MAKE) --no-print-directory --jobs 2 lint test-quick
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+test-quick: .venv/installed-dev
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2
 
 test-slow: .venv/installed-dev .venv/installed-slow .venv-trainers/installed browser

@@ -11,8 +11,8 @@ OUTCOMES = st.sampled_from(["0", "3", "100", "strike", "double", "switch_own", "
 
 
 def examples(count):
-    """`make test` tries a third of them, and `make test-slow` all."""
-    return settings(max_examples=count if os.environ.get("ALL_EXAMPLES") else count // 3)
+    """`make test` tries a fifth of them, and `make test-slow` all."""
+    return settings(max_examples=count if os.environ.get("ALL_EXAMPLES") else count // 5)
 
 
 @st.composite

@@ -44,6 +44,7 @@ def test_the_links_lead_somewhere(page):
             ]
 
 
+@pytest.mark.slow
 @every_page
 def test_every_code_block_runs(page, tmp_path):
     (tmp_path / "configs").symlink_to(ROOT / "configs")

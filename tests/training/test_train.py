@@ -87,6 +87,7 @@ def test_the_command_writes_the_run_folder(tmp_path):
     assert agents.load(folder / "best.safetensors").game.players == 3
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_display(tmp_path):
     (tmp_path / "tiny.yaml").write_text(yaml.dump(TINY))
     ours, theirs = pty.openpty()

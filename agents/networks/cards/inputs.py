@@ -142,11 +142,11 @@ def _constants(game: Game) -> Array:
     into["numbers"][:NUMBERS, :2] = (ranks[:, None] == [7, 0]) * options["seven_zero"]
     into["numbers"][:NUMBERS, 2] = ranks / NUMBERS * points_count
     into["seats"][game.players // 2, 1] = game.teams
-    into["options"][:] = _options(game)
+    into["options"][:] = _option_values(game)
     return constants
 
 
-def _options(game: Game) -> list[float]:
+def _option_values(game: Game) -> list[float]:
     """All that decide how the game is played, and never `reward`, `max_moves` or `on_illegal`."""
     options = game.options_of_play
     deck = options["deck"]

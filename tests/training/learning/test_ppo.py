@@ -76,7 +76,14 @@ def test_a_stalled_round_is_a_loss_in_training():
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "kind"), [("ppo", "cards"), ("ppo", "symmetric"), ("ppo", "mlp"), ("sb3", "mlp")]
+    ("algorithm", "kind"),
+    [
+        ("ppo", "cards"),
+        *(
+            pytest.param(*pair, marks=pytest.mark.slow)
+            for pair in [("ppo", "symmetric"), ("ppo", "mlp"), ("sb3", "mlp")]
+        ),
+    ],
 )
 def test_a_short_run_really_learns(tmp_path, algorithm, kind):
     config = {

@@ -67,6 +67,7 @@ def stop_early(folder, config=CONFIG):
         train(config, folder, callback=interrupt, progress=False)
 
 
+@pytest.mark.slow
 def test_signals_and_kills_at_any_moment_change_nothing(tmp_path, left_alone):
     folder, arguments = tmp_path / "run", begin(tmp_path)
     moments = [

@@ -39,13 +39,14 @@ def test_a_changed_entrant_is_named_and_its_games_alone_are_played_again(tmp_pat
     (tmp_path / "other.py").write_text("def choose(table): return table.legal_moves[0]")
     (tmp_path / "helper.py").write_text("FATAL, PLACE = 'red 5', 0")
     agents = ["other=other.py:choose", "random", f"mine={name}"]
+    short = {"games": 100, "max_moves": 100}  # its last move is mostly a draw, which stalls the game
     with pytest.raises(ValueError, match="bot mine raised"):
-        play(tmp_path / "out", agents, games=200)
+        play(tmp_path / "out", agents, **short)
     played = sum("mine" in (row["agent"], row["opponent"]) for row in games_in(tmp_path / "out"))
     (tmp_path / "helper.py").write_text("FATAL, PLACE = None, -1")
     resume(tmp_path / "out", progress=False)
     assert capsys.readouterr().out == f"mine has changed, so its {played} games are played again.\n"
-    assert results_in(tmp_path / "out") == results_in(play(tmp_path / "clean", agents, games=200).folder)
+    assert results_in(tmp_path / "out") == results_in(play(tmp_path / "clean", agents, **short).folder)
 
 
 def test_so_is_a_function_that_was_passed_as_an_object(tmp_path, break_off, capsys):

@@ -85,6 +85,7 @@ caching._CacheLocator.ensure_cache_path = refuse
     assert run.stdout == "12\n" and "NUMBA_CACHE_DIR" in run.stderr
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_or_a_full_disk_costs_only_a_compilation(call, tmp_path):
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))"
     assert [call(10, before=before).stdout for before in (full_disk, "")] == ["12\n", "12\n"]

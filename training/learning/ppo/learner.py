@@ -121,8 +121,7 @@ class PPOLearner(BasePPO):
                 for rows in torch.from_numpy(order).to(self.device).tensor_split(self.minibatches):
                     batch = Decisions(**{name: tensor.index_select(0, rows) for name, tensor in data.items()})
                     losses.append(self.backpropagate(batch, entropy_weight))
-                    torch.nn.utils.clip_grad_norm_(self.parameters, settings.max_grad_norm, foreach=True)
-                    self.optimizer.step()
+                    self.descend()
         self.policy.network.eval()
         self.group.follow_leader(self.parameters)
         if self.slow:
@@ -151,6 +150,10 @@ class PPOLearner(BasePPO):
         (total * (len(value) / self.settings.minibatch)).backward()
         self.group.sum_gradients(self.parameters)
         return Loss(*(term.detach() for term in loss))
+
+    def descend(self) -> None:
+        torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.max_grad_norm)
+        self.optimizer.step()
 
     def further_loss(self, batch: Decisions, policy: MaskedCategorical, value: Tensor) -> Tensor | float:
         """The KL penalty towards the moving average."""
