@@ -21,7 +21,7 @@ test-quick: .venv/installed-dev
 test-slow: .venv/installed-dev .venv/installed-slow .venv-trainers/installed browser
 	$(BIN)/pytest -q --numprocesses 2 tests/uno_env tests/agents  # again, as users run them: without bounds checks
 	ALL_EXAMPLES=1 NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q --numprocesses 2 -m hypothesis
-	$(BIN)/pytest -q -m slow --durations 10
+	$(BIN)/pytest -q --numprocesses 2 -m slow --durations 10
 
 # As root on Debian this takes Chromium and Xvfb from apt. Elsewhere Playwright fetches a Chromium if there is none.
 browser: .venv/installed-slow

@@ -12,7 +12,7 @@ from torchrl.objectives import ClipPPOLoss
 import uno_env
 from training.tournament import tournament
 
-GAME = uno_env.load_game("your_call", rounds=1)  # an illegal move raises
+GAME = uno_env.load_game("classic", deck="tiny", hand_size=2, reshuffle=False)  # an illegal move raises
 SEEN = ("observation", "observation")
 
 
@@ -50,7 +50,8 @@ def decisions(env: PettingZooWrapper, actor: ProbabilisticActor) -> TensorDict:
     return rows[rows["mask"]]  # an idle seat has a row too, in which every action counts as legal
 
 
-def main(updates: int = 25) -> None:
+def main(updates: int = 15) -> None:
+    torch.manual_seed(0)
     ours = uno_env.env(GAME, skip_forced=True)
     env = PettingZooWrapper(ours, group_map={"seats": ours.possible_agents}, use_mask=True)
     network = Network(GAME.action_count)
@@ -72,7 +73,7 @@ def main(updates: int = 25) -> None:
             optimizer.zero_grad()
             (terms["loss_objective"] + terms["loss_critic"] + terms["loss_entropy"]).backward()
             optimizer.step()
-    print(tournament({"torchrl": Trained(network), "random": "random"}, GAME, games=2000))
+    print(tournament({"torchrl": Trained(network), "uniform": "uniform"}, GAME, games=2000))
 
 
 if __name__ == "__main__":

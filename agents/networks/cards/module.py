@@ -26,7 +26,7 @@ GAINS = Weights(
     **dict.fromkeys(("card", "color", "table", "deeper"), 2**0.5),
     **dict.fromkeys(("move", "card_to_move", "color_to_move", "table_to_move"), 1.0),
     **dict.fromkeys(("card_to_color", "color_to_table"), 0.5),
-    **dict.fromkeys(("score", "value"), 0.01),
+    **dict.fromkeys(("score", "table_to_value"), 0.01),
 )
 
 
@@ -97,7 +97,7 @@ class Cards(nn.Module):
             + (table @ weights.table_to_move)[:, None]
         ).relu()
         logits = (moves * (self.kind_of_move @ weights.score)).sum(2).float() + self.play_bias
-        return torch.where(action_mask, logits, MASKED), (table @ weights.value).float()
+        return torch.where(action_mask, logits, MASKED), (table @ weights.table_to_value).float()
 
     def _card_features(self, x: dict[str, Tensor], action_mask: Tensor) -> Tensor:
         """(B, colours, ranks, features)."""

@@ -50,7 +50,7 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
     rectify(colors)
 
     colors_of_tables = pooled(colors, features.table_of_color, len(values))
-    depth, width = len(weights.deeper) + 1, len(weights.value)
+    depth, width = len(weights.deeper) + 1, len(weights.table_to_value)
     tables = zeros(depth * len(values), width).reshape(depth, len(values), width)
     add_product(tables[0], features.tables, weights.table)
     add_product(tables[0], colors_of_tables, weights.color_to_table)
@@ -76,7 +76,7 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
         score = dot(moves[move], weights.score[KIND_OF_MOVE[action]])
         logits[i, action] = score + PLAY_BIAS * (action < NAME_COLOR)
     for i in range(len(values)):
-        values[i] = dot(tables[-1][i], weights.value)
+        values[i] = dot(tables[-1][i], weights.table_to_value)
     return Codes(
         cards, cards_of_colors, colors, colors_of_tables, tables, cards_of_moves, colors_of_moves, moves
     )
@@ -123,8 +123,8 @@ def backward(
 
     table_errors = product(errors_of_tables, transposed.table_to_move)
     for i in range(len(value_errors)):
-        add_scaled(table_errors[i], transposed.value, value_errors[i])
-        add_scaled(gradient.value, codes.tables[-1][i], value_errors[i])
+        add_scaled(table_errors[i], transposed.table_to_value, value_errors[i])
+        add_scaled(gradient.table_to_value, codes.tables[-1][i], value_errors[i])
     for layer in range(len(transposed.deeper) - 1, -1, -1):
         rectify_backwards(table_errors, codes.tables[layer + 1])
         add_product(gradient.deeper[layer], codes.tables[layer].T, table_errors)

@@ -28,7 +28,7 @@ class Weights(NamedTuple):
     table_to_move: Any
     score: Any
     """A row for each kind of move."""
-    value: Any
+    table_to_value: Any
 
     def arrays(self) -> "Weights":
         """For tensors: numpy arrays that share their memory."""
@@ -55,5 +55,5 @@ def shapes(width: int, depth: int) -> Weights:
         color_to_move=(color, color),
         table_to_move=(table, color),
         score=(MOVE_KINDS, color),
-        value=(table,),
+        table_to_value=(table,),
     )

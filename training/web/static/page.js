@@ -168,8 +168,8 @@ async function openFile() {
   const reader = new FileReader();
   reader.readAsText(file);
   await new Promise((resolve) => (reader.onloadend = resolve));
-  // A record starts with a brace at the start of a line, and may be pretty-printed over several.
-  const lines = (reader.result ?? "").split(/\n(?=\{)/).filter((line) => line.trim());
+  // A record may be pretty-printed, so a line that is indented or closes a brace belongs to the one before it.
+  const lines = (reader.result ?? "").split(/\n(?=[^\s}])/).filter((line) => line.trim());
   $("file").value = "";
   if (!lines.length) return complain(`${file.name} holds no record.`);
   showReplay({ count: lines.length, get: (number) => lines[number] }, 1, 0);
