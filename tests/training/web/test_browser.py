@@ -186,7 +186,7 @@ def test_a_tournaments_records_open_and_their_names_stay_text(browser, tmp_path)
         says(page, "of 2", "#count")
         page.fill("#number", "2")
         page.press("#number", "Enter")
-        says(page, "Record 2: this is no game record", "#problem")
+        says(page, "Record 2: not JSON", "#problem")
         assert_refused(
             run("play", "random", "--port", page.url.split(":")[2].strip("/")), "choose another --port"
         )
