@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from typing import Any
 
 import agents
 import uno_env
@@ -32,7 +33,8 @@ def microseconds(agent: agents.Agent, views: list[uno_env.View]) -> float:
 
 def row(name: str, games: int) -> list[str]:
     game = uno_env.load_game(name)
-    as_loaded = CardsAgent(Cards(game).weights.arrays(), game, {})
+    arrays: Any = Cards(game).weights.arrays()
+    as_loaded = CardsAgent(arrays, game, {})
     batch, players = mid_game(game), (as_loaded, agents.load("pretrained-v0"))
     views = [batch.view(range(start, start + games)) for start in range(0, 64, games)]
     rounds = [[microseconds(player, views) for player in players] for _ in range(ROUNDS + 1)][1:]
