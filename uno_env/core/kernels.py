@@ -35,6 +35,16 @@ _SETTINGS: dict[str, Any] = {
 _kernel_modules = {__name__, Pipeline.__module__}
 
 
+def _name_in_symbols(record: Any) -> tuple[str, tuple[()]]:
+    """Numba numbers structs as a process meets them. Two games that were cached by different processes could
+    then share the symbol of a kernel such as `open_game`, and one would run the other's code on its state.
+    """
+    return f"Record_{hashlib.sha256(record.name.encode()).hexdigest()[:16]}", ()
+
+
+numba.types.Record.mangling_args = property(_name_in_symbols)
+
+
 def kernel(function: F) -> F:
     """Compile a function that only other compiled functions call."""
     return _kernel(function)

@@ -94,3 +94,19 @@ def test_a_damaged_cache_or_a_full_disk_costs_only_a_compilation(call, tmp_path)
         file.write_bytes(file.read_bytes()[:size])
         assert call(10).stdout == "12\n"
     assert call(10).stderr == ""
+
+
+SYMBOLS = """
+import sys, numba, uno_env
+from numba.core.itanium_mangler import mangle_type
+types = {name: numba.from_dtype(uno_env.load_game(name).dtype) for name in sys.argv[1:]}
+print(*(mangle_type(types[name]) for name in sorted(types)))
+"""
+
+
+def test_a_games_symbols_do_not_depend_on_which_game_a_process_met_first():
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", SYMBOLS, *order], env=ENVIRONMENT, text=True).split()
+        for order in (["flip", "your_call"], ["your_call", "flip"])
+    )
+    assert first == second and len(set(first)) == 2
