@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.commands import ROOT
+from tests.commands import ENVIRONMENT, ROOT
 from uno_env.core.kernels import NOTICE
 from uno_env.games.uno.entry_points import step_games
 
