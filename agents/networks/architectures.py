@@ -33,7 +33,7 @@ def _stack(sizes: list[int]) -> nn.Sequential:
 
 
 class _Input(nn.Module):
-    """A first layer on raw bytes. The scales go into the small weight matrix, not over the large batch."""
+    """A first layer on raw bytes."""
 
     scale: Tensor
 
@@ -43,7 +43,7 @@ class _Input(nn.Module):
         self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32), persistent=False)
 
     def forward(self, raw: Tensor) -> Tensor:
-        return sparse.linear(raw, self.linear.weight * self.scale, self.linear.bias)
+        return sparse.linear(raw, self.scale, self.linear)
 
 
 def _limits(game: Game) -> Tensor:

@@ -56,7 +56,7 @@ class SB3MLP(nn.Module):
 
     def _run(self, observation: Tensor, stack: str, head: nn.Linear) -> Tensor:
         layers: list[Any] = [*self.mlp_extractor[stack].children(), head]
-        hidden = sparse.linear(observation.flatten(1), layers[0].weight * self.scale, layers[0].bias)
+        hidden = sparse.linear(observation.flatten(1), self.scale, layers[0])
         for layer in layers[1:]:
             hidden = layer(hidden)
         return hidden

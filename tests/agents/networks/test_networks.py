@@ -132,8 +132,8 @@ def test_loading_leaves_torchs_generator_alone(saved):
 
 def test_the_sparse_layer_agrees_with_the_dense_one():
     raw, layer = torch.from_numpy(view_of(FLIP).observation), torch.nn.Linear(FLIP.layout.size, 37)
-    found = []
-    for out in (sparse.linear(raw, layer.weight, layer.bias), layer(raw.float())):
+    raw, scale, found = raw.repeat(5, 1), torch.tensor(FLIP.layout.scale), []  # more rows than one block
+    for out in (sparse.linear(raw, scale, layer), layer(raw * scale)):
         found.append([out, *torch.autograd.grad(out.sin().mean(), list(layer.parameters()))])
     torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
