@@ -3,7 +3,9 @@
 import statistics
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks import processes
 from benchmarks.results import markdown_table, write_page
@@ -12,9 +14,36 @@ from training.learning.checkpoints import Checkpoints
 from training.learning.workers import start_learner
 from training.runs.launch import load_config
 
-SHORT = {"steps": 1e6, "evaluation__opponents": "[]"}
-SPLITS = [(1, 1), (1, 2), (2, 1)]
-"""Workers, and the threads of each."""
+SHORT = {"steps": 700_000, "evaluation__opponents": "[]"}
+ROUNDS = 3
+
+
+class Split(NamedTuple):
+    runs: int
+    workers: int
+    threads: int
+
+
+SPLITS = {
+    "one worker": Split(1, 1, 1),
+    "one worker with two threads": Split(1, 1, 2),
+    "two workers": Split(1, 2, 1),
+    "two unrelated runs at once, summed": Split(2, 1, 1),
+}
+
+
+def rate(split: Split) -> float:
+    def run(_: int) -> float:
+        return processes.train("flip_ppo", workers=split.workers, threads=split.threads, **SHORT).rate
+
+    with ThreadPoolExecutor(split.runs) as pool:
+        return sum(pool.map(run, range(split.runs)))
+
+
+def row(name: str, rates: list[float], alone: list[float]) -> list[str]:
+    ratios = sorted(own / one for own, one in zip(rates, alone, strict=True))
+    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+    return [name, f"{statistics.median(rates):,.0f}", f"**{statistics.median(ratios):.2f}**", spread]
 
 
 def checkpoint_share() -> tuple[float, float]:
@@ -32,21 +61,18 @@ def checkpoint_share() -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    rates = [
-        processes.train("flip_ppo", workers=workers, threads=threads, **SHORT).rate
-        for workers, threads in SPLITS
-    ]
+    rates: dict[str, list[float]] = {name: [] for name in SPLITS}
+    for _ in range(ROUNDS):
+        for name, split in SPLITS.items():
+            rates[name].append(rate(split))
     seconds, share = checkpoint_share()
     write_page(
         "workers",
         "Cores and checkpoints",
-        "The median rate of the updates in a million decisions of `flip_ppo`, one run after the other.",
+        f"A rate is the median of the updates in {SHORT['steps']:,} decisions of `flip_ppo`. The splits take turns for {ROUNDS} rounds. Unrelated runs never wait for each other, so they show the most that this machine's second core can give. The kernels of `cards` use one thread.",
         markdown_table(
-            ["workers", "threads each", "decisions a second", "ratio"],
-            [
-                [*map(str, split), f"{rate:,.0f}", f"{rate / rates[0]:.2f}"]
-                for split, rate in zip(SPLITS, rates, strict=True)
-            ],
+            ["split", "decisions a second", "ratio", "range"],
+            [row(name, found, rates["one worker"]) for name, found in rates.items()],
         ),
         f"A checkpoint of `flip_ppo` takes {1000 * seconds:.0f} ms, which is {share:.1%} of the run's time.",
     )

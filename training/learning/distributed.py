@@ -11,7 +11,6 @@ import numpy as np
 import psutil
 import torch
 import torch.distributed as dist
-from torch.nn.utils import parameters_to_vector
 
 from training.learning.checkpoints import pack, unpack
 from uno_env.core.structs import Array
@@ -82,19 +81,22 @@ class Group:
     def sum_gradients(self, parameters: list[torch.nn.Parameter]) -> None:
         if self.size == 1:
             return
-        parts = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
-        total = self.sum(torch.cat([part.reshape(-1) for part in parts]))
-        for parameter, part in zip(parameters, total.split([p.numel() for p in parameters]), strict=True):
-            parameter.grad = part.view_as(parameter)
+        totals = self._sum_each([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
+        for parameter, total in zip(parameters, totals, strict=True):
+            parameter.grad = total
 
     def follow_leader(self, parameters: list[torch.nn.Parameter]) -> None:
         """Take worker 0's weights. Other processors round differently, so the copies could drift apart."""
         if self.size > 1:
-            weights = self.sum(parameters_to_vector(parameters).detach() * (self.rank == 0))
-            for parameter, part in zip(
-                parameters, weights.split([p.numel() for p in parameters]), strict=True
-            ):
-                parameter.data.copy_(part.view_as(parameter))
+            leaders = self._sum_each([p.detach() * (self.rank == 0) for p in parameters])
+            for parameter, weights in zip(parameters, leaders, strict=True):
+                parameter.data.copy_(weights)
+
+    def _sum_each(self, tensors: list[torch.Tensor]) -> list[torch.Tensor]:
+        """They travel as one message."""
+        total = self.sum(torch.cat([tensor.reshape(-1) for tensor in tensors]))
+        parts = total.split([tensor.numel() for tensor in tensors])
+        return [part.view_as(tensor) for part, tensor in zip(parts, tensors, strict=True)]
 
     def order(self, command: int = 0) -> int:
         """The leader's command, on every worker."""

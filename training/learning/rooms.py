@@ -1,5 +1,6 @@
 """The tables that a worker trains at. A batch has one game, so under `vary` they stand in several rooms."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -53,8 +54,8 @@ class Rooms(list[Room]):
         self._opponents, self._seed, self._stall_moves = opponents, seed, stall_moves
         games = variety.every_game(self._game, self._vary, MOST_ROOMS)
         self._drawing = games is None
-        for place in range(self.count_for(config)):
-            self.append(self._open(games[place] if games else None))
+        for game in games or repeat(None, MOST_ROOMS):
+            self.append(self._open(game))
 
     @staticmethod
     def count_for(config: Config) -> int:

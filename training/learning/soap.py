@@ -73,7 +73,6 @@ def _follow(state: dict[str, Any], gradient: Tensor, bases: Bases) -> None:
 
 def _eigenvectors(covariance: Tensor) -> Tensor:
     """In the order of their eigenvalues, so that Adam's second moments still fit them."""
-    exact = (
-        (covariance.cpu() if covariance.is_mps else covariance).nan_to_num().double()
-    )  # mps has no doubles
+    place = "cpu" if covariance.is_mps else covariance.device  # mps has no doubles
+    exact = covariance.to(place).nan_to_num().double()
     return torch.linalg.eigh(exact).eigenvectors.to(covariance).contiguous()

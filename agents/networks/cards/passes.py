@@ -6,6 +6,7 @@ from agents.networks.cards.features import KIND_OF_MOVE, Features, features_of
 from agents.networks.cards.weights import Weights
 from agents.networks.logits import MASKED, PLAY_BIAS
 from agents.networks.matrices import (
+    add_picked,
     add_pooled,
     add_product,
     add_scaled,
@@ -35,7 +36,6 @@ class Codes(NamedTuple):
     tables: Array
     """(depth, decisions, width)."""
     cards_of_moves: Array
-    colors_of_moves: Array
     moves: Array
 
 
@@ -59,14 +59,11 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
         add_product(tables[layer + 1], tables[layer], weights.deeper[layer])
         rectify(tables[layer + 1])
 
-    cards_of_moves, colors_of_moves = (
-        picked(cards, features.card_of_move),
-        picked(colors, features.color_of_move),
-    )
+    cards_of_moves = picked(cards, features.card_of_move)
     moves = picked(product(tables[-1], weights.table_to_move), features.table_of_move)
     add_product(moves, features.moves, weights.move)
     add_product(moves, cards_of_moves, weights.card_to_move)
-    add_product(moves, colors_of_moves, weights.color_to_move)
+    add_picked(moves, product(colors, weights.color_to_move), features.color_of_move)
     rectify(moves)
 
     for i in range(logits.size):
@@ -77,9 +74,7 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
         logits[i, action] = score + PLAY_BIAS * (action < NAME_COLOR)
     for i in range(len(values)):
         values[i] = dot(tables[-1][i], weights.table_to_value)
-    return Codes(
-        cards, cards_of_colors, colors, colors_of_tables, tables, cards_of_moves, colors_of_moves, moves
-    )
+    return Codes(cards, cards_of_colors, colors, colors_of_tables, tables, cards_of_moves, moves)
 
 
 @array_entry_point
@@ -116,9 +111,10 @@ def backward(
         add_scaled(gradient.score[kind], codes.moves[move], error)
     rectify_backwards(move_errors, codes.moves)
     errors_of_tables = pooled(move_errors, features.table_of_move, len(value_errors))
+    errors_of_colors = pooled(move_errors, features.color_of_move, len(codes.colors))
     add_product(gradient.move, features.moves.T, move_errors)
     add_product(gradient.card_to_move, codes.cards_of_moves.T, move_errors)
-    add_product(gradient.color_to_move, codes.colors_of_moves.T, move_errors)
+    add_product(gradient.color_to_move, codes.colors.T, errors_of_colors)
     add_product(gradient.table_to_move, codes.tables[-1].T, errors_of_tables)
 
     table_errors = product(errors_of_tables, transposed.table_to_move)
@@ -134,7 +130,7 @@ def backward(
     add_product(gradient.color_to_table, codes.colors_of_tables.T, table_errors)
 
     color_errors = picked(product(table_errors, transposed.color_to_table), features.table_of_color)
-    add_pooled(color_errors, product(move_errors, transposed.color_to_move), features.color_of_move)
+    add_product(color_errors, errors_of_colors, transposed.color_to_move)
     rectify_backwards(color_errors, codes.colors)
     add_product(gradient.color, features.colors.T, color_errors)
     add_product(gradient.card_to_color, codes.cards_of_colors.T, color_errors)
