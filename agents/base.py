@@ -3,6 +3,7 @@
 import functools
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from uno_env import View
@@ -32,6 +33,8 @@ class Agent(ABC):
     version: str | None = None
     """A built-in agent's versioned name, such as `heuristic-v0`."""
     seed = 0
+    act_apart: Callable[..., Array] | None = None
+    """Not part of the interface: `act`, if each game gets the move that it would get in a view of its own."""
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = whole_number("seed", seed, 0)

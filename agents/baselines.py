@@ -30,6 +30,8 @@ class Uniform(Agent):
         choose_evenly(view.action_mask, self.preferred(view), view.random_keys(self.seed), actions)
         return actions
 
+    act_apart = act
+
 
 class Random(Uniform):
     """Uniform over the legal `play ...` moves if there are any, else over all legal moves."""

@@ -64,6 +64,8 @@ class RLCardRule(Agent):
                     actions[i] = self._choose(hands[i], legal, int(in_force))
         return actions
 
+    act_apart = act
+
     def _choose(self, counts: list[int], legal: list[int], in_force: int) -> int:
         faces = [face for face, count in enumerate(counts) for _ in range(count)]
         # RLCard gives a wild in the hand a colour by chance.

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +13,10 @@ import numpy as np
 from agents.base import Agent
 from agents.bot_folders import OURS, enter
 from agents.importing import file_of, one_line
-from uno_env import Table, View
+from uno_env import Game, Table, View
 from uno_env.core.structs import Array
+from uno_env.engine.events import EventLog
+from uno_env.engine.table import Tables
 from uno_env.inputs.checks import InputError, brief, plain_word, whole_numbers
 
 MEMORIES_KEPT = 2**18
@@ -36,12 +38,12 @@ class BotError(InputError):
         return f"bot {self.bot} {self.problem}"
 
 
-class RelayedError(Exception):
-    """A fault that happened in another process: its `args` are the problem and the traceback."""
+class DescribedError(Exception):
+    """A bot's fault that is in words already, as from another process: the problem, and the traceback."""
 
 
 def describe_fault(error: BaseException) -> tuple[str, str]:
-    if isinstance(error, RelayedError):
+    if isinstance(error, DescribedError):
         return error.args[0], error.args[1]
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__name__", "").partition(".")[0] in OURS:
@@ -55,13 +57,15 @@ def raised(bot: str, error: BaseException, games: list[int], actions: Array) -> 
     return BotError(bot, problem, games, actions, details)
 
 
-class Decision(NamedTuple):
-    """What a function's table does not say of itself."""
+Owner = tuple[int, int]
+"""A game's id and a seat, which own a memory."""
 
-    owner: tuple[int, int]
-    """The game's id and the seat, which own a memory."""
-    first: bool
-    random_key: int
+
+class Decisions(NamedTuple):
+    tables: Tables
+    owners: list[Owner]
+    firsts: list[bool]
+    """Whether each is its owner's first."""
 
 
 class UserBot(Agent):
@@ -75,48 +79,62 @@ class FunctionBot(UserBot):
     def __init__(self, function: Callable[[Table], Any], seed: int = 0) -> None:
         super().__init__(seed)
         self.function = function
-        self._memories: dict[tuple[int, int], dict[Any, Any]] = {}
+        self._memories: dict[Owner, dict[Any, Any]] = {}
 
     def act(self, view: View) -> Array:
-        enter(self.folder)
         actions = np.full(len(view), -1, np.int64)
-        decisions = map(Decision, _owners(view), view.first.tolist(), view.random_keys(self.seed).tolist())
-        for i, decision in enumerate(decisions):
-            table = view.table(i, self.seed)
-            legal = dict(zip(table.legal_moves, view.action_mask[i].nonzero()[0].tolist(), strict=True))
-            if not legal:
-                actions[i] = 0
-                continue
-            try:
-                move = self.ask(table, decision)
-            except (Exception, SystemExit) as error:
-                raise raised(self.name, error, [i], actions) from error
-            if not (isinstance(move, str) and move in legal):
-                spelt = {plain_word(name): name for name in legal}
-                if not isinstance(move, str) or plain_word(move) not in spelt:
-                    problem = f"returned {brief(move)}, which is no legal move; legal: {', '.join(legal)}"
-                    raise BotError(self.name, problem, [i], actions)
-                move = spelt[plain_word(move)]
-            actions[i] = legal[move]
+        try:
+            for i, action in enumerate(self.answers(view)):
+                actions[i] = action
+        except DescribedError as error:
+            raise raised(self.name, error, [int(actions.argmin())], actions) from error.__cause__
         return actions
 
-    def ask(self, table: Table, decision: Decision) -> Any:
-        if decision.first or decision.owner not in self._memories:
-            self._memories[decision.owner] = {}
-            if len(self._memories) > MEMORIES_KEPT:  # nobody calls `finish`: forget the oldest game
-                del self._memories[next(iter(self._memories))]
-        table.memory = self._memories[decision.owner]
-        return self.function(table)
+    act_apart = act
+
+    def answers(self, view: View) -> Iterator[int]:
+        tables, logs = view.tables(self.seed, range(len(view)))
+        return self.decide(view.game, Decisions(tables, _owners(view), view.first.tolist()), logs)
+
+    def decide(self, game: Game, decisions: Decisions, logs: Iterable[EventLog]) -> Iterator[int]:
+        """The function is called once for each action that is taken from here."""
+        enter(self.folder)
+        tables, owners, firsts = decisions
+        for i, (table, owner, first) in enumerate(zip(tables.each(game, logs), owners, firsts, strict=True)):
+            if first or owner not in self._memories:
+                self._memories[owner] = {}
+                if len(self._memories) > MEMORIES_KEPT:  # nobody calls `finish`: forget the oldest game
+                    del self._memories[next(iter(self._memories))]
+            table.memory = self._memories[owner]
+            yield _action_of(self._ask(table), tables, i) if table.legal_moves else 0
+
+    def _ask(self, table: Table) -> Any:
+        try:
+            return self.function(table)
+        except (Exception, SystemExit) as error:
+            raise DescribedError(*describe_fault(error)) from error
 
     def finish(self, view: View, rewards: Array) -> None:
         self.forget(_owners(view))
 
-    def forget(self, owners: list[tuple[int, int]]) -> None:
+    def forget(self, owners: list[Owner]) -> None:
         for owner in owners:
             self._memories.pop(owner, None)
 
 
-def _owners(view: View) -> list[tuple[int, int]]:
+def _action_of(move: Any, tables: Tables, i: int) -> int:
+    if isinstance(move, str):
+        try:
+            return tables.action_of(i, move)
+        except ValueError:
+            for name, action in tables.legal_moves(i).items():
+                if plain_word(name) == plain_word(move):
+                    return action
+    legal = tables.legal_moves(i)
+    raise DescribedError(f"returned {brief(move)}, which is no legal move; legal: {', '.join(legal)}", "")
+
+
+def _owners(view: View) -> list[Owner]:
     return list(zip(view.game_id.tolist(), view.seat.tolist(), strict=True))
 
 

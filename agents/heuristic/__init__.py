@@ -21,3 +21,5 @@ class Heuristic(Agent):
             view.game.rules, view.observation, view.action_mask, view.random_keys(self.seed), scratch, actions
         )
         return actions
+
+    act_apart = act

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 COLDEST = 1e-6
 """In place of temperature 0, where a guess with a floor must still be sampled."""
+ROUNDING = np.float32(1e-4)
+"""Well above the most by which a logit differs between batches of different sizes."""
 
 
 class NetworkAgent(Agent):
@@ -101,8 +103,23 @@ class NetworkAgent(Agent):
         return evaluate(self.forward, self.network, inputs, action_mask, self.bfloat16)
 
     def act(self, view: View) -> Array:
+        return self._choose(view, self._logits(view))
+
+    def act_apart(self, view: View) -> Array:
+        """Torch's rounding depends on the batch, so a choice that it could tip is made again alone."""
+        logits = self._logits(view)
+        actions = self._choose(view, logits.copy())
+        sides = np.sign(np.arange(logits.shape[1]) - actions[:, None])
+        before, after = (self._choose(view, logits + ROUNDING * (sides == side)) for side in (-1, 1))
+        for i in np.flatnonzero((before != actions) | (after != actions)) if len(view) > 1 else ():
+            actions[i] = self.act(view.select([i]))[0]
+        return actions
+
+    def _logits(self, view: View) -> Array:
         self.check(view.game)
-        logits, _ = self.evaluate(self.inputs(view), view.action_mask)
+        return self.evaluate(self.inputs(view), view.action_mask)[0]
+
+    def _choose(self, view: View, logits: Array) -> Array:
         temperature = self.temperature or (COLDEST if self.hedge else 0)
         logits = self._floored(logits, temperature)
         return sample(logits, view.action_mask, view.random_keys(self.seed), temperature)[0]

@@ -63,6 +63,9 @@ class Pretrained(Agent):
     def act(self, view: uno_env.View) -> Array:
         return self._network(view.game).act(view)
 
+    def act_apart(self, view: uno_env.View) -> Array:
+        return self._network(view.game).act_apart(view)
+
     def assess(self, view: uno_env.View) -> Assessment:
         return self._network(view.game).assess(view)
 

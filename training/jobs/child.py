@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import inspect
 import os
 import pickle
 import signal
@@ -10,7 +11,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 import psutil
@@ -63,6 +65,7 @@ class Child:
     def __init__(self) -> None:
         self._process = start_child(__name__, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._deadline: float | None = None
+        self._seconds: float | None = None
         self._timed_out = False
         self._watchdog: threading.Thread | None = None
 
@@ -70,7 +73,8 @@ class Child:
         """Start the function on the arguments. After `seconds` without an answer, the child is killed."""
         assert self._process.stdin
         message = pickle.dumps((function, arguments), protocol=5)
-        self._deadline = None if seconds is None else time.perf_counter() + seconds
+        self._seconds = seconds
+        self._start_clock()
         if seconds is not None and self._watchdog is None:
             self._watchdog = threading.Thread(target=self._watch, daemon=True)
             self._watchdog.start()
@@ -90,9 +94,14 @@ class Child:
             raise answer
         return answer
 
-    def call(self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> Any:
-        self.send(function, *arguments, seconds=seconds)
-        return self.receive()
+    def receive_each(self) -> Iterator[Any]:
+        """What a generator function yields, as it comes. Each value has the whole time limit to itself."""
+        while (answer := self.receive()) is not StopIteration:
+            self._start_clock()
+            yield answer
+
+    def _start_clock(self) -> None:
+        self._deadline = None if self._seconds is None else time.perf_counter() + self._seconds
 
     def _watch(self) -> None:
         while self._process.returncode is None:
@@ -118,14 +127,21 @@ def _serve() -> None:
             function, arguments = pickle.load(requests)
         except EOFError:
             return
-        try:
-            answer = (False, function(*arguments))
-        except InputError as error:
-            answer = (True, InputError(str(error)))
-        except Exception:
-            answer = (True, RuntimeError(f"in a worker process:\n{traceback.format_exc()}"))
-        answers.write(pickle.dumps(answer, protocol=5))
-        answers.flush()
+        for answer in _answers(function, arguments):
+            answers.write(pickle.dumps(answer, protocol=5))
+            answers.flush()
+
+
+def _answers(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Iterator[tuple[bool, Any]]:
+    """Whether it failed, and its error or result. A generator has one for each value, and for its end."""
+    try:
+        result = function(*arguments)
+        for value in chain(result, [StopIteration]) if inspect.isgenerator(result) else [result]:
+            yield False, value
+    except InputError as error:
+        yield True, InputError(str(error))
+    except Exception:
+        yield True, RuntimeError(f"in a worker process:\n{traceback.format_exc()}")
 
 
 if __name__ == "__main__":

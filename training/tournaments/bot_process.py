@@ -1,6 +1,10 @@
 """A user's bot in a process of its own. That keeps its modules and its crashes apart; it is no sandbox."""
 
 import random
+import time
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,26 +12,43 @@ import numpy as np
 import agents
 import uno_env
 from agents.specs import Spec
-from agents.user_bots import Decision, FunctionBot, ObjectBot, RelayedError, derived_seed, describe_fault
+from agents.user_bots import (
+    Decisions,
+    DescribedError,
+    FunctionBot,
+    ObjectBot,
+    Owner,
+    derived_seed,
+    describe_fault,
+)
 from training.jobs.child import Child, ChildLostError
-from uno_env.core.structs import Array
-from uno_env.inputs.checks import InputError, brief
+from uno_env.core.structs import HISTORY, Array
+from uno_env.engine.events import EventLog
+from uno_env.inputs.checks import InputError
 
 LEAST_LOADING_SECONDS = 30
+SENT_EVERY = HISTORY * 3 // 4
+"""Events. Any that have left a game's state by then must be found by a replay, which is slow."""
+
+OlderEvents = dict[Owner, tuple[int, "array[int]"]]
+"""The number of the first, and their codes."""
 
 
 class BotProcess:
     """The parent's end. The process starts at once, and again after it has died."""
 
     def __init__(self, spec: Spec, seed: int, game: uno_env.Game, move_seconds: float | None) -> None:
-        self._loading, self._move_seconds = (spec, seed, game), move_seconds
+        self._loading, self.move_seconds = (spec, seed, game), move_seconds
         self._child: Child | None = None
+        self._answers: Iterator[Any] = iter(())
         self.timed_out = False
+        self.seconds = 0.0
+        """How long the bot has thought, by its own clock."""
         self._start()
 
     def _start(self) -> None:
         self._child, self.fingerprint = Child(), self._loading[0].fingerprint()
-        limit = self._move_seconds and max(LEAST_LOADING_SECONDS, 10 * self._move_seconds)
+        limit = self.move_seconds and max(LEAST_LOADING_SECONDS, 10 * self.move_seconds)
         self._child.send(_load, *self._loading, seconds=limit)
 
     def agent(self) -> agents.Agent:
@@ -41,21 +62,39 @@ class BotProcess:
         seed = self._loading[1]
         return _Function(self, seed) if traits is None else ObjectBot(_Object(self, seed, traits), seed)
 
-    def ask(self, function: Any, *arguments: Any) -> Any:
-        self.timed_out = False
+    def running(self) -> Child:
         if self._child is None:
             self._start()
             self.agent()
         assert self._child
+        return self._child
+
+    def ask(self, function: Any, *arguments: Any) -> Any:
+        (answer,) = self.ask_each(function, *arguments)
+        return answer
+
+    def ask_each(self, function: Any, *arguments: Any) -> Iterator[Any]:
+        """Start the function there. The values that it yields or lists each have the time limit."""
+        with suppress(DescribedError):
+            list(self._answers)  # nobody has read them, if another bot's fault halted play
+        child, self.timed_out = self.running(), False
+        child.send(_guarded, function, *arguments, seconds=self.move_seconds)
+        self._answers = self._receive(child)
+        return self._answers
+
+    def _receive(self, child: Child) -> Iterator[Any]:
+        fault = None
         try:
-            fault, answer = self._child.call(function, *arguments, seconds=self._move_seconds)
+            for fault, answer, seconds in child.receive_each():
+                self.seconds += seconds
+                if not fault:
+                    yield answer
         except ChildLostError as lost:
             self._child, self.timed_out = None, lost.timed_out
-            late = f"took more than {self._move_seconds} s over a move"
-            raise RelayedError(late if lost.timed_out else f"died with status {lost.status}", "") from None
+            late = f"took more than {self.move_seconds} s over a move"
+            fault = late if lost.timed_out else f"died with status {lost.status}", ""
         if fault:
-            raise RelayedError(*fault)
-        return answer
+            raise DescribedError(*fault)
 
     def close(self) -> None:
         if self._child:
@@ -68,14 +107,42 @@ class _Function(FunctionBot):
     def __init__(self, process: BotProcess, seed: int) -> None:
         agents.Agent.__init__(self, seed)
         self._process = process
-        self._over: list[tuple[int, int]] = []
+        self._child: Child | None = None
+        self._told: dict[Owner, int] = {}
+        """How many of each game's events that child has been sent."""
+        self._over: list[Owner] = []
+        self._ahead: dict[uno_env.View, Iterator[int]] = {}
 
-    def ask(self, table: uno_env.Table, decision: Decision) -> Any:
+    def begin_acting(self, view: uno_env.View) -> None:
+        if self._process.move_seconds is None:  # or nobody would watch its clock while the other bot thinks
+            self._ahead = {view: super().answers(view)}
+
+    def answers(self, view: uno_env.View) -> Iterator[int]:
+        return self._ahead.pop(view, None) or super().answers(view)
+
+    def decide(self, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]) -> Iterator[int]:
+        if (child := self._process.running()) is not self._child:
+            self._child, self._told = child, {}
         over, self._over = self._over, []
-        return self._process.ask(_choose, table, decision, over)
+        return self._process.ask_each(_decide, decisions, self._older_events(game, decisions, logs), over)
 
-    def forget(self, owners: list[tuple[int, int]]) -> None:
+    def _older_events(
+        self, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]
+    ) -> OlderEvents:
+        """A table brings the last 64 events, and the others go ahead of it, each once."""
+        known, older = decisions.tables.knowledge(game), {}
+        for i, (owner, count, log) in enumerate(
+            zip(decisions.owners, known["history_count"].tolist(), logs, strict=True)
+        ):
+            if count - (told := self._told.get(owner, 0)) > SENT_EVERY:
+                log.note(known[i])
+                older[owner], self._told[owner] = (told, log.codes[told:count]), count
+        return older
+
+    def forget(self, owners: list[Owner]) -> None:
         self._over += owners
+        for owner in owners:
+            self._told.pop(owner, None)
 
 
 class _Object:
@@ -93,12 +160,14 @@ class _Object:
 # What follows runs in the bot's process.
 
 _bot: Any = None
+_game: Any = None
+_logs: dict[Owner, EventLog] = {}
 
 
 def _load(spec: Spec, seed: int, game: uno_env.Game) -> dict[str, Any] | None:
-    global _bot
+    global _bot, _game
     _seed_globals(derived_seed(seed))
-    _bot = spec.load(seed)
+    _bot, _game = spec.load(seed), game
     if isinstance(_bot, FunctionBot):
         return None
     traits = _bot.traits
@@ -116,37 +185,37 @@ def _seed_globals(key: int) -> None:
     np.random.seed(key % 2**32)  # noqa: NPY002
 
 
-def _guarded(function: Any, *arguments: Any) -> tuple[tuple[str, str] | None, Any]:
+def _guarded(function: Any, *arguments: Any) -> Iterator[tuple[tuple[str, str] | None, Any, float]]:
+    """A fault or an answer, and the seconds that it took, until the first fault."""
+    started = time.perf_counter()
     try:
-        return None, function(*arguments)
+        for answer in function(*arguments):
+            yield None, answer, time.perf_counter() - started
+            started = time.perf_counter()
     except BaseException as error:
-        return describe_fault(error), None
+        yield describe_fault(error), None, time.perf_counter() - started
 
 
-def _choose(table: uno_env.Table, decision: Decision, over: list[tuple[int, int]]) -> Any:
+def _decide(decisions: Decisions, older: OlderEvents, over: list[Owner]) -> Iterator[int]:
     _bot.forget(over)
-    _seed_globals(decision.random_key + 1)
-    fault, move = _guarded(_bot.ask, table, decision)
-    return fault, str(move) if isinstance(move, str) else _Shown(brief(move))
+    for owner in over:
+        _logs.pop(owner, None)
+    for owner, stretch in older.items():
+        _logs.setdefault(owner, EventLog(_game)).note_codes(*stretch)
+    actions = _bot.decide(
+        _game, decisions, (_logs.get(owner) or EventLog(_game) for owner in decisions.owners)
+    )
+    for key in decisions.tables.keys:
+        _seed_globals(key + 1)
+        yield next(actions)
 
 
-def _act(view: uno_env.View, key: int) -> Any:
+def _act(view: uno_env.View, key: int) -> list[Array]:
     _seed_globals(key)
-    fault, actions = _guarded(getattr(_bot, "inner", _bot).act, view)
-    if fault is None:
-        fault, actions = _guarded(np.asarray, actions)
-    return fault, actions if fault or actions.dtype.kind in "biuf" else actions.astype(str)
+    actions = np.asarray(getattr(_bot, "inner", _bot).act(view))
+    return [actions if actions.dtype.kind in "biuf" else actions.astype(str)]
 
 
-def _finish(view: uno_env.View, rewards: Array) -> Any:
-    return _guarded(_bot.finish, view, rewards)[0], None
-
-
-class _Shown:
-    """Stands for a value that is no move, and may be of a class that only the bot's process has."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def __repr__(self) -> str:
-        return self.text
+def _finish(view: uno_env.View, rewards: Array) -> list[None]:
+    _bot.finish(view, rewards)
+    return [None]

@@ -34,25 +34,30 @@ class Entrant:
         self, label: str, agent: agents.Agent, forfeit: bool, process: BotProcess | None = None
     ) -> None:
         self.label, self.agent, self.forfeit, self.process = label, agent, forfeit, process
-        self.reads_events = agent.traits.reads_events
+        self.reads_events, self.begin_acting = agent.traits.reads_events, agent.traits.begin_acting
         self.is_function = isinstance(agent, FunctionBot)
         self.is_users = self.is_function or isinstance(agent, ObjectBot)
+        self.apart = False
+        """Whether its moves must not depend on the batch."""
         self.faults: list[Fault] = []
         self.seconds, self.decisions = 0.0, 0
         if agent.traits.finish:
             self.finish = functools.partial(self._finish, agent.traits.finish)
 
     def act(self, view: uno_env.View) -> Array:
-        started = time.perf_counter()
+        started = self._clock()
         try:
             return self._ask(view)
         finally:
-            self.seconds += time.perf_counter() - started
+            self.seconds += self._clock() - started
             self.decisions += len(view)
+
+    def _clock(self) -> float:
+        return self.process.seconds if self.process else time.perf_counter()
 
     def _ask(self, view: uno_env.View) -> Array:
         try:
-            return self.agent.act(view)
+            return ((self.apart and self.agent.act_apart) or self.agent.act)(view)
         except agents.BotError as caught:
             error = caught
         actions, guilty = error.actions.copy(), error.games

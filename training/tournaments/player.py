@@ -22,7 +22,9 @@ from uno_env.replays.records import new_record, new_result
 
 JOB_SECONDS = 0.25
 """A job that plays game by game hands its results in after this long, so a slow bot's come one by one."""
-MOST_FUNCTION_GAMES = 32
+BATCH_SECONDS = 2
+"""Quick functions play about as many games at once as take this long."""
+MOST_GROWTH = 8
 
 
 def row_type(players: int) -> np.dtype[np.void]:
@@ -95,41 +97,32 @@ class JobPlayer:
         """Play these games, or as many as fit the time if a function plays. A fault may cut it short."""
         self.load(list(self.settings.pairings[pairing]))
         entrants = [self.entrants[label] for label in self.settings.pairings[pairing]]
+        has_function = any(entrant.is_function for entrant in entrants)
         for entrant in entrants:
-            entrant.seconds, entrant.decisions = 0, 0
+            entrant.seconds, entrant.decisions, entrant.apart = 0, 0, has_function
         part = Part(pairing, np.zeros(0, row_type(self.game.players)))
         deadline = time.perf_counter() + JOB_SECONDS
         with torch_threads(1):  # so that a network rounds alike, however many workers there are
             while (
                 len(numbers) and time.perf_counter() < deadline and (self.settings.forfeit or not part.faults)
             ):
-                size = (
-                    self._at_once.get(pairing, 1)
-                    if any(entrant.is_function for entrant in entrants)
-                    else len(numbers)
+                batch, numbers = np.split(
+                    numbers, [self._at_once.get(pairing, 1) if has_function else len(numbers)]
                 )
                 started = time.perf_counter()
-                self._play_batch(part, entrants, numbers[:size])
-                numbers = numbers[size:]
+                self._play_batch(part, entrants, batch)
                 if self._may_batch(entrants):
-                    quick = time.perf_counter() - started < JOB_SECONDS / 2
-                    self._at_once[pairing] = (
-                        min(2 * size, MOST_FUNCTION_GAMES) if quick else max(size // 4, 1)
-                    )
+                    growth = min(BATCH_SECONDS / (time.perf_counter() - started), MOST_GROWTH)
+                    self._at_once[pairing] = max(int(len(batch) * growth), 1)
         part.timings = [(entrant.seconds, entrant.decisions) for entrant in entrants]
         part.fingerprints = [self.fingerprint(entrant.label) for entrant in entrants]
         return part
 
     def _may_batch(self, entrants: list[Entrant]) -> bool:
-        """Quick functions play several games at once, where that cannot change a result.
-
-        A network's rounding or a class's state may depend on the batch, and a crash loses every memory.
+        """Only where that cannot change a result: a class's state may depend on the batch, and a crash loses
+        the memories of every game under way.
         """
-        scripted = ("uniform", "random", "heuristic", "rlcard")
-        plain = all(
-            entrant.is_function or (entrant.agent.version or "").startswith(scripted) for entrant in entrants
-        )
-        return plain and not self.settings.forfeit
+        return all(entrant.agent.act_apart for entrant in entrants) and not self.settings.forfeit
 
     def _play_batch(self, part: Part, entrants: list[Entrant], numbers: Array) -> None:
         settings = self.settings

@@ -32,7 +32,7 @@ from uno_env.inputs.files import write_atomically
 from uno_env.inputs.shell import our_command
 
 SETTINGS_FILE = "tournament.yaml"
-FUNCTION_JOB, CLASS_JOB, SEQUENTIAL_JOB = 256, 1024, 256
+BOT_JOB, SEQUENTIAL_JOB = 1024, 256
 """The most games in a job, by what plays in it."""
 
 Job = tuple[int, int, Array]
@@ -97,7 +97,7 @@ class Scheduler:
             if (wanted := entrant.agent.traits.games_at_once) is not None:
                 sizes.append(whole_number(f"games_at_once of {entrant.label}", wanted, 1))
             elif entrant.is_users:
-                sizes.append(FUNCTION_JOB if entrant.is_function else CLASS_JOB)
+                sizes.append(BOT_JOB)
         game = self.settings.load_game()
         return deals_for(game, min(sizes)) * rotations(game)
 

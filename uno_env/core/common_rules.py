@@ -2,7 +2,7 @@
 
 from uno_env.core import bits
 from uno_env.core.kernels import inlined, jitable, kernel
-from uno_env.core.structs import HISTORY, TERMINATED, Array, GameState, Rules
+from uno_env.core.structs import HISTORY, NOBODY, RUNNING, TERMINATED, Array, GameState, Knowledge, Rules
 
 
 @kernel
@@ -91,3 +91,12 @@ def write_score(observation: Array, at: int, score: int) -> None:
 def write_row(observation: Array, at: int, row: Array) -> None:
     for place in range(len(row)):
         observation[at + place] = row[place]
+
+
+@inlined
+def know_the_basics(game: GameState, seat: int, known: Knowledge) -> None:
+    known.seat, known.history_count = seat, game.history_count
+    known.turn = seat if seat == game.turn and game.status == RUNNING else NOBODY
+    write_row(known.score, 0, game.score)
+    for event in range(HISTORY):
+        write_row(known.history[event], 0, game.history[event])

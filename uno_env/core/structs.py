@@ -1,6 +1,6 @@
 """Structs: plain annotated classes that give mypy their fields and numpy their dtype.
 
-`GameState` and `Rules` are the fields that every game has. The shared loop reads no others.
+`GameState`, `Knowledge` and `Rules` are the fields that every game has. The shared loop reads no others.
 """
 
 import functools
@@ -52,6 +52,16 @@ class GameState:
     reward: Annotated[Array, np.float32, MAX_SEATS]  # earned, and not yet reported
     habits: Annotated[Array, np.int32, (MAX_SEATS, HABITS, 2)]  # chances, and times taken: see Game.habits
     history: Annotated[Array, np.uint8, (HISTORY, len(EVENT_COLUMNS))]  # a ring
+
+
+class Knowledge:
+    """What one seat may know of a game, and nothing that is hidden from it. Each game adds its own fields."""
+
+    seat: Int8
+    turn: Int8  # the seat itself if it is to move, and else NOBODY
+    history_count: Int32
+    score: Annotated[Array, np.int32, MAX_SEATS]
+    history: Annotated[Array, np.uint8, (HISTORY, len(EVENT_COLUMNS))]
 
 
 class Rules:

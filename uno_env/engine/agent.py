@@ -30,6 +30,8 @@ class Traits:
     def __init__(self, agent: Any) -> None:
         self.finish: Callable[[View, Array], None] | None = getattr(agent, "finish", None)
         self.assess: Callable[[View], tuple[Array, Array]] | None = getattr(agent, "assess", None)
+        self.begin_acting: Callable[[View], None] | None = getattr(agent, "begin_acting", None)
+        """Not part of the interface: it gets the next view to act on, before any other agent acts."""
         self.reads_events = bool(getattr(agent, "reads_events", agent is not None))
         self.games_at_once: int | None = getattr(agent, "games_at_once", None)
         self.game: Game | None = game if isinstance(game := getattr(agent, "game", None), Game) else None

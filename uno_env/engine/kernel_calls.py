@@ -50,6 +50,12 @@ def masks(game: Game, states: Array, rows: Array, seats: Array) -> Array:
     return out
 
 
+def decision_keys(states: Array, rows: Array, seats: Array, seed: int) -> Array:
+    keys = np.empty(len(rows), np.int64)
+    loop.write_decision_keys(states, rows, seats, seed, keys)
+    return keys
+
+
 def legal_actions(state: Any) -> list[int]:
     low, high = state["legal"].tolist()
     legal, actions = low % 2**64 | high << 64, []
@@ -60,14 +66,15 @@ def legal_actions(state: Any) -> list[int]:
 
 
 def legal_moves(game: Game, state: Any) -> dict[str, int]:
-    return {game.move_name(state, action): action for action in legal_actions(state)}
+    names = game.namings[game.naming(state)]
+    return {names[action]: action for action in legal_actions(state)}
 
 
 def refusal(game: Game, state: Any, action: int, where: str = "") -> InputError:
     if not 0 <= action < game.action_count:
         return InputError(f"action {action}{where} is outside the action space, 0 to {game.action_count - 1}")
     legal = ", ".join(f"{name} ({number})" for name, number in legal_moves(game, state).items())
-    move = game.move_name(state, action)
+    move = game.namings[game.naming(state), action]
     return InputError(
         f"illegal action {action} ({move}) for seat {state['turn']}{where}; legal moves: {legal}"
     )

@@ -1,6 +1,7 @@
 """Plays a batch with an agent in each seat. This is the one loop that hands decisions to agents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,9 +88,8 @@ class Seating:
         if actions is not None:
             rows = live[movers == CALLER] if rows is None else rows
             chosen[rows], moving[rows] = whole_numbers("actions", actions, len(rows)), True
-        for place, agent in enumerate(self.agents):
-            if len(own := live[movers == place]):
-                chosen[own], moving[own] = self._ask(agent, own), True
+        for own, answers in self._ask_agents(live, movers):
+            chosen[own], moving[own] = answers, True
         rows = np.flatnonzero(moving)
         if len(rows):
             self._note(rows, self.batch.step(chosen[rows], rows, observe=False))
@@ -134,11 +134,21 @@ class Seating:
             array[rows] = 0
         self._note(rows, step)
 
-    def _ask(self, agent: Agent | None, rows: Array) -> Array:
-        if agent is None:
-            return self.batch.random_actions(rows)
-        actions = agent.act(self.batch.view(rows))
-        return whole_numbers(f"the actions of {type(agent).__name__}", actions, len(rows))
+    def _ask_agents(self, live: Array, movers: Array) -> Iterator[tuple[Array, Array]]:
+        """Each one's rows and actions. Those in other processes think at the same time."""
+        asked = []
+        for place, (agent, traits) in enumerate(zip(self.agents, self._traits, strict=True)):
+            if not len(rows := live[movers == place]):
+                continue
+            if agent is None:
+                yield rows, self.batch.random_actions(rows)
+                continue
+            view = self.batch.view(rows)
+            if traits.begin_acting:
+                traits.begin_acting(view)
+            asked.append((bool(traits.begin_acting), agent, rows, view))
+        for _, agent, rows, view in sorted(asked, key=itemgetter(0)):
+            yield rows, whole_numbers(f"the actions of {type(agent).__name__}", agent.act(view), len(rows))
 
     def _no_outcome(self) -> Outcome:
         games, seats = len(self.plan), self.plan.shape

@@ -1,6 +1,7 @@
 """A batch's states, with the views and the transcripts that must keep up when those change."""
 
 import weakref
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,8 @@ class Store:
 
     def open_transcripts(self, rows: Array, task: int | None) -> None:
         if self.transcripts is not None:
-            for row in rows.tolist():
-                self.transcripts[row] = Transcript(self.game, self.states[row : row + 1].copy(), task)
+            for row, start in zip(rows.tolist(), self.states.take(rows)[:, None], strict=True):
+                self.transcripts[row] = Transcript(self.game, start, task)
 
 
 class Selection:
@@ -54,17 +55,16 @@ class Selection:
         self.detach()
         return self.__dict__
 
-    def transcript(self, i: int) -> Transcript | None:
+    def transcripts(self, places: Sequence[int]) -> list[Transcript]:
+        """A batch that kept no moves does so from now on. If it has moved on by then, there are none."""
         if self._store is not None:
-            return self._store.keep_moves()[int(self.rows[i])]
-        return self._transcripts[i] if self._transcripts else None
+            return list(map(self._store.keep_moves().__getitem__, self.rows[places].tolist()))
+        return [self._transcripts[place] for place in places] if self._transcripts else []
 
     def part(self, places: Array) -> "Selection":
-        self.detach()
-        part = Selection(self.states.take(places), np.arange(len(places)))
-        part._transcripts = (
-            [self._transcripts[place] for place in places.tolist()] if self._transcripts else []
-        )
+        part = Selection(self.states.take(self.rows[places]), np.arange(len(places)))
+        if self._store is None or self._store.transcripts:
+            part._transcripts = self.transcripts(places.tolist())
         return part
 
     def detach(self) -> None:

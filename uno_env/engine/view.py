@@ -1,19 +1,17 @@
 """What a seat may know."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from uno_env.core import loop
 from uno_env.core.structs import Array
 from uno_env.engine import kernel_calls
+from uno_env.engine.events import EventLog
 from uno_env.engine.picture import Picture
 from uno_env.engine.store import Selection
-from uno_env.engine.table import Table
+from uno_env.engine.table import Table, Tables
 from uno_env.games.base import Game
-from uno_env.games.history import events_since, name_events, recent_events
+from uno_env.games.history import recent_events
 from uno_env.inputs.checks import InputError, numbers_below, seed_key, whole_number
 
 _key_of_seed = functools.lru_cache(maxsize=256, typed=True)(seed_key)
@@ -96,9 +94,9 @@ class View:
 
         They depend only on `seed`, the game's id, the seat and its count of unforced decisions.
         """
-        keys = np.empty(len(self), np.int64)
-        loop.write_decision_keys(self._shown.states, self._shown.rows, self._seats, _key_of_seed(seed), keys)
-        return keys
+        return kernel_calls.decision_keys(
+            self._shown.states, self._shown.rows, self._seats, _key_of_seed(seed)
+        )
 
     def legal_moves(self, i: int = 0) -> dict[str, int]:
         """Move name -> action, in game `i` of the view."""
@@ -116,17 +114,24 @@ class View:
         the first call, so games that are then under way lack whatever came before their last 64 events.
         """
         state = self._state(i)
-        kept = self._shown.transcript(i)
-        return kept.events(state) if kept else name_events(self.game, events_since(state, 0))
+        return self._logs([i])[0].events(state)
 
     def table(self, i: int = 0, seed: int = 0, memory: dict[Any, Any] | None = None) -> Table:
         """Game `i` as a bot's function gets it."""
-        facts, key, one = self.facts(i), np.empty(1, np.int64), slice(i, i + 1)
-        loop.write_decision_keys(
-            self._shown.states, self._shown.rows[one], self._seats[one], _key_of_seed(seed), key
+        tables, logs = self.tables(seed, [whole_number("i", i, 0, len(self) - 1)])
+        table = next(tables.each(self.game, logs))
+        table.memory = {} if memory is None else memory
+        return table
+
+    def tables(self, seed: int, places: Sequence[int]) -> tuple[Tables, Sequence[EventLog]]:
+        """Not part of the interface: the same for many games at once."""
+        states, rows, seats = self._shown.states, self._shown.rows[places], self._seats[places]
+        known, masks = (
+            self.game.knowledge(states, rows, seats),
+            kernel_calls.masks(self.game, states, rows, seats),
         )
-        memory = {} if memory is None else memory
-        return Table(self.game, facts, list(self.legal_moves(i)), self.events(i), int(key[0]), memory)
+        keys = kernel_calls.decision_keys(states, rows, seats, _key_of_seed(seed))
+        return Tables.of(self.game, known, masks, keys), self._logs(places)
 
     def picture(self, i: int = 0) -> Picture:
         """Game `i` as the seat sees it."""
@@ -134,6 +139,9 @@ class View:
 
     def _repr_svg_(self) -> str | None:
         return self.picture().svg() if len(self) == 1 else None
+
+    def _logs(self, places: Sequence[int]) -> Sequence[EventLog]:
+        return self._shown.transcripts(places) or [EventLog(self.game) for _ in places]
 
     def _field(self, name: str) -> Array:
         return self._shown.states[name][self._shown.rows]

@@ -4,7 +4,7 @@ import functools
 import pkgutil
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -27,6 +27,9 @@ INCIDENTAL_OPTIONS = ("reward", "max_moves", "on_illegal")
 """These options change what a game pays or when it is stopped, but not how it is played."""
 LONGEST_SHOWN_DECK = 32
 
+FactReaders = dict[str, Callable[[Any], Any]]
+"""A fact's name -> the function that reads it off a seat's knowledge, as new JSON-ready data."""
+
 
 class Game(ABC):
     """A preset with its options. It never changes, and holds no game in progress.
@@ -41,12 +44,13 @@ class Game(ABC):
     version: ClassVar[int] = 0
     options_model: ClassVar[type[Model]]
     dtype: ClassVar[np.dtype[np.void]]
+    knowledge_dtype: ClassVar[np.dtype[np.void]]
     habits: ClassVar[dict[str, str]]
     """The two behaviour statistics that reports give for each agent, and what they mean."""
     event_kinds: ClassVar[tuple[str, ...]]
     """The names of the numbers in a history's `kind` column."""
     entry_points: ClassVar[ModuleType]
-    """Has `step_games`, `observe_games`, `reveal_games` and `resample_games`, as the drivers in `core` do.
+    """Has `step_games`, `observe_games`, `reveal_games`, `know_games` and `resample_games`.
 
     A game that can be truncated also has `write_leaders`, which gives the set of the seats that are ahead.
     """
@@ -57,6 +61,7 @@ class Game(ABC):
     state_layout: Layout
     action_names: list[str]
     """What each action does in general. A move's name can also depend on the side in play and the seat."""
+    fact_readers: FactReaders
     color_actions: Array | None = None
     """(colours, k): the actions that belong to each colour, alike in every row."""
     guess_actions: tuple[int, int] | None = None
@@ -116,9 +121,24 @@ class Game(ABC):
         changed = [f"{key}={_shown(value)}" for key, value in self.changed_options.items()]
         return f"{self.id}({', '.join(changed)})" if changed else self.id
 
-    @abstractmethod
-    def move_name(self, state: Any, action: int) -> str:
-        """The name that `action` has for the seat to move."""
+    @functools.cached_property
+    def namings(self) -> Array:
+        """(k, A) str: a row for each way in which the actions can be named."""
+        return np.array([self.action_names], object)
+
+    def naming(self, states: Any) -> Any:
+        """The row of `namings` that holds for the seat to move, in one state or knowledge or in an array."""
+        return np.zeros_like(states["turn"])
+
+    def knowledge(self, states: Array, rows: Array, seats: Array) -> Array:
+        known = np.zeros(len(rows), self.knowledge_dtype)
+        self.entry_points.know_games(states, self.rules, rows, seats, known)
+        return known
+
+    def facts(self, state: Any, seat: int) -> dict[str, Any]:
+        """All that the seat may know now, in names."""
+        (known,) = self.knowledge(np.array([state]), np.array([0]), np.array([seat]))
+        return {name: read(known) for name, read in self.fact_readers.items()}
 
     @abstractmethod
     def is_secret(self, asked: str, move: str) -> bool:
@@ -138,10 +158,6 @@ class Game(ABC):
 
     @abstractmethod
     def write_position(self, state: Any) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def facts(self, state: Any, seat: int) -> dict[str, Any]:
-        """All that the seat may know now, in names."""
 
     @abstractmethod
     def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:

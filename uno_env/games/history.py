@@ -1,6 +1,6 @@
 """The public history: a state's last events as an array, and any event in names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -23,19 +23,15 @@ def recent_events(games: Array, rows: Array) -> Array:
     return events
 
 
-def events_since(state: Any, count: int) -> list[list[int]]:
-    """The events after the first `count`, as far as the state still has them."""
+def events_since(state: Any, count: int) -> Array:
+    """The events after the first `count`, as far as a state or a seat's knowledge still has them."""
     total = int(state["history_count"])
-    return state["history"][np.arange(max(count, total - HISTORY), total) % HISTORY].tolist()
+    return state["history"].take(np.arange(max(count, total - HISTORY), total), axis=0, mode="wrap")
 
 
-def name_events(game: Game, events: Iterable[Sequence[int]]) -> list[dict[str, Any]]:
-    named = []
-    for seat, kind, value, detail in events:
-        who = None if seat == NO_SEAT else seat
-        particulars = game.name_event(who, kind, value, detail)
-        named.append({"seat": who, "kind": game.event_kinds[kind], **particulars})
-    return named
+def named_event(game: Game, seat: int, kind: int, value: int, detail: int) -> dict[str, Any]:
+    who = None if seat == NO_SEAT else seat
+    return {"seat": who, "kind": game.event_kinds[kind], **game.name_event(who, kind, value, detail)}
 
 
 def restore_history(game: Game, state: Any, events: Sequence[Sequence[int]], count: int | None) -> None:
@@ -45,7 +41,7 @@ def restore_history(game: Game, state: Any, events: Sequence[Sequence[int]], cou
         raise InputError(f"has {len(events)} events, but history_count is {count}", ("history",))
     for place, event in enumerate(events):
         try:
-            name_events(game, [event])
+            named_event(game, *event)
             known = event[1] > 0 and (event[0] < game.players or event[0] == NO_SEAT)
         except IndexError:
             known = False

@@ -1,13 +1,17 @@
 """The UNO family: `classic`, `casual` and `flip`, on one engine."""
 
+import functools
 from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, ClassVar
+
+import numpy as np
 
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
 from uno_env.games.layout import write_starts
 from uno_env.games.uno import entry_points, facts, layout, moves, partial, position, scene, text
+from uno_env.games.uno.knowledge import UnoKnowledge
 from uno_env.games.uno.options import CasualOptions, FlipOptions, Options, rules_struct
 from uno_env.games.uno.state import UnoState
 from uno_env.pictures.scene import Scene
@@ -18,6 +22,7 @@ class Classic(Game):
     family = "uno"
     options_model: ClassVar[type[Options]] = Options
     dtype = dtype_of(UnoState)
+    knowledge_dtype = dtype_of(UnoKnowledge)
     habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)
     color_actions = moves.COLOR_ACTIONS
@@ -30,6 +35,7 @@ class Classic(Game):
         self.layout = layout.observation_layout(self.players, self.deck)
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
+        self.fact_readers = facts.readers(self.deck, options)
         mark_hot_lines(fields_of(self.rules), self.dtype, {"hand": 16, "held": 16, "discards_seen": 16})
         write_starts(self.state_layout, self.rules["at"])
 
@@ -40,8 +46,12 @@ class Classic(Game):
         options["mixed_stacking"] &= options["stacking"]
         return options | ({"first_reverse": "right"} if options["first_card"] == "number" else {})
 
-    def move_name(self, state: Any, action: int) -> str:
-        return moves.move_name(self.deck, self.players, state, action)
+    @functools.cached_property
+    def namings(self) -> Array:
+        return np.array(moves.namings(self.deck, self.players), object)
+
+    def naming(self, states: Any) -> Any:
+        return moves.naming(self.players, states)
 
     def is_secret(self, asked: str, move: str) -> bool:
         return move == "pass" and asked in ("drawn", "jump_in")
@@ -59,9 +69,6 @@ class Classic(Game):
     def write_position(self, state: Any) -> dict[str, Any]:
         return position.write_position(self.deck, self.players, state)
 
-    def facts(self, state: Any, seat: int) -> dict[str, Any]:
-        return facts.facts(self.deck, self.checked_options, state, seat)
-
     def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
         return moves.name_event(self.deck, seat, kind, value, detail)
 
@@ -72,9 +79,13 @@ class Classic(Game):
         return text.render_text(self.write_position(state))
 
     def scene(self, state: Any, seat: int | None) -> Scene:
-        viewer = int(state["turn"]) if seat is None else seat
-        known = facts.facts(self.deck, self.checked_options, state, viewer, all_open=seat is None)
-        return scene.scene(self.deck, known, all_open=seat is None)
+        if seat is not None:
+            return scene.scene(self.deck, self.facts(state, seat), all_open=False)
+        opened = state.copy()
+        opened["seen"] = ~0
+        return scene.scene(
+            self.deck, self.facts(opened, int(state["turn"])) | {"partner": None}, all_open=True
+        )
 
 
 class Casual(Classic):

@@ -4,6 +4,7 @@ from uno_env.core import loop, resampling
 from uno_env.core.kernels import entry_point
 from uno_env.core.loop import Step
 from uno_env.core.structs import Array
+from uno_env.games.uno.knowledge import know
 from uno_env.games.uno.observe import observe, reveal
 from uno_env.games.uno.play import play_move
 from uno_env.games.uno.resample import resample
@@ -27,6 +28,11 @@ def observe_games(states: Array, rules: Array, rows: Array, seats: Array, out: A
 @entry_point
 def reveal_games(states: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
     loop.observe_games(states, rules[0], rows, seats, out, reveal)
+
+
+@entry_point
+def know_games(states: Array, rules: Array, rows: Array, seats: Array, out: Array) -> None:
+    loop.observe_games(states, rules[0], rows, seats, out, know)
 
 
 @entry_point

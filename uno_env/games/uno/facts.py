@@ -1,9 +1,12 @@
 """What a seat may know, in names. None stands for a face that it does not know."""
 
+from itertools import pairwise
 from typing import Any
 
-from uno_env.core.structs import NOBODY, RUNNING
-from uno_env.games.uno.cards import NO_CARD, SIDES, Deck
+from uno_env.core.structs import NOBODY
+from uno_env.games.base import FactReaders
+from uno_env.games.uno.cards import SIDES, Deck
+from uno_env.games.uno.knowledge import BACK, FRONT, UNSEEN
 from uno_env.games.uno.moves import QUESTIONS, color_name
 from uno_env.games.uno.options import Options
 
@@ -15,44 +18,44 @@ def hands_and_piles(state: Any, players: int) -> tuple[list[list[int]], list[int
     return hands, discards[::-1], state["draw_pile"][: state["draw_size"]].tolist()[::-1]
 
 
-def facts(deck: Deck, options: Options, state: Any, seat: int, all_open: bool = False) -> dict[str, Any]:
-    players, side = options.players, int(state["side"])
-    hands, discard_pile, draw_pile = hands_and_piles(state, players)
-    seen = (state["seen"] >> seat & 1 | all_open).tolist()
-    to_move = state["turn"] == seat and state["status"] == RUNNING
-    drawn, last_player = int(state["drawn"]), int(state["last_player"])
+def readers(deck: Deck, options: Options) -> FactReaders:
+    players, colors = options.players, [deck.color_names(side) for side in range(len(deck.sides))]
+    discards, undrawn = players, players + 1
+    names = dict(enumerate(name for side in deck.sides for name in side.names)) | {UNSEEN: None}
 
-    def faces(cards: list[int], side: int) -> list[str | None]:
-        names, known = deck.face_names[side], seen[side]
-        return [names[card] if known[card] else None for card in cards]
+    def pile(known: Any, number: int, layer: int = FRONT) -> list[str | None]:
+        starts = known["starts"].tolist()
+        return [names[face] for face in known["faces"][layer, starts[number] : starts[number + 1]].tolist()]
 
-    known = {
-        "seat": seat,
-        "players": players,
-        "partner": (seat + players // 2) % players if options.teams and not all_open else None,
-        "asked": QUESTIONS[state["asked"]] if to_move else None,
-        "hand": faces(hands[seat], side),
-        "drawn": deck.face_names[side][drawn] if to_move and drawn != NO_CARD else None,
-        "top": deck.face_names[side][discard_pile[0]],
-        "color": color_name(deck, side, state["color"]),
-        "color_before": color_name(deck, side, state["color_before"]),
-        "colors": deck.color_names(side),
-        "penalty": int(state["penalty"]),
-        "direction": int(state["direction"]),
-        "last_player": None if last_player == NOBODY else last_player,
-        "dealer": int(state["dealer"]),
-        "round": int(state["round"]),
-        "scores": state["score"][:players].tolist(),
-        "hand_sizes": [len(hand) for hand in hands],
-        "hands": [faces(hand, side) for hand in hands],
-        "discard_pile": faces(discard_pile, side),
-        "draw_pile": faces(draw_pile, side),
+    def partner(known: Any) -> int | None:
+        return (int(known["seat"]) + players // 2) % players if options.teams else None
+
+    of_any_deck: FactReaders = {
+        "seat": lambda known: int(known["seat"]),
+        "players": lambda known: players,
+        "partner": partner,
+        "asked": lambda known: None if known["turn"] == NOBODY else QUESTIONS[known["asked"]],
+        "hand": lambda known: pile(known, int(known["seat"])),
+        "drawn": lambda known: names[int(known["drawn"])],
+        "top": lambda known: names[int(known["faces"][FRONT, known["starts"][discards]])],
+        "color": lambda known: color_name(deck, known["side"], known["color"]),
+        "color_before": lambda known: color_name(deck, known["side"], known["color_before"]),
+        "colors": lambda known: colors[known["side"]].copy(),
+        "penalty": lambda known: int(known["penalty"]),
+        "direction": lambda known: int(known["direction"]),
+        "last_player": lambda known: None if known["last_player"] == NOBODY else int(known["last_player"]),
+        "dealer": lambda known: int(known["dealer"]),
+        "round": lambda known: int(known["round"]),
+        "scores": lambda known: known["score"][:players].tolist(),
+        "hand_sizes": lambda known: [b - a for a, b in pairwise(known["starts"].tolist()[: players + 1])],
+        "hands": lambda known: [pile(known, seat) for seat in range(players)],
+        "discard_pile": lambda known: pile(known, discards),
+        "draw_pile": lambda known: pile(known, undrawn),
     }
-    if deck.two_sided:
-        known |= {
-            "side": SIDES[side],
-            "backs": [faces(hand, 1 - side) for hand in hands],
-            "discard_backs": faces(discard_pile, 1 - side),
-            "draw_backs": faces(draw_pile, 1 - side),
-        }
-    return known
+    of_two_sides: FactReaders = {
+        "side": lambda known: SIDES[known["side"]],
+        "backs": lambda known: [pile(known, seat, BACK) for seat in range(players)],
+        "discard_backs": lambda known: pile(known, discards, BACK),
+        "draw_backs": lambda known: pile(known, undrawn, BACK),
+    }
+    return of_any_deck | of_two_sides if deck.two_sided else of_any_deck

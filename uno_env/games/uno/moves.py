@@ -1,5 +1,6 @@
 """Action numbers, the questions that a seat can be asked, and public events, with their names."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -102,13 +103,22 @@ def action_names(deck: Deck) -> list[str]:
     return names + [f"swap +{steps}" for steps in range(1, MAX_SEATS)]
 
 
-def move_name(deck: Deck, players: int, state: Any, action: int) -> str:
-    if action < SWAP:
-        return name_on_side(deck, state["side"], action)
-    steps = action - SWAP + 1
-    if steps >= players:
-        return f"swap +{steps}"
-    return f"swap {(int(state['turn']) + steps * int(state['direction'])) % players}"
+def namings(deck: Deck, players: int) -> list[list[str]]:
+    """Every action's name, for each side, seat to move and direction. A swap names the other seat."""
+
+    def swap(seat: int, direction: int, steps: int) -> str:
+        return f"swap {(seat + steps * direction) % players}" if steps < players else f"swap +{steps}"
+
+    plain = [[name_on_side(deck, side, action) for action in range(SWAP)] for side in range(len(deck.sides))]
+    return [
+        names + [swap(seat, direction, steps) for steps in range(1, MAX_SEATS)]
+        for names, seat, direction in product(plain, range(players), (1, -1))
+    ]
+
+
+def naming(players: int, states: Any) -> Any:
+    """Which of the `namings` is in force."""
+    return (states["side"] * players + states["turn"]) * 2 + (states["direction"] < 0)
 
 
 def name_event(deck: Deck, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:

@@ -116,7 +116,7 @@ def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
         "named": [color_name(deck, side, color) for color in state["named"][:players]],
         "drew_ago": state["drew_ago"][:players].tolist(),
         "drawn_since": state["drawn_since"][:players].tolist(),
-        "history": events_since(state, 0),
+        "history": events_since(state, 0).tolist(),
         "history_count": int(state["history_count"]),
     }
 

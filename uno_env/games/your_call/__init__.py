@@ -10,6 +10,7 @@ from uno_env.games.base import Game
 from uno_env.games.layout import write_starts
 from uno_env.games.your_call import entry_points, facts, layout, moves, partial, position, scene, text
 from uno_env.games.your_call.cards import MAX_CARDS, NO_CARD
+from uno_env.games.your_call.knowledge import YourCallKnowledge
 from uno_env.games.your_call.options import Options, rules_struct
 from uno_env.games.your_call.state import YourCallState
 from uno_env.pictures.scene import Scene
@@ -19,6 +20,7 @@ class YourCall(Game):
     name = family = "your_call"
     options_model = Options
     dtype = dtype_of(YourCallState)
+    knowledge_dtype = dtype_of(YourCallKnowledge)
     habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)
     entry_points: ClassVar[ModuleType] = entry_points
@@ -30,12 +32,10 @@ class YourCall(Game):
         self.layout = layout.observation_layout(*sizes)
         self.state_layout = layout.state_layout(*sizes)
         self.action_names = moves.action_names(options.cards, options.hand_size)
+        self.fact_readers = facts.readers(options)
         self.guess_actions = self.action_names.index("call up"), self.action_names.index("call side")
         mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
         write_starts(self.state_layout, self.rules["at"])
-
-    def move_name(self, state: Any, action: int) -> str:
-        return self.action_names[action]
 
     def is_secret(self, asked: str, move: str) -> bool:
         return asked == "pick"
@@ -52,9 +52,6 @@ class YourCall(Game):
 
     def write_position(self, state: Any) -> dict[str, Any]:
         return position.write_position(self.checked_options, state)
-
-    def facts(self, state: Any, seat: int) -> dict[str, Any]:
-        return facts.facts(self, self.checked_options, state, seat)
 
     def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
         return moves.name_event(self.checked_options.cards, seat, kind, value, detail)

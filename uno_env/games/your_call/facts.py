@@ -5,17 +5,16 @@ from types import SimpleNamespace
 from typing import Any
 
 from uno_env.core.interpreter import widened
-from uno_env.core.structs import RUNNING
-from uno_env.games.base import Game
+from uno_env.core.structs import NOBODY, Array
+from uno_env.games.base import FactReaders, Game
 from uno_env.games.your_call.cards import NO_CARD, WAYS
 from uno_env.games.your_call.moves import QUESTIONS
 from uno_env.games.your_call.options import Options
 from uno_env.games.your_call.state import commander_of, is_active
 
 
-def hand_of(options: Options, state: Any, seat: int) -> list[str]:
-    counts = state["hand"][seat].tolist()
-    return [name for card, name in enumerate(options.cards) for _ in range(counts[card])]
+def hand_of(options: Options, copies: Array) -> list[str]:
+    return [name for name, count in zip(options.cards, copies.tolist(), strict=False) for _ in range(count)]
 
 
 def lines_of(options: Options, state: Any) -> list[list[list[str]]]:
@@ -40,23 +39,22 @@ class Seats:
         return next((s for s, its in enumerate(self.commanders) if self.active[s] and its == commander), None)
 
 
-def facts(game: Game, options: Options, state: Any, seat: int) -> dict[str, Any]:
-    players, player = options.players, int(state["player"])
-    seats = Seats(game, state["strikes"].tolist())
-    to_move = state["turn"] == seat and state["status"] == RUNNING
-    own_card_is_down = seat == player and state["face_down"] != NO_CARD
+def readers(options: Options) -> FactReaders:
+    players = options.players
     return {
-        "seat": seat,
-        "players": players,
-        "asked": QUESTIONS[state["asked"]] if to_move else None,
-        "round": int(state["round"]),
-        "player": player,
-        "commander": seats.commanders[player],
-        "hand": hand_of(options, state, seat),
-        "face_down": options.cards[state["face_down"]] if own_card_is_down else None,
-        "hand_sizes": state["hand_size"][:players].tolist(),
-        "lines": lines_of(options, state),
-        "strikes": state["strikes"][:players].tolist(),
-        "active": seats.active,
-        "scores": state["score"][:players].tolist(),
+        "seat": lambda known: int(known["seat"]),
+        "players": lambda known: players,
+        "asked": lambda known: None if known["turn"] == NOBODY else QUESTIONS[known["asked"]],
+        "round": lambda known: int(known["round"]),
+        "player": lambda known: int(known["player"]),
+        "commander": lambda known: int(known["commander"]),
+        "hand": lambda known: hand_of(options, known["hand"]),
+        "face_down": lambda known: (
+            None if known["face_down"] == NO_CARD else options.cards[known["face_down"]]
+        ),
+        "hand_sizes": lambda known: known["hand_size"][:players].tolist(),
+        "lines": lambda known: lines_of(options, known),
+        "strikes": lambda known: known["strikes"][:players].tolist(),
+        "active": lambda known: known["active"][:players].tolist(),
+        "scores": lambda known: known["score"][:players].tolist(),
     }

@@ -54,7 +54,7 @@ def write_position(options: Options, state: Any) -> dict[str, Any]:
         "format": formats.POSITION.newest,
         "round": int(state["round"]),
         "turn": int(state["turn"]),
-        "hands": [hand_of(options, state, seat) for seat in range(players)],
+        "hands": [hand_of(options, state["hand"][seat]) for seat in range(players)],
         "lines": lines_of(options, state),
         "strikes": state["strikes"][:players].tolist(),
         "scores": state["score"][:players].tolist(),
@@ -63,7 +63,7 @@ def write_position(options: Options, state: Any) -> dict[str, Any]:
         "player": int(state["player"]),
         "face_down": None if state["face_down"] == NO_CARD else options.cards[state["face_down"]],
         "calls": state["calls"][:players].tolist(),
-        "history": events_since(state, 0),
+        "history": events_since(state, 0).tolist(),
         "history_count": int(state["history_count"]),
     }
 
