@@ -1,7 +1,7 @@
 """What one decision of a network costs: `python -m benchmarks.decisions`."""
 
 import statistics
-import time
+from functools import partial
 from typing import Any
 
 import agents
@@ -9,9 +9,10 @@ import uno_env
 from agents.networks import Cards
 from agents.networks.cards.agent import CardsAgent
 from benchmarks.results import markdown_table, write_page
+from benchmarks.timing import rates_in_turns
 from training.jobs.threads import torch_threads
 
-ROUNDS, SECONDS = 9, 0.25
+ROUNDS = 9
 BATCHES = (1, 1024)
 
 
@@ -24,11 +25,8 @@ def mid_game(game: uno_env.Game) -> uno_env.Batch:
     return batch
 
 
-def microseconds(agent: agents.Agent, views: list[uno_env.View]) -> float:
-    decisions, started = 0, time.perf_counter()
-    while (seconds := time.perf_counter() - started) < SECONDS:
-        decisions += sum(len(agent.act(view)) for view in views)
-    return 1e6 * seconds / decisions
+def decide(agent: agents.Agent, views: list[uno_env.View]) -> int:
+    return sum(len(agent.act(view)) for view in views)
 
 
 def row(name: str, games: int) -> list[str]:
@@ -37,9 +35,10 @@ def row(name: str, games: int) -> list[str]:
     as_loaded = CardsAgent(arrays, game, {})
     batch, players = mid_game(game), (as_loaded, agents.load("pretrained-v0"))
     views = [batch.view(range(start, start + games)) for start in range(0, 64, games)]
-    rounds = [[microseconds(player, views) for player in players] for _ in range(ROUNDS + 1)][1:]
-    costs = [f"{statistics.median(column):.1f} µs" for column in zip(*rounds, strict=True)]
-    ratio = statistics.median(ours / theirs for ours, theirs in rounds)
+    works = {player.name: partial(decide, player, views) for player in players}
+    rates = rates_in_turns(works, ROUNDS).values()
+    costs = [f"{1e6 / statistics.median(column):.1f} µs" for column in rates]
+    ratio = statistics.median(theirs / ours for ours, theirs in zip(*rates, strict=True))
     return [f"`{name}`", f"{games:,}", *costs, f"**{ratio:.2f}**"]
 
 

@@ -37,12 +37,11 @@ class EditedEngine:
             text=True,
         )
 
-    def work(self, workload: str) -> tuple[int, float]:
-        """Do a little of it. Returns the moves, and their seconds."""
+    def rate(self, workload: str) -> float:
+        """Do a little of it, and return the moves a second."""
         assert self._process.stdin and self._process.stdout
         print(workload, file=self._process.stdin, flush=True)
-        moves, seconds = self._process.stdout.readline().split()
-        return int(moves), float(seconds)
+        return float(self._process.stdout.readline())
 
     def processor_seconds(self) -> float:
         return sum(psutil.Process(self._process.pid).cpu_times()[:2])

@@ -1,13 +1,13 @@
 """Steps games in a process of its own, on whichever `uno_env` comes first on its path.
 
-It reads the name of a workload from each line, does a little of it, and prints the moves and their seconds.
+It reads the name of a workload from each line, does a little of it, and prints the moves a second.
 """
 
 import functools
 import sys
-import time
 
-from benchmarks.engine_workloads import WORKLOADS, Work
+from benchmarks.engine_workloads import WORKLOADS
+from benchmarks.timing import Work, rate
 
 SECONDS = 0.02
 
@@ -19,8 +19,4 @@ def _workload(name: str) -> Work:
 
 if __name__ == "__main__":
     for line in sys.stdin:
-        work = _workload(line.strip())
-        moves, started = 0, time.perf_counter()
-        while (seconds := time.perf_counter() - started) < SECONDS:
-            moves += work()
-        print(moves, seconds, flush=True)
+        print(rate(_workload(line.strip()), SECONDS), flush=True)

@@ -1,15 +1,11 @@
-"""The engine's work that is timed. Each function sets something up, and returns a call that does a little of it.
-
-That call returns how many moves it has made.
-"""
+"""The engine's work that is timed. Each function sets something up, and returns the `Work`."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import uno_env
-
-Work = Callable[[], int]
+from benchmarks.timing import Work
 
 
 def batch(game: str, games: int = 1024, observe: bool = True, **settings: Any) -> Work:

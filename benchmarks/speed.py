@@ -5,23 +5,25 @@ python -m benchmarks.speed [--engine-only]
 
 import argparse
 import statistics
-import time
 from typing import Any, NamedTuple
 
 from matplotlib.ticker import EngFormatter
 
 import uno_env
-from benchmarks import configs, processes, workloads
-from benchmarks.engine_workloads import Work, batch, pettingzoo
+from benchmarks import configs, plain_bot, processes, workloads
+from benchmarks.engine_workloads import batch, pettingzoo
 from benchmarks.results import RESULTS, markdown_table, write_page
+from benchmarks.timing import Work, rates_in_turns
+from benchmarks.user_workloads import BOT_FILE, Records, long_games, ratings, whole_tournament, win_rate
 from training.outputs import plots
 
-ROUNDS, SECONDS = 9, 0.25
+ROUNDS, LONG_ROUNDS = 15, 3
 HOUSE_RULES: dict[str, Any] = {"stacking": True, "seven_zero": True, "jump_in": True, "uno_call": "manual"}
 
 COST_METHOD = "Training times run from the first evaluation to the end, and include evaluations. Memory is the peak of the resident set, summed over processes."
 
 RLCARD, RLCARD_GAMES = "RLCard, `env.step`", "RLCard, `tournament` (games)"
+RLCARD_RULES = "RLCard, `tournament` of two rule agents (games)"
 SPIEL, SPIEL_CPP = "OpenSpiel from Python", "OpenSpiel's C++ roll-outs"
 
 
@@ -35,16 +37,23 @@ RATIOS = [
     Ratio("`classic`", RLCARD, 150),
     Ratio("`your_call`", RLCARD, 150),
     Ratio("`flip`", RLCARD, 120),
+    Ratio("`flip`, ten players", RLCARD, 50),
     Ratio("`classic`", SPIEL, None),
     Ratio("`classic` without observations", SPIEL_CPP, 4),
     Ratio("40,960 games", "4,096 games", 1 / 2),
     Ratio("`classic`, ten players", "`classic`", 1 / 3),
     Ratio("`flip`, ten players", "`flip`", 1 / 3),
-    Ratio("16,384 games, two threads", "16,384 games", 1.6),
+    Ratio("16,384 games, two threads", "16,384 games", 1.7),
     Ratio("one PettingZoo env", RLCARD, 3),
-    Ratio("our tournament (games)", RLCARD_GAMES, 100),
     Ratio("`classic`", "`classic`, options compiled out", 0.9),
     Ratio("`classic`, all house rules", "`classic`", None),
+    Ratio("`heuristic` and `random`, in a tournament (games)", RLCARD_GAMES, 100),
+    Ratio("two functions, in `win_rate` (games)", RLCARD_RULES, 2),
+    Ratio("two bot files, in a tournament (games)", RLCARD_RULES, 1),
+    Ratio("`pretrained` and a bot file, in a Flip tournament (games)", "the same in `win_rate`", 2 / 3),
+    Ratio("a function's decisions, in games of 10,000 moves", "in games of 100 moves", 0.9),
+    Ratio("ratings for 50 agents (pairings)", "ratings for 10 agents", 1),
+    Ratio("`load_arrays` (bytes)", "replaying the records one by one", 20),
 ]
 CHARTED = (RLCARD, "one PettingZoo env", SPIEL, SPIEL_CPP, "`flip`", "`your_call`", "`classic`")
 
@@ -67,22 +76,30 @@ def _workloads() -> dict[str, Work]:
         "40,960 games": batch("classic", 40_960),
         "16,384 games": batch("classic", 16_384),
         "16,384 games, two threads": batch("classic", 16_384, threads=2),
-        RLCARD_GAMES: workloads.rlcard_tournament(),
-        "our tournament (games)": workloads.our_tournament(),
     }
 
 
-def measure() -> dict[str, list[float]]:
-    """Each workload's rate in each round. Taking turns spreads the machine's moods over all alike."""
-    works = _workloads()
-    rates: dict[str, list[float]] = {name: [] for name in works}
-    for _ in range(ROUNDS + 1):
-        for name, work in works.items():
-            done, started = 0, time.perf_counter()
-            while (seconds := time.perf_counter() - started) < SECONDS:
-                done += work()
-            rates[name].append(done / seconds)
-    return {name: found[1:] for name, found in rates.items()}
+def _long_workloads() -> dict[str, Work]:
+    records = Records()
+    return {
+        "`heuristic` and `random`, in a tournament (games)": whole_tournament(
+            "heuristic", "random", "classic", 100_000
+        ),
+        RLCARD_GAMES: workloads.rlcard_tournament(),
+        "two functions, in `win_rate` (games)": win_rate(plain_bot.choose, plain_bot.choose, "classic", 2000),
+        RLCARD_RULES: workloads.rlcard_tournament(against_itself=True),
+        "two bot files, in a tournament (games)": whole_tournament(BOT_FILE, BOT_FILE, "classic", 10_000),
+        "`pretrained` and a bot file, in a Flip tournament (games)": whole_tournament(
+            "pretrained", BOT_FILE, "flip", 10_000
+        ),
+        "the same in `win_rate`": win_rate("pretrained", BOT_FILE, "flip", 4000),
+        "a function's decisions, in games of 10,000 moves": long_games(10_000),
+        "in games of 100 moves": long_games(100),
+        "ratings for 50 agents (pairings)": ratings(50),
+        "ratings for 10 agents": ratings(10),
+        "`load_arrays` (bytes)": records.as_arrays,
+        "replaying the records one by one": records.one_by_one,
+    }
 
 
 def _verdict(target: str, met: bool) -> list[str]:
@@ -117,7 +134,7 @@ def cost_rows() -> list[list[str]]:
     state = max(uno_env.load_game(name).dtype.itemsize for name in ("flip", "your_call"))
     (ours, imports), compiling = processes.start_up(), processes.first_compilation()
     return [
-        ["state of one game", f"{state:,} bytes", *_verdict("3 KB", state < 3000)],
+        ["state of one game", f"{state:,} bytes", *_verdict("4 KB", state < 4000)],
         [
             "import and first `reset`, against importing numba and pettingzoo",
             f"{ours:.2f} s / {imports:.2f} s = {ours / imports:.2f}",
@@ -188,9 +205,14 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--engine-only", action="store_true", help="leave results/costs.md as it is")
-    engine_only, rates = parser.parse_args().engine_only, measure()
+    engine_only = parser.parse_args().engine_only
+    rates = rates_in_turns(_workloads(), ROUNDS) | rates_in_turns(_long_workloads(), LONG_ROUNDS, seconds=1.5)
     columns = ["work", "a second", "against", "a second", "ratio", "range", "at least", "met"]
-    method = (RESULTS.parent / "benchmarks/speed_method.md").read_text(encoding="utf-8").format(rounds=ROUNDS)
+    method = (
+        (RESULTS.parent / "benchmarks/speed_method.md")
+        .read_text(encoding="utf-8")
+        .format(rounds=ROUNDS, long_rounds=LONG_ROUNDS)
+    )
     write_page(
         "speed",
         "Speed",

@@ -23,8 +23,12 @@ SWITCHED_OFF: dict[str, Edit] = {
     "arguments that never alias": ("core/pipeline.py", r"noalias = True", "noalias = False"),
     "no reference counts": ("core/kernels.py", r'"_nrt": False', '"_nrt": True'),
     "no vectorised loops": ("core/kernels.py", r"LOOP_VECTORIZE = int\(.*", "LOOP_VECTORIZE = 1"),
-    **{f"`{name}`": _by_its_definition(name) for name in ("clear", "prefetch", "spread", "places_of")},
+    **{
+        f"`{name}`": _by_its_definition(name)
+        for name in ("clear", "prefetch", "spread", "places_of", "places_with")
+    },
     "an env's call without dispatch": ("envs/one_game.py", r"is_jitted\(entry\)", "False"),
+    "states on huge pages": ("core/structs.py", r"HUGE_PAGE if size > HUGE_PAGE // 2 else ", ""),
     "keeping freed memory": ("engine/kernel_calls.py", r"np.empty\(31.*", ""),
     "kernels for int64 alone, without wrappers": (
         "core/kernels.py",
@@ -37,15 +41,13 @@ SWITCHED_OFF: dict[str, Edit] = {
 def _compiled(edits: list[Edit]) -> tuple[EditedEngine, float]:
     engine = EditedEngine(edits)
     for workload in WORKLOADS:
-        engine.work(workload)
+        engine.rate(workload)
     return engine, engine.processor_seconds()
 
 
 def speed_ratios(engines: list[EditedEngine], workload: str) -> list[float]:
     """How many times as fast the first engine is as each of the others. They take turns."""
-    rounds = [
-        [moves / seconds for moves, seconds in (e.work(workload) for e in engines)] for _ in range(ROUNDS)
-    ]
+    rounds = [[engine.rate(workload) for engine in engines] for _ in range(ROUNDS)]
     return [statistics.median(rates[0] / rates[i] for rates in rounds) for i in range(1, len(engines))]
 
 

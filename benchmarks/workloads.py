@@ -1,13 +1,12 @@
-"""The work of our peers, and our tournament, for the speed benchmark."""
+"""The work of our peers, for the speed benchmark."""
 
 import random
-import tempfile
 from typing import Any
 
 import uno_env
+from benchmarks import engine_process
 from benchmarks.edited_engine import EditedEngine
-from benchmarks.engine_workloads import Work
-from training.tournament import tournament
+from benchmarks.timing import Work
 
 
 def engine_without_options() -> Work:
@@ -16,19 +15,7 @@ def engine_without_options() -> Work:
     options = "teams|points_reward|target_score|first_card_acts|must_play|draw_until_playable|wild_draw"
     reading = rf"rules\.({options}|manual_call|stacking|mixed_stacking|wild_finish|reshuffle|seven_zero|jump_in)\b(?! = )"
     engine = EditedEngine([("games/uno/*.py", reading, lambda found: repr(defaults[found[1]].item()))])
-    return lambda: engine.work("classic")[0]
-
-
-def our_tournament(games: int = 100_000) -> Work:
-    """All of the command's work: the games, `games.csv`, the ratings and the report."""
-
-    def work() -> int:
-        with tempfile.TemporaryDirectory() as folder:
-            return tournament(["heuristic", "random"], games=games, out=folder, progress=False).summary[
-                "games"
-            ]
-
-    return work
+    return lambda: round(engine.rate("classic") * engine_process.SECONDS)
 
 
 def rlcard_steps() -> Work:
@@ -46,15 +33,15 @@ def rlcard_steps() -> Work:
     return work
 
 
-def rlcard_tournament() -> Work:
-    """Its rule agent against its random agent, as ours is `heuristic` against `random`."""
+def rlcard_tournament(against_itself: bool = False) -> Work:
+    """The games of its rule agent, against its random agent or itself."""
     import rlcard
     from rlcard.agents.random_agent import RandomAgent
     from rlcard.models.uno_rule_models import UNORuleAgentV1
     from rlcard.utils import tournament as their_tournament
 
     env = rlcard.make("uno", config={"seed": 0})
-    env.set_agents([UNORuleAgentV1(), RandomAgent(env.num_actions)])
+    env.set_agents([UNORuleAgentV1(), UNORuleAgentV1() if against_itself else RandomAgent(env.num_actions)])
 
     def work() -> int:
         their_tournament(env, 20)

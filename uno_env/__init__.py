@@ -19,7 +19,8 @@ from uno_env.envs.pettingzoo_env import Env
 from uno_env.games.base import GAMES, Game, load_game
 from uno_env.games.layout import Field, Layout
 from uno_env.inputs.checks import InputError
-from uno_env.replays.records import load_arrays, read_records, replay
+from uno_env.replays.arrays import load_arrays
+from uno_env.replays.records import read_records, replay
 from uno_env.replays.slider import step_through
 
 __version__ = "0.1.0"

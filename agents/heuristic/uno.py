@@ -28,7 +28,7 @@ from uno_env.games.uno.cards import (
     WILD_DRAW,
 )
 from uno_env.games.uno.layout import CERTAIN
-from uno_env.games.uno.observe import slot
+from uno_env.games.uno.observe import cell
 from uno_env.games.uno.options import CHALLENGEABLE, UnoRules
 
 # The worth of a move, in arbitrary units. The weights were fitted by SPSA, against `random` and itself.
@@ -226,14 +226,14 @@ def best_swap(rules: UnoRules, seen: Array) -> int:
 def chance_of_lacking(rules: UnoRules, seen: Array, row: int, face: int) -> float:
     """That another seat lacks this face, going by the backs if it sees them, or else by the known faces."""
     if rules.shows_backs:
-        return max(0.0, 1 - seen[slot(rules.at.hints, rules.players - 1, row, face)] / CERTAIN)
-    return 0.0 if seen[slot(rules.at.known, rules.players - 1, row, face)] else 1.0
+        return max(0.0, 1 - seen[cell(rules.at.hints, rules.players - 1, row, face)] / CERTAIN)
+    return 0.0 if seen[cell(rules.at.known, rules.players - 1, row, face)] else 1.0
 
 
 @inlined
 def chance_of_lacking_color(rules: UnoRules, seen: Array, row: int, color: int) -> float:
     if not rules.shows_backs:
-        absent = places_of(seen, slot(rules.at.known, rules.players - 1, row, color * RANKS), 0)
+        absent = places_of(seen, cell(rules.at.known, rules.players - 1, row, color * RANKS), 0)
         return 0.0 if ~absent & (1 << RANKS) - 1 else 1.0
     lacking = 1.0
     for rank in range(RANKS):
@@ -272,12 +272,12 @@ def chance_of_guilt(rules: UnoRules, seen: Array) -> float:
 def power(seen: Array, start: int, rows: int, row: int, dark: bool) -> float:
     """How much a hand's wilds and attacks are worth on one side."""
     total = (
-        1.0 * seen[slot(start, rows, row, WILD)]
-        + (3.0 if dark else 1.5) * seen[slot(start, rows, row, WILD_DRAW)]
+        1.0 * seen[cell(start, rows, row, WILD)]
+        + (3.0 if dark else 1.5) * seen[cell(start, rows, row, WILD_DRAW)]
     )
     for color in range(COLORS):
-        total += (2.0 if dark else 0.7) * seen[slot(start, rows, row, color * RANKS + DRAW_CARD)]
-        total += 0.5 * seen[slot(start, rows, row, color * RANKS + SKIP)]
+        total += (2.0 if dark else 0.7) * seen[cell(start, rows, row, color * RANKS + DRAW_CARD)]
+        total += 0.5 * seen[cell(start, rows, row, color * RANKS + SKIP)]
     return total
 
 

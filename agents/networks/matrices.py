@@ -12,12 +12,11 @@ from numba import types
 from numba.core import cgutils
 
 from uno_env.core.kernels import array_kernel, intrinsic_for, kernel, summing_kernel
-from uno_env.core.structs import Array
+from uno_env.core.structs import CACHE_LINE, Array
 
 NONE = -1
 """In place of a row's number."""
 ZERO = np.float32(0)
-CACHE_LINE = 64
 TILE_WIDTH = 32
 """Every layer's width is a multiple of this."""
 TILE_HEIGHT = 8 if binding.get_host_cpu_features().get("avx512f") else 2

@@ -1,9 +1,10 @@
 """Bradley-Terry ratings on the Elo scale, with bootstrap intervals over deals."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 from uno_env.core.structs import Array
@@ -14,6 +15,8 @@ MOST_BLOCKS = 500
 """Beyond this many deals, blocks of them are resampled, which comes to the same and bounds the work."""
 IMAGINED_DEALS = 0.25
 """Each pairing starts with this many deals at the even share, so an agent that never wins stays finite."""
+SMALL_FIELD = 16
+"""Among more agents than this, one's extra deal hardly moves the others, so it alone is fitted again."""
 
 
 class Ratings(NamedTuple):
@@ -25,28 +28,33 @@ class Ratings(NamedTuple):
     """(agents, agents) bool: the difference of the two ratings is above 0 at 95%."""
 
 
-def _fit(design: Array, means: Array, deals: int, rotations: int, start: Array) -> Array:
-    """Strengths for each row of `means`: a lone `i` beats `k` copies of `j` with s_i / (s_i + k s_j).
+def _fit(design: Any, means: Array, lead: Array | float, start: Array) -> Array:
+    """Strengths for each row of `means`, where a pairing's log-odds are `lead + design @ strengths`.
 
-    This is Newton's method on all resamples at once, where scipy would fit one at a time.
+    This is Newton's method on all resamples at once, where scipy would fit one at a time. Adding 1 to the
+    curvature pins the strengths' sum, which the games leave open if `design` has every agent.
     """
-    means = (means * deals + IMAGINED_DEALS / rotations) / (deals + IMAGINED_DEALS)
-    agents = design.shape[1]
-    pairs = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1) if agents <= 40 else None
-    strength = np.tile(start, (len(means), 1))
+    agents, strength = design.shape[1], np.broadcast_to(start, (len(means), design.shape[1])).copy()
+    if agents <= SMALL_FIELD:
+        dense = design.toarray()
+        products = (dense[:, :, None] * dense[:, None, :]).reshape(len(dense), -1)
     for _ in range(200):
-        chance = expit(strength @ design.T - math.log(rotations - 1))
-        weights = chance * (1 - chance)
-        if pairs is None:  # with so many agents, one curvature for all resamples is much cheaper
-            curvature = design.T @ (design * weights.max(axis=0)[:, None])
-            step = np.linalg.solve(curvature + 1, ((means - chance) @ design).T).T
-        else:
-            curvature = (weights @ pairs).reshape(-1, agents, agents)
-            step = np.linalg.solve(curvature + 1, ((means - chance) @ design)[..., None])[..., 0]
+        chance = expit(lead + strength @ design.T)
+        weights, slope = chance * (1 - chance), (means - chance) @ design
+        if agents <= SMALL_FIELD:
+            curvature = (weights @ products).reshape(-1, agents, agents)
+            step = np.linalg.solve(curvature + (agents > 1), slope[..., None])[..., 0]
+        else:  # one curvature for all resamples takes more steps, but far cheaper ones
+            curvature = (design.T * weights.max(axis=0) @ design).toarray()
+            step = np.linalg.solve(curvature + 1, slope.T).T
         largest = np.abs(step).max(axis=1, keepdims=True)
         strength += step / np.maximum(largest, 1)
         if largest.max() < 1e-5:
             break
+    return strength
+
+
+def _centred(strength: Array) -> Array:
     return strength - strength.mean(axis=1, keepdims=True)
 
 
@@ -60,25 +68,34 @@ def rate(
     plain bootstrap is far too sure of itself with few deals, or with no win at all.
     """
     agents, deals = np.max(pairings) + 1, int(sizes.sum())
-    design = np.zeros((len(pairings), agents))
-    design[np.arange(len(pairings))[:, None], pairings] = (1, -1)
-    point = _fit(design, sums.sum(axis=1)[None] / deals, deals, rotations, np.zeros(agents))[0]
+    roles = np.zeros((len(pairings), agents))
+    roles[np.arange(len(pairings))[:, None], pairings] = (1, -1)
+    design, lead = (
+        csr_array(roles),
+        -math.log(rotations - 1),
+    )  # a lone i beats k of j with s_i / (s_i + k s_j)
 
+    def steadied(means: Array) -> Array:
+        return (means * deals + IMAGINED_DEALS / rotations) / (deals + IMAGINED_DEALS)
+
+    point = _centred(_fit(design, steadied(sums.sum(axis=1)[None] / deals), lead, np.zeros(agents)))[0]
     rng = np.random.default_rng(seed)
     weights, extra = rng.exponential(size=(RESAMPLES, len(sizes))), rng.exponential(size=(RESAMPLES, 1))
     totals, counts = weights @ sums.T, (weights @ sizes)[:, None]
+    resampled = _fit(design, steadied(totals / counts), lead, point)
+
+    def with_extra_deal(agent: int, won: bool) -> Array:
+        free = np.arange(agents) == agent if agents > SMALL_FIELD else np.ones(agents, np.bool_)
+        games = np.flatnonzero(roles[:, free].any(axis=1))
+        role, strength = roles[games, agent], resampled.copy()
+        means = (totals[:, games] + extra * (role == (1 if won else -1))) / (counts + extra * (role != 0))
+        held = lead + (strength * ~free) @ design[games].T
+        strength[:, free] = _fit(design[games][:, free], steadied(means), held, strength[:, free])
+        return _centred(strength)
+
     low, high, above = np.empty(agents), np.empty(agents), np.zeros((agents, agents), np.bool_)
-    for agent, role in enumerate(design.T):
-        worst, best = (
-            _fit(
-                design,
-                (totals + extra * (role == wins)) / (counts + extra * (role != 0)),
-                deals,
-                rotations,
-                point,
-            )
-            for wins in (-1, 1)
-        )
+    for agent in range(agents):
+        worst, best = with_extra_deal(agent, won=False), with_extra_deal(agent, won=True)
         low[agent], high[agent] = np.quantile(worst[:, agent], 0.025), np.quantile(best[:, agent], 0.975)
         above[agent] = np.quantile(worst[:, [agent]] - worst, 0.025, axis=0) > 0
     return Ratings(ELO * point, ELO * np.minimum(low, point), ELO * np.maximum(high, point), above)

@@ -5,6 +5,7 @@ from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import MOST_BLOCKS, rate
@@ -24,19 +25,21 @@ def summarise(
     roles = np.array(
         [[(label == a) - (label == b and settings.ways == 1) for a, b in pairings] for label in labels]
     )
-    by_pairing, by_agent = [Tally() for _ in pairings], [Tally() for _ in labels]
     edges = np.unique(np.linspace(0, scores.deals, MOST_BLOCKS + 1).astype(int))
-    sums = np.zeros((len(pairings), len(edges) - 1))
+    sums, squares = np.zeros((2, len(pairings) + len(labels), len(edges) - 1))
+    as_second, played = (roles < 0).sum(axis=1, keepdims=True), np.abs(roles).sum(axis=1, keepdims=True)
+    signs = csr_array(roles)
     for block, (first, end) in enumerate(pairwise(edges.tolist())):
         by_deal = scores.by_deal(first, end)
-        sums[:, block] = by_deal.sum(axis=1)
-        own = (roles @ by_deal + (roles < 0).sum(axis=1, keepdims=True)) / np.abs(roles).sum(
-            axis=1, keepdims=True
-        )
-        for tally, row in zip([*by_pairing, *by_agent], [*by_deal, *own], strict=True):
-            tally.add(row)
+        by_deal = np.concatenate([by_deal, (signs @ by_deal + as_second) / played])
+        sums[:, block], squares[:, block] = by_deal.sum(axis=1), np.square(by_deal).sum(axis=1)
+    tallies = [
+        Tally(scores.deals, sum(row), sum(its))
+        for row, its in zip(sums.tolist(), squares.tolist(), strict=True)
+    ]
+    by_pairing, by_agent = tallies[: len(pairings)], tallies[len(pairings) :]
     numbered = [(labels.index(a), labels.index(b)) for a, b in pairings]
-    ratings = rate(numbered, sums, np.diff(edges), scores.rotations)
+    ratings = rate(numbered, sums[: len(pairings)], np.diff(edges), scores.rotations)
 
     def win_rate(tally: Tally, among: Any) -> dict[str, Any]:
         truncated = scores.truncated[among]

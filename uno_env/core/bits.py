@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from uno_env.core.kernels import kernel
+from uno_env.core.kernels import inlined, kernel
 
 
 @kernel
@@ -36,15 +36,19 @@ def has(bits: int, member: int) -> bool:
     return (bits >> member) & 1 == 1
 
 
-@kernel
+@inlined
 def nth(bits: int, place: int) -> int:
     """The member at `place`, counting from 0 and from the lowest."""
-    for _ in range(place):
-        bits ^= lowest_alone(bits)
-    return lowest(bits)
+    member = 0
+    for width in (32, 16, 8, 4, 2, 1):  # without branches, so that a loop over games can be vectorised
+        lower = size(bits >> member & (1 << width) - 1)
+        beyond = place >= lower
+        member, place = member + width * beyond, place - lower * beyond
+    return member
 
 
-@kernel
+@inlined
 def nth_of_two(low: int, high: int, place: int) -> int:
     """The same for a set in two integers."""
-    return nth(low, place) if place < size(low) else 64 + nth(high, place - size(low))
+    beyond = place >= size(low)
+    return 64 * beyond + nth(high * beyond | low * (not beyond), place - size(low) * beyond)

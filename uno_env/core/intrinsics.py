@@ -43,37 +43,49 @@ def prefetch(context: Any, array: Any, row: Any, offset: Any) -> Any:
 
 
 def _lanes(context: Any, builder: Any, kind: Any, array: Any, start: Any, width: int) -> Any:
-    """A pointer to `width` bytes of an array, as one vector."""
+    """A pointer to `width` items of an array, as one vector."""
     block = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, start, block.nitems)
         cgutils.do_boundscheck(context, builder, builder.add(start, start.type(width - 1)), block.nitems)
-    return builder.bitcast(
-        builder.gep(block.data, [start]), ir.VectorType(cgutils.int8_t, width).as_pointer()
-    )
+    lanes = ir.VectorType(context.get_data_type(kind.dtype), width)
+    return builder.bitcast(builder.gep(block.data, [start]), lanes.as_pointer())
 
 
-def _spread(out: Array, start: int, width: int, ones: int, more: int) -> None:
-    """Byte `start + i` becomes the sum of the two sets' bits `i`. `width` must be a constant."""
+def _repeated(builder: Any, number: Any, lanes: Any) -> Any:
+    first = builder.insert_element(lanes(None), builder.trunc(number, lanes.element), cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes.count)(None))
+
+
+def _spread(out: Array, start: int, width: int, sets: tuple[int, ...], unit: int) -> None:
+    """Byte `start + i` becomes `unit` times the sum of the sets' bits `i`. `width` must be a constant."""
     for bit in range(width):
-        out[start + bit] = (ones >> bit & 1) + (more >> bit & 1)
+        total = 0
+        for members in sets:
+            total += members >> bit & 1
+        out[start + bit] = unit * total
 
 
 @intrinsic_for(_spread)
-def spread(context: Any, out: Any, start: Any, width: Any, ones: Any, more: Any) -> Any:
+def spread(context: Any, out: Any, start: Any, width: Any, sets: Any, unit: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        count = width.literal_value
-        flags, lanes = ir.VectorType(cgutils.bool_t, count), ir.VectorType(cgutils.int8_t, count)
-        first, second = (
-            builder.zext(builder.bitcast(builder.trunc(bits, ir.IntType(count)), flags), lanes)
-            for bits in args[3:]
+        count, whole = width.literal_value, 8 if width.literal_value <= 8 else 64
+        units = _repeated(builder, args[4], ir.VectorType(cgutils.int8_t, whole))
+        total = zeros = units.type(None)
+        for members in cgutils.unpack_tuple(builder, args[3]):
+            flags = builder.bitcast(
+                builder.trunc(members, ir.IntType(whole)), ir.VectorType(cgutils.bool_t, whole)
+            )
+            total = builder.add(total, builder.select(flags, units, zeros))
+        wanted = builder.shuffle_vector(
+            total, total, ir.VectorType(cgutils.int32_t, count)(list(range(count)))
         )
-        target = _lanes(context, builder, out, args[0], args[1], count)
-        builder.store(builder.add(first, second), target, align=1)
+        builder.store(wanted, _lanes(context, builder, out, args[0], args[1], count), align=1)
         return context.get_dummy_value()
 
     fits = out.is_contig and isinstance(width, types.IntegerLiteral)
-    return (types.void(out, types.intp, width, types.int64, types.int64), generate) if fits else None
+    words = types.UniTuple(types.int64, len(sets))
+    return (types.void(out, types.intp, width, words, types.int64), generate) if fits else None
 
 
 def _places_of(cards: Array, start: int, card: int) -> int:
@@ -88,13 +100,27 @@ def _places_of(cards: Array, start: int, card: int) -> int:
 def places_of(context: Any, cards: Any, start: Any, card: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         block = builder.load(_lanes(context, builder, cards, args[0], args[1], 16), align=1)
-        wanted = block.type(None)
-        for lane in range(16):
-            wanted = builder.insert_element(
-                wanted, builder.trunc(args[2], cgutils.int8_t), cgutils.int32_t(lane)
-            )
+        wanted = _repeated(builder, args[2], block.type)
         return builder.zext(
             builder.bitcast(builder.icmp_unsigned("==", block, wanted), ir.IntType(16)), args[1].type
         )
 
     return (types.int64(cards, types.int64, types.int64), generate) if cards.is_contig else None
+
+
+def _places_with(sets: Array, start: int, members: int) -> int:
+    """The set of `i` below 64 for which `sets[start + i]` has any of these members."""
+    places = 0
+    for place in range(64):
+        places |= (sets[start + place] & members != 0) << place
+    return places
+
+
+@intrinsic_for(_places_with)
+def places_with(context: Any, sets: Any, start: Any, members: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        block = builder.load(_lanes(context, builder, sets, args[0], args[1], 64), align=1)
+        found = builder.and_(block, _repeated(builder, args[2], block.type))
+        return builder.bitcast(builder.icmp_unsigned("!=", found, block.type(None)), args[1].type)
+
+    return (types.int64(sets, types.int64, types.int64), generate) if sets.is_contig else None

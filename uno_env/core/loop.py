@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import forfeit, is_legal, legal_action, legal_count
 from uno_env.core.intrinsics import clear, prefetch, spread
-from uno_env.core.kernels import driver, entry_point, inlined, kernel
+from uno_env.core.kernels import driver, entry_point, inlined, kernel, vector_entry_point
 from uno_env.core.structs import (
     FORFEIT,
     RAISE,
@@ -72,6 +72,21 @@ def count_decision(game: GameState) -> None:
 
 
 @inlined
+def clear_outcomes(step: Step) -> None:
+    clear(step.reward)
+    clear(step.terminated)
+    clear(step.truncated)
+    clear(step.winners)
+    clear(step.scores)
+
+
+@inlined
+def has_outcome(game: GameState, rules: Rules) -> bool:
+    """Unless rounds pay points, only the end of a game has one."""
+    return game.status != RUNNING or rules.points_reward
+
+
+@inlined
 def write_outcome(game: GameState, rules: Rules, step: Step, i: int) -> None:
     step.terminated[i] = game.status == TERMINATED
     step.truncated[i] = game.status == TRUNCATED
@@ -91,12 +106,12 @@ def write_mask(game: GameState, seat: int, mask: Array) -> None:
         return
     done = 0
     if len(mask) >= 64:
-        spread(mask, 0, 64, low, 0)
+        spread(mask, 0, 64, (low,), 1)
         done = 64
     for start in range(done, len(mask), 8):
         first = min(start, len(mask) - 8)  # the last eight may overlap those before
         byte = high >> first - 64 if first >= 64 else bits.shifted_down(low, first) | high << 1 << 63 - first
-        spread(mask, first, 8, byte, 0)
+        spread(mask, first, 8, (byte,), 1)
 
 
 @inlined
@@ -130,6 +145,7 @@ def step_games(
     observe: Kernel,
 ) -> None:
     """Move, deal or resume each game, and report. `values` are actions, or else each deal's `playing`."""
+    clear_outcomes(step)
     for i in range(len(rows)):
         load_ahead(games, rules, rows, i)
         game = games[rows[i]]
@@ -147,8 +163,9 @@ def step_games(
                 play(game, rules, values[i])
         if skip_forced:
             skip_forced_moves(game, rules, play)
-        write_outcome(game, rules, step, i)
-        clear(game.reward)
+        if has_outcome(game, rules):
+            write_outcome(game, rules, step, i)
+            clear(game.reward)
 
         if autoreset and game.status != RUNNING:
             game.deal = game.next_deal
@@ -203,17 +220,16 @@ def find_refused_action(games: Array, rules: Array, rows: Array, actions: Array)
     return -1
 
 
-@kernel
+@inlined
 def random_action(low: int, high: int, preferred: int, key: int) -> int:
     """Any of the `preferred` actions in the set `low`, else any in the two sets, and 0 if they are empty."""
-    if low & preferred:
-        return bits.nth(low & preferred, chance.below(key, bits.size(low & preferred)))
-    return (
-        bits.nth_of_two(low, high, chance.below(key, bits.size(low) + bits.size(high))) if low | high else 0
-    )
+    none_preferred = low & preferred == 0
+    low, high = low & preferred | low * none_preferred, high * none_preferred
+    count = bits.size(low) + bits.size(high)
+    return bits.nth_of_two(low, high, chance.below(key, count)) * (count > 0)
 
 
-@entry_point
+@vector_entry_point
 def choose_randomly(games: Array, rules: Array, rows: Array, actions: Array) -> None:
     """The `random` bot, with a stream of chance that needs no agent."""
     for i in range(len(rows)):

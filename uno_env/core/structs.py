@@ -4,6 +4,7 @@
 """
 
 import functools
+from collections.abc import Iterable
 from typing import Annotated, Any, get_type_hints
 
 import numpy as np
@@ -28,6 +29,8 @@ POINTS_PER_REWARD = 100
 EVENT_COLUMNS = ("seat", "kind", "value", "detail")
 NO_SEAT = 255
 """In an event's `seat` column: nobody did it."""
+
+CACHE_LINE, HUGE_PAGE = 64, 2**21
 
 RUNNING, TERMINATED, TRUNCATED = range(3)
 RAISE, FORFEIT, PENALTY = range(3)
@@ -85,7 +88,21 @@ def dtype_of(struct: type) -> np.dtype[np.void]:
             fields.append((name, np.dtype((kind, *shape)) if shape else np.dtype(kind)))
         else:
             fields.append((name, dtype_of(hint)))
-    return np.dtype(sorted(fields, key=lambda field: field[1].itemsize), align=True)
+    dtype = np.dtype(sorted(fields, key=lambda field: field[1].itemsize), align=True)
+    if issubclass(struct, GameState) and (spare := -dtype.itemsize % CACHE_LINE):
+        return np.dtype(
+            [*((name, dtype[name]) for name in dtype.names or ()), ("padding", np.uint8, spare)], align=True
+        )
+    return dtype
+
+
+def new_states(dtype: np.dtype[np.void], count: int) -> Array:
+    """Zeros that start at a cache line. Many start at a huge page, which numpy asks Linux for from 4 MB."""
+    size = count * dtype.itemsize
+    boundary = HUGE_PAGE if size > HUGE_PAGE // 2 else CACHE_LINE
+    memory = np.zeros(size + 2 * boundary, np.uint8)
+    start = -memory.ctypes.data % boundary
+    return memory[start : start + size].view(dtype)
 
 
 def fields_of(one: Array) -> Any:
@@ -93,12 +110,12 @@ def fields_of(one: Array) -> Any:
     return one.view(np.recarray)[0]
 
 
-def mark_hot_lines(rules: Any, dtype: Any, by_seat: dict[str, int]) -> None:
-    """Most moves touch the whole state, but of the fields in `by_seat` only that many bytes of each seat."""
+def mark_hot_lines(rules: Any, dtype: Any, by_seat: dict[str, int], cold: Iterable[str] = ()) -> None:
+    """Moves read the whole state, but for `cold` fields, and of those in `by_seat` so many bytes a seat."""
     hot = np.ones(dtype.itemsize, np.bool_)
-    for name, used in {"habits": 0, **by_seat}.items():
+    for name, used in (dict.fromkeys(("habits", "history", *cold), 0) | by_seat).items():
         kind, start = dtype.fields[name][:2]
         rows = hot[start : start + kind.itemsize].reshape(kind.shape[0], -1)
         rows[:, used:] = rows[rules.players :] = False
-    lines = np.unique(np.flatnonzero(hot) // 64) * 64
+    lines = np.unique(np.flatnonzero(hot) // CACHE_LINE) * CACHE_LINE
     rules.hot_line_count, rules.hot_lines[: len(lines)] = len(lines), lines

@@ -8,7 +8,7 @@ import numpy as np
 from uno_env.core import loop
 from uno_env.core.loop import Step
 from uno_env.core.resampling import SCRATCH
-from uno_env.core.structs import RUNNING, Array
+from uno_env.core.structs import RUNNING, Array, new_states
 from uno_env.core.threads import share_out
 from uno_env.engine import arguments, kernel_calls
 from uno_env.engine.deal_numbers import DealNumbers
@@ -48,7 +48,7 @@ class Batch:
         self.layout, self.state_layout = game.layout, game.state_layout
         step_bytes = game.layout.size + game.action_count + 9 * game.players
         require_memory(f"a batch of {self.games:,} games", self.games * (game.dtype.itemsize + step_bytes))
-        self._states = np.zeros(self.games, game.dtype)
+        self._states = new_states(game.dtype, self.games)
         self.store = Store(game, self._states)
         """Not part of the interface."""
         self._deals = DealNumbers(self._states, seed)

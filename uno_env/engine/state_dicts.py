@@ -25,7 +25,7 @@ def write_states(game: Game, states: Array) -> dict[str, Any]:
 
 
 def read_states(game: Game, stored: Mapping[str, Any], count: int) -> Array:
-    """A field that the state has gained since starts as zeros, and one that it has lost is left out."""
+    """A field that the state has gained is derived or starts as zeros, and one that it lost is left out."""
     if formats.BATCH.check(int(stored.get("format", 1))) == 1:
         fields = _fields_of_format_1(game, stored)
     else:
@@ -37,6 +37,8 @@ def read_states(game: Game, stored: Mapping[str, Any], count: int) -> Array:
     states = np.zeros(count, game.dtype)
     for name in fields.keys() & set(game.dtype.names or ()):
         states[name] = fields[name]
+    if fields.keys() != set(game.dtype.names or ()):
+        game.entry_points.refresh_games(states, game.rules)
     return states
 
 

@@ -50,7 +50,8 @@ class Game(ABC):
     event_kinds: ClassVar[tuple[str, ...]]
     """The names of the numbers in a history's `kind` column."""
     entry_points: ClassVar[ModuleType]
-    """Has `step_games`, `observe_games`, `reveal_games`, `know_games` and `resample_games`.
+    """Has `step_games`, `observe_games`, `reveal_games`, `know_games` and `resample_games`, on the drivers in
+    `core`, and `refresh_games`, which works out the fields of a state that are derived from others.
 
     A game that can be truncated also has `write_leaders`, which gives the set of the seats that are ahead.
     """

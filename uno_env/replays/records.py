@@ -10,10 +10,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from uno_env.core.structs import Array
 from uno_env.engine.transcript import ILLEGAL
 from uno_env.envs.pettingzoo_env import Env
-from uno_env.games.base import Game, load_game, load_stored_game
+from uno_env.games.base import Game, load_stored_game
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Seed, Whole, brief, checked
 from uno_env.inputs.files import read_text
@@ -61,21 +60,21 @@ def new_result(won: Any, scores: Any, truncated: Any) -> dict[str, Any]:
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """The records of a file. One that is malformed is refused with its line number."""
-    return (record for _, record in _numbered_records(path))
+    return (record for _, record in numbered_records(path))
 
 
-def _numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+def numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each with the line that it starts on. It may run over several, as when it is pretty-printed."""
     text, line, counted, end = re.sub(r"\r\n?", "\n", read_text(path)), 1, 0, 0
     while found := _CONTENT.search(text, end):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
-        with _at_line(path, line):
+        with at_line(path, line):
             record, end = parse_record(text, found.start())
         yield line, record
 
 
 @contextmanager
-def _at_line(path: str | os.PathLike[str], number: int) -> Iterator[None]:
+def at_line(path: str | os.PathLike[str], number: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -126,48 +125,3 @@ def replay(record: Mapping[str, Any], moves: int | None = None, render_mode: str
     """The env after all of a record's moves, whose result is checked, or after the first `moves`."""
     steps = enumerate(decisions(record, render_mode=render_mode))
     return next(env for count, (env, action) in steps if count == moves or action is None)
-
-
-def load_arrays(path: str | os.PathLike[str], forced: bool = False) -> dict[str, Array]:
-    """Every decision in a file of finished games with the same options, for imitation or offline learning.
-
-    The arrays have a row for each: `observation`, `action_mask`, `action`, `seat`, `game` (the record's
-    place in the file), `won`, and `outcome`, the seat's total reward. Illegal moves are left out, and so are
-    forced ones unless `forced` asks for them.
-    """
-    parts: list[dict[str, Array]] = []
-    first = None
-    for number, record in _numbered_records(path):
-        with _at_line(path, number):
-            game, part = _arrays_of(record, forced)
-            game = load_game(game, on_illegal="raise")  # a resumed tournament may have changed it
-            if game != (first := first or game):
-                raise InputError(f"its game is {game!r}, but those before it are of {first!r}")
-        parts.append({**part, "game": np.full(len(part["seat"]), len(parts))})
-    if not parts:
-        raise InputError(f"{path} holds no record")
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-def _arrays_of(record: Mapping[str, Any], forced: bool) -> tuple[Game, dict[str, Array]]:
-    if record.get("result") is None:
-        raise InputError("it has no result, so the game was broken off")
-    observations, masks, actions, seats = [], [], [], []
-    totals: Any = 0
-    for env, action in decisions(record):
-        totals = totals + np.array(list(env.rewards.values()), np.float32)
-        seen = env.observe(env.agent_selection)
-        if action is not None and seen["action_mask"][action] and (forced or seen["action_mask"].sum() > 1):
-            observations.append(seen["observation"])
-            masks.append(seen["action_mask"])
-            actions.append(action)
-            seats.append(env.possible_agents.index(env.agent_selection))
-    game, seat = env.game, np.array(seats, np.int64)
-    return game, {
-        "observation": np.array(observations, np.uint8).reshape(-1, game.layout.size),
-        "action_mask": np.array(masks, np.bool_).reshape(-1, game.action_count),
-        "action": np.array(actions, np.int64),
-        "seat": seat,
-        "won": np.isin(seat, record["result"]["winners"]),
-        "outcome": totals[seat],
-    }

@@ -36,7 +36,11 @@ class Classic(Game):
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
         self.fact_readers = facts.readers(self.deck, options)
-        mark_hot_lines(fields_of(self.rules), self.dtype, {"hand": 16, "held": 16, "discards_seen": 16})
+        of_backs = ("backs", "twins") if self.deck.two_sided else ()
+        cold = () if self.deck.two_sided else ("backs", "twins", "settlers")
+        mark_hot_lines(
+            fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "held", *of_backs), 16), cold
+        )
         write_starts(self.state_layout, self.rules["at"])
 
     @property

@@ -5,6 +5,7 @@ from uno_env.core.kernels import entry_point
 from uno_env.core.loop import Step
 from uno_env.core.structs import Array
 from uno_env.games.uno.knowledge import know
+from uno_env.games.uno.memory import see_table
 from uno_env.games.uno.observe import observe, reveal
 from uno_env.games.uno.play import play_move
 from uno_env.games.uno.resample import resample
@@ -46,3 +47,9 @@ def resample_games(
 def write_leaders(states: Array, rules: Array, rows: Array, out: Array) -> None:
     for i in range(len(rows)):
         out[i] = leaders(states[rows[i]], rules[0])
+
+
+@entry_point
+def refresh_games(states: Array, rules: Array) -> None:
+    for i in range(len(states)):
+        see_table(states[i], rules[0])

@@ -4,7 +4,7 @@ from uno_env.core import bits
 from uno_env.core.common_rules import allow, allow_nothing
 from uno_env.core.kernels import inlined, jitable, kernel
 from uno_env.core.structs import RUNNING
-from uno_env.games.uno import counts, moves
+from uno_env.games.uno import moves, sets
 from uno_env.games.uno.cards import (
     COLORS,
     DARK,
@@ -13,20 +13,20 @@ from uno_env.games.uno.cards import (
     WILD,
     WILD_DRAW,
 )
-from uno_env.games.uno.counts import COLORED, PLAYS_OF_COLOR, PLAYS_OF_FACE, PLAYS_OF_RANK, WILD_DRAWS, WILDS
 from uno_env.games.uno.options import CHALLENGEABLE, RESTRICTED, UnoRules
+from uno_env.games.uno.sets import COLORED, PLAYS_OF_COLOR, PLAYS_OF_FACE, PLAYS_OF_RANK, WILD_DRAWS, WILDS
 from uno_env.games.uno.state import UnoState, can_draw, face_of, top_face
 
 
 @kernel
 def holds_color(game: UnoState, seat: int) -> bool:
-    return counts.plays(game.held[seat]) & PLAYS_OF_COLOR[game.color] != 0
+    return sets.plays(game.held[seat]) & PLAYS_OF_COLOR[game.color] != 0
 
 
 @inlined
 def playable(game: UnoState, rules: UnoRules, seat: int) -> int:
     """The seat's plays that have the colour in force, the top card's number or symbol, or are wild."""
-    held = counts.plays(game.held[seat])
+    held = sets.plays(game.held[seat])
     in_force = PLAYS_OF_COLOR[game.color]
     plays = held & (in_force | PLAYS_OF_RANK[RANK_OF[top_face(game, rules)]] | WILDS | WILD_DRAWS)
     if not rules.wild_finish and game.hand_size[seat] == 1:

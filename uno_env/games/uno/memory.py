@@ -5,68 +5,94 @@ from uno_env.core.common_rules import everyone
 from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import MAX_COUNT
-from uno_env.games.uno import counts
+from uno_env.games.uno import sets
 from uno_env.games.uno.cards import COLORS, NO_COLOR
 from uno_env.games.uno.options import UnoRules
-from uno_env.games.uno.state import UnoState, face_of
+from uno_env.games.uno.state import UnoState
 
 
 @inlined
 def see_held_card(game: UnoState, rules: UnoRules, holder: int, card: int) -> None:
     """The holder sees the face in play, and all the others see the back unless backs are hidden."""
+    back = 1 - game.side
     game.seen[game.side, card] |= 1 << holder
-    counts.add(game.held[holder], face_of(game, rules, card))
     if rules.shows_backs:
-        game.seen[1 - game.side, card] |= everyone(rules) ^ (1 << holder)
+        game.seen[back, card] |= everyone(rules) ^ (1 << holder)
+    toggle_held(game, rules, holder, card)
+    note_knowers(game, rules, card)
+    if rules.two_sided:
+        sets.add_if(game.own_backs, rules.slot[back, card], bits.has(game.seen[back, card], holder))
 
 
 @kernel
 def see_draw_pile(game: UnoState, rules: UnoRules) -> None:
     if rules.shows_backs and game.draw_size:
-        game.seen[1 - game.side, game.draw_pile[game.draw_size - 1]] = everyone(rules)
-
-
-@kernel
-def see_table(game: UnoState, rules: UnoRules) -> None:
-    """Everyone looks at all that is in sight."""
-    game.informed = everyone(rules) if rules.two_sided else 0
-    for seat in range(rules.players):
-        clear(game.held[seat])
-        for place in range(game.hand_size[seat]):
-            card = game.hand[seat, place]
-            see_held_card(game, rules, seat, card)
-            game.informed |= game.seen[game.side, card] ^ (1 << seat)
-    see_draw_pile(game, rules)
-    game.seen[game.side, game.discard_pile[game.discard_size - 1]] = everyone(rules)
-    count_discards(game, rules)
-
-
-@kernel
-def count_discards(game: UnoState, rules: UnoRules) -> None:
-    """Count the discards whose faces in play each seat knows. Between flips and shuffles, plays add to it."""
-    for seat in range(rules.players):
-        clear(game.discards_seen[seat])
-    for place in range(game.discard_size):
-        card = game.discard_pile[place]
-        face, seats = face_of(game, rules, card), game.seen[game.side, card]
-        for seat in range(rules.players):
-            if bits.has(seats, seat):
-                counts.add(game.discards_seen[seat], face)
+        card = game.draw_pile[game.draw_size - 1]
+        game.seen[1 - game.side, card] = everyone(rules)
+        settle(game, rules, card)
 
 
 @inlined
 def see_discard(game: UnoState, rules: UnoRules, card: int) -> None:
     game.seen[game.side, card] = everyone(rules)
-    face = face_of(game, rules, card)
-    for seat in range(rules.players):
-        counts.add(game.discards_seen[seat], face)
+    sets.toggle(game.discarded, rules.slot[game.side, card])
+    note_knowers(game, rules, card)
 
 
 @kernel
-def show_hand(game: UnoState, holder: int, viewer: int) -> None:
-    game.informed |= 1 << viewer
-    for place in range(game.hand_size[holder]):
-        game.seen[game.side, game.hand[holder, place]] |= 1 << viewer
+def show_hand(game: UnoState, rules: UnoRules, holder: int, viewer: int) -> None:
+    for card in game.hand[holder, : game.hand_size[holder]]:
+        game.seen[game.side, card] |= 1 << viewer
+        note_knowers(game, rules, card)
+
+
+@kernel
+def see_table(game: UnoState, rules: UnoRules) -> None:
+    """Everyone looks at all that is in sight."""
+    clear(game.discarded)
+    clear(game.own_backs)
+    for seat in range(rules.players):
+        clear(game.held[seat])
+        if rules.two_sided:
+            clear(game.backs[seat])
+            clear(game.twins[seat])
+    game.seen[game.side, game.discard_pile[game.discard_size - 1]] = everyone(rules)
+    for card in game.discard_pile[: game.discard_size]:
+        sets.toggle(game.discarded, rules.slot[game.side, card])
+        game.knowers[rules.slot[game.side, card]] = game.seen[game.side, card]
+    see_draw_pile(game, rules)
+    for seat in range(rules.players):
+        for card in game.hand[seat, : game.hand_size[seat]]:
+            see_held_card(game, rules, seat, card)
+
+
+@inlined
+def toggle_held(game: UnoState, rules: UnoRules, holder: int, card: int) -> None:
+    """The card joins the sets of this hand, or leaves them."""
+    sets.toggle(game.held[holder], rules.slot[game.side, card])
+    if rules.two_sided:
+        sets.toggle(game.backs[holder], rules.slot[1 - game.side, card])
+        sets.toggle(game.twins[holder], rules.slot[game.side, rules.twin[1 - game.side, card]])
+
+
+@inlined
+def note_knowers(game: UnoState, rules: UnoRules, card: int) -> None:
+    game.knowers[rules.slot[game.side, card]] = game.seen[game.side, card]
+    if rules.two_sided:
+        settle(game, rules, card)
+
+
+@inlined
+def settle(game: UnoState, rules: UnoRules, card: int) -> None:
+    """Whoever has seen both faces of one twin knows what lies behind that back in a hand."""
+    twin = rules.twin[1 - game.side, card]
+    seats = knowers_of_both_faces(game, card) | knowers_of_both_faces(game, twin)
+    game.settlers[rules.slot[game.side, card]] = game.settlers[rules.slot[game.side, twin]] = seats
+
+
+@kernel
+def knowers_of_both_faces(game: UnoState, card: int) -> int:
+    return game.seen[0, card] & game.seen[1, card]
 
 
 @kernel

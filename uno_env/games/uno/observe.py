@@ -5,7 +5,7 @@ from uno_env.core.common_rules import write_row, write_score
 from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import RUNNING, Array
-from uno_env.games.uno import counts
+from uno_env.games.uno import memory, sets
 from uno_env.games.uno.cards import (
     COLOR_OF,
     COLORED_FACES,
@@ -19,13 +19,19 @@ from uno_env.games.uno.cards import (
 )
 from uno_env.games.uno.layout import CERTAIN
 from uno_env.games.uno.options import UnoRules
+from uno_env.games.uno.sets import NO_CARDS, Cards, write_counts
 from uno_env.games.uno.state import UnoState, face_of, next_seat, top_face
 
 
 @kernel
-def slot(start: int, rows: int, row: int, face: int) -> int:
+def cell(start: int, rows: int, row: int, face: int) -> int:
     """Where a face is counted in one row of a field of faces, or of the wilds that follow that field."""
     return start + face + row * COLORED_FACES + (face >= WILD) * ((rows - 1 - row) * COLORED_FACES + row * 2)
+
+
+@inlined
+def write_faces(cards: Array, known: Array | Cards, out: Array, start: int, rows: int, row: int) -> None:
+    write_counts(sets.common(cards, known), NO_CARDS, 1, out, start, rows, row)
 
 
 @kernel
@@ -35,10 +41,10 @@ def mark_color(out: Array, start: int, color: int) -> None:
 
 @kernel
 def observe(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
-    at = rules.at
+    at, known = rules.at, sets.of_seat(game.knowers, seat)
     clear(out)
-    counts.write(game.held[seat], out, at.hand)
-    counts.write(game.discards_seen[seat], out, at.discards)
+    write_faces(game.held[seat], game.held[seat], out, at.hand, 1, 0)
+    write_faces(game.discarded, known, out, at.discards, 1, 0)
     mark_color(out, at.color, game.color)
     mark_color(out, at.color_before, game.color_before)
     out[at.top_rank + RANK_OF[top_face(game, rules)]] = 1
@@ -50,8 +56,8 @@ def observe(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
     other = seat
     for row in range(rules.players):
         observe_seat(game, rules, other, row, out)
-        if row and bits.has(game.informed, seat):
-            observe_hand(game, rules, seat, other, row - 1, out)
+        if row:
+            write_faces(game.held[other], known, out, at.known, rules.players - 1, row - 1)
         other = next_seat(game, rules, other)
     if rules.two_sided:
         observe_other_side(game, rules, seat, out)
@@ -72,22 +78,33 @@ def observe_seat(game: UnoState, rules: UnoRules, seat: int, row: int, out: Arra
 
 
 @inlined
-def observe_hand(game: UnoState, rules: UnoRules, seat: int, holder: int, row: int, out: Array) -> None:
-    """What `seat` knows of another seat's hand."""
-    at, rows = rules.at, rules.players - 1
-    for place in range(game.hand_size[holder]):
-        card = game.hand[holder, place]
-        out[slot(at.known, rows, row, face_of(game, rules, card))] += bits.has(
-            game.seen[game.side, card], seat
-        )
-        if rules.two_sided and bits.has(game.seen[1 - game.side, card], seat):
-            out[slot(at.backs, rows, row, rules.face[1 - game.side, card])] += 1
+def observe_backs(
+    game: UnoState, rules: UnoRules, seat: int, settled: Cards, holder: int, row: int, out: Array
+) -> None:
+    """The backs of another seat's hand, and what they hint at.
+
+    Nearly all are coloured and in sight. Each of those gives its own face half a card, and the other half
+    goes to its twin unless the two are settled. The rest are taken one by one.
+    """
+    at, rows, paired = rules.at, rules.players - 1, rules.paired[game.side]
+    held, twins = sets.common(game.held[holder], paired), sets.common(game.twins[holder], paired)
+    write_counts(held, sets.choose(settled, held, twins), CERTAIN // 2, out, at.hints, rows, row)
+    if rules.shows_backs:
+        write_faces(game.backs[holder], game.backs[holder], out, at.backs, rows, row)
+
+    rest = game.held[holder, 0] ^ held[0], game.held[holder, 1] ^ held[1]
+    while rest[0] | rest[1]:
+        lowest, rest = sets.take_lowest(rest)
+        card = rules.card[game.side, lowest]
+        if bits.has(game.seen[1 - game.side, card], seat):
             add_hint(game, rules, seat, card, at.hints, rows, row, out)
+            if not rules.shows_backs:
+                out[cell(at.backs, rows, row, rules.face[1 - game.side, card])] += 1
 
 
 @kernel
 def knows_both_faces(game: UnoState, seat: int, card: int) -> bool:
-    return bits.has(game.seen[0, card] & game.seen[1, card], seat)
+    return bits.has(memory.knowers_of_both_faces(game, card), seat)
 
 
 @inlined
@@ -103,29 +120,31 @@ def add_hint(
         # The usual case, without branches: two cards have this back, and knowing either settles it.
         twin = rules.twin[1 - game.side, card]
         doubt = CERTAIN // 2 * (1 - (knows_both_faces(game, seat, card) | knows_both_faces(game, seat, twin)))
-        out[slot(start, rows, row, face_of(game, rules, card))] += CERTAIN - doubt
-        out[slot(start, rows, row, face_of(game, rules, twin))] += doubt
+        out[cell(start, rows, row, face_of(game, rules, card))] += CERTAIN - doubt
+        out[cell(start, rows, row, face_of(game, rules, twin))] += doubt
         return
-    if knows_both_faces(game, seat, card):
-        out[slot(start, rows, row, face_of(game, rules, card))] += CERTAIN
-        return
-    alike, candidates = rules.copies[1 - game.side, back], 0
+    alike, is_known, candidates = rules.copies[1 - game.side, back], knows_both_faces(game, seat, card), 0
     for copy in range(MAX_COPIES):
-        if alike[copy] != NO_CARD and not knows_both_faces(game, seat, alike[copy]):
-            candidates |= 1 << copy
+        if alike[copy] != NO_CARD:
+            fits = alike[copy] == card if is_known else not knows_both_faces(game, seat, alike[copy])
+            candidates |= fits << copy
     share = CERTAIN // bits.size(candidates)
     for copy in range(MAX_COPIES):
-        if bits.has(candidates, copy):
-            out[slot(start, rows, row, face_of(game, rules, alike[copy]))] += share
+        if alike[copy] != NO_CARD:
+            out[cell(start, rows, row, face_of(game, rules, alike[copy]))] += share * bits.has(
+                candidates, copy
+            )
 
 
 @inlined
 def observe_other_side(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
     at, back = rules.at, 1 - game.side
     out[at.dark] = game.side
-    for place in range(game.hand_size[seat]):
-        card = game.hand[seat, place]
-        out[at.own_backs + rules.face[back, card]] += bits.has(game.seen[back, card], seat)
+    write_faces(game.backs[seat], game.own_backs, out, at.own_backs, 1, 0)
+    holder, settled = seat, sets.of_seat(game.settlers, seat)
+    for row in range(rules.players - 1):
+        holder = next_seat(game, rules, holder)
+        observe_backs(game, rules, seat, settled, holder, row, out)
     card = game.draw_pile[max(game.draw_size - 1, 0)]
     if game.draw_size and bits.has(game.seen[back, card], seat):
         mark_color(out, at.draw_back_color, COLOR_OF[rules.face[back, card]])
@@ -145,9 +164,9 @@ def reveal(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
     out[at.bluffed] = game.bluffed
     for row in range(rules.players):
         for card in game.hand[seat, : game.hand_size[seat]]:
-            out[slot(at.hands, rules.players, row, face_of(game, rules, card))] += 1
+            out[cell(at.hands, rules.players, row, face_of(game, rules, card))] += 1
             if rules.two_sided:
-                out[slot(at.hand_backs, rules.players, row, rules.face[1 - game.side, card])] += 1
+                out[cell(at.hand_backs, rules.players, row, rules.face[1 - game.side, card])] += 1
         seat = next_seat(game, rules, seat)
     for side in range(2 if rules.two_sided else 1):
         write_pile(rules, side, game.draw_pile, game.draw_size, out[at.draw_pile + side * MAX_CARDS :])

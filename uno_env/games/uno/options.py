@@ -7,8 +7,8 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from uno_env.core.structs import ON_ILLEGAL, Array, Bool, Int8, Int16, Int32, Rules, dtype_of, fields_of
 from uno_env.games.deck_files import read_deck
-from uno_env.games.uno import counts, decks
-from uno_env.games.uno.cards import FACES, MAX_CARDS, MAX_COPIES, NO_CARD, Deck
+from uno_env.games.uno import decks, sets
+from uno_env.games.uno.cards import FACES, MAX_CARDS, MAX_COPIES, NO_CARD, WILD, Deck
 from uno_env.games.uno.layout import Starts
 from uno_env.games.uno.moves import ACTIONS
 from uno_env.inputs.checks import InputError, Model, Whole, Word, brief, plain_word
@@ -127,6 +127,9 @@ class UnoRules(Rules):
     points: Annotated[Array, np.int8, (2, FACES)]
     copies: Annotated[Array, np.int8, (2, FACES, MAX_COPIES)]  # the cards with a face, then NO_CARD
     twin: Annotated[Array, np.uint8, (2, MAX_CARDS)]  # the other card with its coloured face, or else itself
+    slot: Annotated[Array, np.uint8, (2, MAX_CARDS)]  # a card's place in `sets`
+    card: Annotated[Array, np.uint8, (2, sets.SLOTS)]  # the card in a slot
+    paired: Annotated[Array, np.int64, (2, 2)]  # the set of cards whose backs are coloured, and are shown
 
     at: Starts
 
@@ -165,8 +168,13 @@ def _write_deck(rules: Any, deck: Deck) -> None:
             copies = np.flatnonzero(faces == face)
             rules.copies[number, face, : len(copies)] = copies
             rules.twin[number, copies] = copies[::-1]
+            rules.slot[number, copies] = [sets.slot_of(face, copy) for copy in range(len(copies))]
+        slots = rules.slot[number, : len(faces)]
+        rules.card[number, slots] = range(len(faces))
+        if rules.shows_backs:
+            rules.paired[number] = sets.of_slots(slots[np.array(deck.faces)[:, 1 - number] < WILD].tolist())
         rules.colors[number] = sum(1 << color for color in deck.colors[number])
-        rules.side_plays[number] = counts.plays_in_colors(deck.colors[number])
+        rules.side_plays[number] = sets.plays_in_colors(deck.colors[number])
 
 
 def _check_table(options: Options, deck: Deck) -> None:

@@ -5,11 +5,11 @@ from uno_env.core.common_rules import announce
 from uno_env.core.intrinsics import places_of
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import NOBODY, Array
-from uno_env.games.uno import counts, memory
+from uno_env.games.uno import memory
 from uno_env.games.uno.cards import COLOR_OF, COLORS, FACES, MAX_CARDS
 from uno_env.games.uno.moves import PENALISED, SHOWN, SHUFFLED
 from uno_env.games.uno.options import UnoRules
-from uno_env.games.uno.state import UnoState, can_draw, face_of, next_seat, top_face
+from uno_env.games.uno.state import UnoState, can_draw, next_seat, top_face
 
 
 @kernel
@@ -36,7 +36,7 @@ def place_in_hand(game: UnoState, seat: int, one: int, other: int) -> int:
 
 @inlined
 def remove_from_hand(game: UnoState, rules: UnoRules, seat: int, place: int) -> None:
-    counts.remove(game.held[seat], face_of(game, rules, game.hand[seat, place]))
+    memory.toggle_held(game, rules, seat, game.hand[seat, place])
     for later in range(place + 1, game.hand_size[seat]):
         game.hand[seat, later - 1] = game.hand[seat, later]
     game.hand_size[seat] -= 1
@@ -68,8 +68,7 @@ def reshuffle(game: UnoState, rules: UnoRules) -> None:
     game.discard_pile[0] = game.discard_pile[game.draw_size]
     game.discard_size = 1
     chance.shuffle(game, game.draw_pile, game.draw_size)
-    memory.count_discards(game, rules)
-    memory.see_draw_pile(game, rules)
+    memory.see_table(game, rules)
     announce(game, NOBODY, SHUFFLED, 0, 0)
 
 

@@ -4,7 +4,7 @@ from uno_env.core import bits
 from uno_env.core.common_rules import announce, is_legal, note_habit, team_of
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import NOBODY, RUNNING, TRUNCATED
-from uno_env.games.uno import counts, legal, memory, moves, piles
+from uno_env.games.uno import legal, memory, moves, piles, sets
 from uno_env.games.uno.cards import (
     COLOR_OF,
     COLORS,
@@ -185,7 +185,7 @@ def offer_jump_in(game: UnoState, rules: UnoRules) -> None:
     face = top_face(game, rules)
     if legal.can_jump_on(rules, face):
         for seat in range(rules.players):
-            if counts.plays(game.held[seat]) & counts.PLAYS_OF_FACE[face]:
+            if sets.plays(game.held[seat]) & sets.PLAYS_OF_FACE[face]:
                 ask(game, seat, moves.ASK_JUMP_IN)
                 return
     take_effect(game, rules)
@@ -256,7 +256,7 @@ def resolve_challenge(game: UnoState, rules: UnoRules) -> None:
     """A guilty player takes the penalty; against an innocent one, the challenger takes it and two more."""
     challenger = game.turn
     announce(game, challenger, moves.CHALLENGED, game.bluffed, game.last_player)
-    memory.show_hand(game, game.last_player, challenger)
+    memory.show_hand(game, rules, game.last_player, challenger)
     if game.bluffed:
         take_penalty(game, rules, game.last_player)
         ask(game, challenger, moves.ASK_TURN)

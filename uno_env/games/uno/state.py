@@ -8,6 +8,7 @@ from uno_env.core.kernels import jitable, kernel
 from uno_env.core.structs import MAX_SEATS, Array, Bool, GameState, Int8, Int16, Int32
 from uno_env.games.uno.cards import COLORS, MAX_CARDS
 from uno_env.games.uno.options import UnoRules
+from uno_env.games.uno.sets import SLOTS
 
 
 class UnoState(GameState):
@@ -40,10 +41,16 @@ class UnoState(GameState):
     drew_ago: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]  # these two go with the hand in a swap
     drawn_since: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]
 
-    # Derived, for speed: `memory.see_table` works them out, and moves keep them up to date.
-    held: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # the `counts` of each hand's faces in play
-    discards_seen: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # of the discards that each seat knows
-    informed: Int16  # the seats that may know a face in play of another hand
+    # Derived, for speed: `memory.see_table` works them out, and moves keep them up to date. These are `sets`
+    # of cards, in the slots of the side in play, but for `backs` and `own_backs`.
+    held: Annotated[Array, np.int64, (MAX_SEATS, 2)]
+    discarded: Annotated[Array, np.int64, 2]
+    backs: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # `held` again
+    own_backs: Annotated[Array, np.int64, 2]  # the cards whose holder has seen their back
+    twins: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # for each held card, the other one with its back
+    # And these are sets of seats, by the slot of a card that is in one of those.
+    knowers: Annotated[Array, np.int16, SLOTS]  # `seen`, for the side in play
+    settlers: Annotated[Array, np.int16, SLOTS]  # the seats that have seen both faces, of it or of its twin
 
 
 @kernel

@@ -6,7 +6,7 @@ from uno_env.core.loop import Step
 from uno_env.core.structs import Array
 from uno_env.games.your_call.knowledge import know
 from uno_env.games.your_call.observe import observe, reveal
-from uno_env.games.your_call.play import deal_game, list_legal_moves, play_move
+from uno_env.games.your_call.play import deal_game, play_move, resume_game
 from uno_env.games.your_call.resample import resample
 
 
@@ -15,18 +15,7 @@ def step_games(
     states: Array, rules: Array, rows: Array, task: int, values: Array, skip: bool, reset: bool, step: Step
 ) -> None:
     loop.step_games(
-        states,
-        rules[0],
-        rows,
-        task,
-        values,
-        skip,
-        reset,
-        step,
-        deal_game,
-        list_legal_moves,
-        play_move,
-        observe,
+        states, rules[0], rows, task, values, skip, reset, step, deal_game, resume_game, play_move, observe
     )
 
 
@@ -50,3 +39,9 @@ def resample_games(
     states: Array, rules: Array, rows: Array, seed: int, samples: Array, scratch: Array
 ) -> None:
     resampling.resample_games(states, rules[0], rows, seed, samples, scratch, resample)
+
+
+@entry_point
+def refresh_games(states: Array, rules: Array) -> None:
+    for i in range(len(states)):
+        resume_game(states[i], rules[0])

@@ -55,6 +55,6 @@ def readers(options: Options) -> FactReaders:
         "hand_sizes": lambda known: known["hand_size"][:players].tolist(),
         "lines": lambda known: lines_of(options, known),
         "strikes": lambda known: known["strikes"][:players].tolist(),
-        "active": lambda known: known["active"][:players].tolist(),
+        "active": lambda known: [bool(known["active"] >> seat & 1) for seat in range(players)],
         "scores": lambda known: known["score"][:players].tolist(),
     }

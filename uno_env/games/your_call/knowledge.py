@@ -18,7 +18,7 @@ class YourCallKnowledge(Knowledge):
     player: Int8
     commander: Int8
     face_down: Int8
-    active: Annotated[Array, np.bool_, MAX_PLAYERS]
+    active: Int8  # a set of seats
     hand_size: Annotated[Array, np.int8, MAX_PLAYERS]
     line_size: Annotated[Array, np.int8, MAX_PLAYERS]
     strikes: Annotated[Array, np.int16, MAX_PLAYERS]
@@ -38,7 +38,8 @@ def know(game: YourCallState, rules: YourCallRules, seat: int, known: YourCallKn
     known.face_down = game.face_down if seat == game.player else NO_CARD
     write_row(known.hand, 0, game.hand[seat])
     for other in range(rules.players):
-        known.active[other], known.strikes[other] = is_active(game, rules, other), game.strikes[other]
+        known.active |= is_active(game, rules, other) << other
+        known.strikes[other] = game.strikes[other]
         known.hand_size[other], known.line_size[other] = game.hand_size[other], game.line_size[other]
         for place in range(game.line_size[other]):
             known.line[other, place], known.way[other, place] = (

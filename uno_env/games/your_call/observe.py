@@ -7,7 +7,7 @@ from uno_env.core.structs import RUNNING, Array
 from uno_env.games.your_call.cards import NO_CARD
 from uno_env.games.your_call.layout import PLACE_WIDTH
 from uno_env.games.your_call.options import YourCallRules
-from uno_env.games.your_call.state import YourCallState, commander_of, is_active, left_of, line_points
+from uno_env.games.your_call.state import YourCallState, commander_of, is_active, left_of
 
 
 @kernel
@@ -27,7 +27,7 @@ def observe(game: YourCallState, rules: YourCallRules, seat: int, out: Array) ->
         out[at.hand_sizes + row] = game.hand_size[seat]
         out[at.strikes + row] = game.strikes[seat]
         write_score(out, at.scores + 2 * row, game.score[seat])
-        write_score(out, at.line_points + 2 * row, line_points(game, rules, seat))
+        write_score(out, at.line_points + 2 * row, game.points[seat])
         write_row(out, at.calls + 2 * row, game.calls[seat])
         observe_line(game, rules, seat, row, out)
         seat = left_of(rules, seat)

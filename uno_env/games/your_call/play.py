@@ -28,6 +28,14 @@ def deal_game(game: YourCallState, rules: YourCallRules) -> None:
 
 
 @kernel
+def resume_game(game: YourCallState, rules: YourCallRules) -> None:
+    """Go on from a position, and work out what it does not store."""
+    for seat in range(rules.players):
+        game.points[seat] = line_points(game, rules, seat)
+    list_legal_moves(game, rules)
+
+
+@kernel
 def play_move(game: YourCallState, rules: YourCallRules, action: int) -> None:
     if game.asked == moves.ASK_PICK:
         pick(game, rules, action)
@@ -59,6 +67,7 @@ def start_round(game: YourCallState, rules: YourCallRules) -> None:
     clear(game.hand)
     clear(game.hand_size)
     clear(game.line_size)
+    clear(game.points)
     game.face_down = NO_CARD
     announce(game, NOBODY, moves.STARTED, game.round, 0)
     ask(game, first_active(game, rules, 0), moves.ASK_PICK)
@@ -97,6 +106,7 @@ def call(game: YourCallState, rules: YourCallRules, way: int) -> None:
     place = game.line_size[player]
     game.line[player, place], game.way[player, place] = card, way
     game.line_size[player] += 1
+    game.points[player] = line_points(game, rules, player)
     game.face_down = NO_CARD
 
     outcome = rules.outcome[card, way]
@@ -139,6 +149,7 @@ def switch(game: YourCallState, rules: YourCallRules, place: int) -> None:
     if showing(game, rules, owner, place) == STRIKE:
         game.strikes[owner] -= 1
     game.way[owner, place] = SIDE if game.way[owner, place] == UP else UP
+    game.points[owner] = line_points(game, rules, owner)
     if showing(game, rules, owner, place) == STRIKE:
         add_strike(game, rules, owner)
     end_turn(game, rules)
@@ -159,7 +170,7 @@ def end_turn(game: YourCallState, rules: YourCallRules) -> None:
 def end_round(game: YourCallState, rules: YourCallRules) -> None:
     for seat in range(rules.players):
         if is_active(game, rules, seat):
-            game.score[seat] += line_points(game, rules, seat)
+            game.score[seat] += game.points[seat]
     if game.round + 1 < rules.rounds and first_active(game, rules, 0) != NOBODY:
         game.round += 1
         start_round(game, rules)

@@ -22,6 +22,7 @@ class YourCallState(GameState):
     hand: Annotated[Array, np.uint8, (MAX_PLAYERS, MAX_CARDS)]  # copies of each card
     line: Annotated[Array, np.int8, (MAX_PLAYERS, MAX_CARDS)]  # cards, in the order played
     way: Annotated[Array, np.int8, (MAX_PLAYERS, MAX_CARDS)]  # UP or SIDE, for each place in the line
+    points: Annotated[Array, np.int16, MAX_PLAYERS]  # derived, for speed: the `line_points` of each line
 
 
 @jitable
