@@ -140,6 +140,7 @@ def test_a_function_gets_the_whole_history_a_memory_and_a_repeatable_generator()
     ("bot", "message"),
     [
         (lambda table: 1 / 0, "raised ZeroDivisionError"),
+        (lambda table: next(iter([])), "raised StopIteration"),
         (lambda table: "fold", "returned 'fold', which is no legal move"),
         (lambda table: table.cards, "a table has no 'cards'; it has seat"),
         (type("Zeros", (), {"act": lambda self, view: np.zeros(len(view), int)}), "Zeros returned action 0"),

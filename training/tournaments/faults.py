@@ -56,8 +56,9 @@ class Entrant:
         return self.process.seconds if self.process else time.perf_counter()
 
     def _ask(self, view: uno_env.View) -> Array:
+        act = self.agent.act_apart if self.apart and self.agent.act_apart else self.agent.act
         try:
-            return ((self.apart and self.agent.act_apart) or self.agent.act)(view)
+            return act(view)
         except agents.BotError as caught:
             error = caught
         actions, guilty = error.actions.copy(), error.games

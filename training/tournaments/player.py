@@ -22,7 +22,7 @@ from uno_env.replays.records import new_record, new_result
 
 JOB_SECONDS = 0.25
 """A job that plays game by game hands its results in after this long, so a slow bot's come one by one."""
-BATCH_SECONDS = 2
+BATCH_SECONDS = 3
 """Quick functions play about as many games at once as take this long."""
 MOST_GROWTH = 8
 
@@ -112,8 +112,8 @@ class JobPlayer:
                 started = time.perf_counter()
                 self._play_batch(part, entrants, batch)
                 if self._may_batch(entrants):
-                    growth = min(BATCH_SECONDS / (time.perf_counter() - started), MOST_GROWTH)
-                    self._at_once[pairing] = max(int(len(batch) * growth), 1)
+                    seconds = max(time.perf_counter() - started, BATCH_SECONDS / MOST_GROWTH)
+                    self._at_once[pairing] = max(int(len(batch) * BATCH_SECONDS / seconds), 1)
         part.timings = [(entrant.seconds, entrant.decisions) for entrant in entrants]
         part.fingerprints = [self.fingerprint(entrant.label) for entrant in entrants]
         return part

@@ -32,7 +32,7 @@ from uno_env.inputs.files import write_atomically
 from uno_env.inputs.shell import our_command
 
 SETTINGS_FILE = "tournament.yaml"
-BOT_JOB, SEQUENTIAL_JOB = 1024, 256
+FUNCTION_JOB, CLASS_JOB, SEQUENTIAL_JOB = 2048, 1024, 256
 """The most games in a job, by what plays in it."""
 
 Job = tuple[int, int, Array]
@@ -97,7 +97,7 @@ class Scheduler:
             if (wanted := entrant.agent.traits.games_at_once) is not None:
                 sizes.append(whole_number(f"games_at_once of {entrant.label}", wanted, 1))
             elif entrant.is_users:
-                sizes.append(BOT_JOB)
+                sizes.append(FUNCTION_JOB if entrant.is_function else CLASS_JOB)
         game = self.settings.load_game()
         return deals_for(game, min(sizes)) * rotations(game)
 
@@ -128,8 +128,9 @@ class Scheduler:
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 (first, pairing, numbers), part = running.pop(future), pool.result(future)
                 self._save(first, part)
-                if len(part.rows) < len(numbers):
-                    unfinished.append((first, pairing, np.setdiff1d(numbers, part.rows["number"])))
+                if len(left := np.setdiff1d(numbers, part.rows["number"], assume_unique=True)):
+                    idle = min(pool.size - len(running), len(left))  # all of them share a slow job
+                    unfinished.extend((first, pairing, share) for share in np.array_split(left, idle))
                 if part.faults and not self.settings.forfeit:
                     fault = fault or part.faults[0]
             progress.update(self.scores.played)

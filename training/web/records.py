@@ -25,7 +25,7 @@ def load_records(path: str) -> list[str]:
 
 def replayed(text: str, step: int) -> dict[str, Any]:
     """The game after `step` moves. All of the record is checked, whatever the step."""
-    record, _ = parse_record(text.strip())
+    record = parse_record(text.strip())
     shown: dict[str, Any] = {}
     for count, (env, action) in enumerate(decisions(record)):
         if count == step or (action is None and not shown):

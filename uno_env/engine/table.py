@@ -30,7 +30,9 @@ class Table:
         if name.startswith("_"):
             raise AttributeError(name)
         if (read := self._game.fact_readers.get(name)) is None:
-            known = ", ".join(key for key in dir(self) if not key.startswith("_"))
+            known = ", ".join(
+                dict.fromkeys([*self._game.fact_readers, *(key for key in dir(self) if key[0] != "_")])
+            )
             raise AttributeError(f"a table has no {name!r}; it has {known}")
         fact = self.__dict__[name] = read(self._known)
         return fact

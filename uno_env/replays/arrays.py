@@ -5,20 +5,21 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from uno_env.core.loop import Step
 from uno_env.core.structs import Array
 from uno_env.engine.batching import Batch
 from uno_env.engine.deal_numbers import DEAL_LIMIT
 from uno_env.engine.transcript import ILLEGAL
 from uno_env.games.base import Game, load_game, load_stored_game
 from uno_env.inputs.checks import InputError, seed_key
-from uno_env.replays.records import Record, at_line, new_result, numbered_records, replay
+from uno_env.replays.records import Record, at_line, numbered_records, replay
 
-GAMES_AT_ONCE = 2048
+GAMES_AT_ONCE = 1024
 NO_ACTION = -1
 
 
@@ -36,30 +37,47 @@ def load_arrays(path: str | os.PathLike[str], forced: bool = False) -> dict[str,
     any), `game` (the record's place in the file), `won`, and `outcome`, the seat's total reward. Illegal
     moves are left out, and so are forced ones unless `forced` asks for them.
     """
-    entries, parts = _entries(path), []
-    while chunk := list(islice(entries, GAMES_AT_ONCE)):
-        by_game = defaultdict(list)
-        for entry in chunk:
-            by_game[entry.game].append(entry)
-        found = _joined(
-            [part for alike in by_game.values() for part in _Replays(path, alike).decisions(forced)]
-        )
-        order = np.argsort(found["game"], kind="stable")
-        parts.append({name: array.take(order, axis=0) for name, array in found.items()})
-    if not parts:
+    entries, filled = list(_entries(path)), 0
+    if not entries:
         raise InputError(f"{path} holds no record")
-    return _joined(parts)
+    arrays = _room_for(entries)
+    for start in range(0, len(entries), GAMES_AT_ONCE):
+        by_game = defaultdict(list)
+        for entry in entries[start : start + GAMES_AT_ONCE]:
+            by_game[entry.game].append(entry)
+        parts = [part for alike in by_game.values() for part in _Replays(path, alike).decisions(forced)]
+        places = (
+            filled + np.argsort(np.concatenate([part["game"] for part in parts]), kind="stable").argsort()
+        )
+        filled += len(places)
+        for part in parts:
+            own, places = np.split(places, [len(part["game"])])
+            for name, array in arrays.items():
+                array[own] = part[name]
+    return {name: array[:filled] for name, array in arrays.items()}
 
 
-def _joined(parts: list[dict[str, Array]]) -> dict[str, Array]:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+def _room_for(entries: list[_Entry]) -> dict[str, Array]:
+    """A row for every move. Those that are never written take no memory."""
+    game, moves = entries[0].game, sum(len(entry.record.moves) for entry in entries)
+    longest_label = max(len(label) for entry in entries for label in entry.record.agents or [""])
+    rows: dict[str, Any] = {
+        "observation": (np.uint8, (game.layout.size,)),
+        "action_mask": (np.bool_, (game.action_count,)),
+        "action": np.int64,
+        "seat": np.int64,
+        "won": np.bool_,
+        "outcome": np.float32,
+        "game": np.int64,
+        "agent": (np.str_, max(longest_label, 1)),
+    }
+    return {name: np.empty(moves, np.dtype(row)) for name, row in rows.items()}
 
 
 def _entries(path: str | os.PathLike[str]) -> Iterator[_Entry]:
     first = None
-    for place, (line, data) in enumerate(numbered_records(path)):
+    for place, (line, _, record) in enumerate(numbered_records(path)):
         with at_line(path, line):
-            record = Record.model_validate(data)
             if record.result is None:
                 raise InputError("it has no result, so the game was broken off")
             game, as_played = _games(record.game, json.dumps(record.options))
@@ -101,9 +119,10 @@ class _Replays:
         self._refuse(
             [max(record.deal, record.playing) >= DEAL_LIMIT or not record.moves for record in self.records]
         )
-        batch.store.states["seed"] = [seed_key(record.seed) for record in self.records]
+        keys = {seed: seed_key(seed) for seed in {record.seed for record in self.records}}
+        batch.store.states["seed"] = [keys[record.seed] for record in self.records]
         step = batch.reset(deals=[record.deal for record in self.records])
-        last, totals, parts = step._make(map(np.copy, step)), step.reward.copy(), []
+        last, totals, parts = Step(*(array.copy() for array in step)), step.reward.copy(), []
         for count in range(self.lengths[0]):
             live = np.count_nonzero(self.lengths > count)
             mask, moves = step.action_mask[:live], self.moves[self.starts[:live] + count]
@@ -118,11 +137,10 @@ class _Replays:
             for name in ("terminated", "truncated", "winners", "scores"):
                 getattr(last, name)[:live] = getattr(step, name)
 
-        results = map(new_result, last.winners, last.scores, last.truncated)
-        stated = [
-            result == dict(record.result or ()) for result, record in zip(results, self.records, strict=True)
-        ]
-        self._refuse(~(stated & (last.terminated | last.truncated)))
+        ends = zip(
+            last.winners.tolist(), last.scores.tolist(), last.truncated.tolist(), self.records, strict=True
+        )
+        self._refuse(~(last.terminated | last.truncated) | [_differs(*end) for end in ends])
         labels = np.array([record.agents or [""] * game.players for record in self.records])
         places = np.array([entry.place for entry in self.entries])
         for part in parts:
@@ -140,3 +158,8 @@ class _Replays:
         for entry in sorted(self.entries[row] for row in np.flatnonzero(wrong)):
             with at_line(self.path, entry.line):
                 replay(entry.record.model_dump())
+
+
+def _differs(won: list[bool], scores: list[int], truncated: bool, record: Record) -> bool:
+    found = {"winners": list(compress(range(len(won)), won)), "scores": scores, "truncated": truncated}
+    return found != vars(record.result)

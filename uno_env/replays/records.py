@@ -60,17 +60,18 @@ def new_result(won: Any, scores: Any, truncated: Any) -> dict[str, Any]:
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """The records of a file. One that is malformed is refused with its line number."""
-    return (record for _, record in numbered_records(path))
+    return (data for _, data, _ in numbered_records(path))
 
 
-def numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each with the line that it starts on. It may run over several, as when it is pretty-printed."""
+def numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any], Record]]:
+    """Each one's first line, its data, and that checked. A record may run over several lines."""
     text, line, counted, end = re.sub(r"\r\n?", "\n", read_text(path)), 1, 0, 0
     while found := _CONTENT.search(text, end):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         with at_line(path, line):
-            record, end = parse_record(text, found.start())
-        yield line, record
+            data, end = _parse_json(text, found.start())
+            record = checked(Record, data)
+        yield line, data, record
 
 
 @contextmanager
@@ -81,14 +82,18 @@ def at_line(path: str | os.PathLike[str], number: int) -> Iterator[None]:
         raise InputError(f"{path}, line {number}: {error}") from None
 
 
-def parse_record(text: str, start: int = 0) -> tuple[dict[str, Any], int]:
-    """The record that starts here, and where it ends."""
+def parse_record(text: str) -> dict[str, Any]:
+    """The record that a text starts with."""
+    data, _ = _parse_json(text, 0)
+    checked(Record, data)
+    return data
+
+
+def _parse_json(text: str, start: int) -> tuple[Any, int]:
     try:
-        record, end = json.JSONDecoder().raw_decode(text, start)
+        return json.JSONDecoder().raw_decode(text, start)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not JSON ({getattr(error, 'msg', error)})") from None
-    checked(Record, record)
-    return record, end
 
 
 def decisions(record: Mapping[str, Any], **env_options: Any) -> Iterator[tuple[Env, int | None]]:

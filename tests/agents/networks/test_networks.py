@@ -182,3 +182,21 @@ def test_weights_without_a_kind_are_refused_for_that(saved, architecture):
     rewrite(saved[1], architecture=architecture)
     with pytest.raises(ValueError, match="names no network: the `kind`"):
         agents.load(saved[1])
+
+
+class Rounding(torch.nn.Module):
+    """All moves tie, and a tiny error that depends on the batch decides."""
+
+    def __init__(self):
+        super().__init__()
+        self.unused = torch.nn.Linear(1, 1)
+
+    def forward(self, observation, action_mask):
+        error = 1e-6 * torch.sin(torch.arange(action_mask.shape[1]) * len(action_mask))
+        return error.expand(action_mask.shape).clone(), torch.zeros(len(action_mask))
+
+
+def test_acting_apart_gives_each_game_the_move_that_it_gets_alone():
+    agent, view = NetworkAgent(Rounding(), FLIP, {"kind": "own"}), view_of(FLIP)
+    alone = [agent.act(view.select([i]))[0] for i in range(len(view))]
+    assert agent.act_apart(view).tolist() == alone != agent.act(view).tolist()

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -67,6 +69,14 @@ def test_a_bot_that_never_wins_has_a_finite_rating():
     ratings = rate([(0, 1), (0, 2), (1, 2)], np.outer([0.5, 1, 1], sizes), sizes, 2)
     assert np.isfinite([ratings.elo, ratings.low, ratings.high]).all()
     assert ratings.clearly_above.tolist() == [[False, False, True], [False, False, True], [False] * 3]
+
+
+def test_a_large_field_gets_nearly_the_intervals_of_a_whole_fit(monkeypatch):
+    rng, pairings = np.random.default_rng(0), list(combinations(range(8), 2))
+    games = pairings, rng.binomial(2, 0.6, (len(pairings), 30)) / 2, np.ones(30), 2
+    whole = rate(*games)
+    monkeypatch.setattr("training.evaluation.ratings.SMALL_FIELD", 4)
+    np.testing.assert_allclose(rate(*games)[:3], whole[:3], atol=0.5)
 
 
 def test_a_win_counts_one_and_a_tie_shares_it():

@@ -12,6 +12,11 @@ import numpy as np
 def playful(table):
     return random.choice([move for move in table.legal_moves if move != "draw"])
 
+def historian(table):
+    told = repr(table.history) if table.rng.random() < 0.05 else repr(table.history[-2:])
+    moves = [move for move in table.legal_moves if move != "draw"]
+    return random.Random(told + str(table.hand)).choice(moves)
+
 def late(table):
     table.memory["asked"] = table.memory.get("asked", 0) + 1
     return table.memory["asked"] > 3 and table.top == "red 5"

@@ -24,6 +24,7 @@ def checksums():
         batch.reset()
         arrays = [array for _ in range(80) for array in batch.step(batch.random_actions())]
         arrays += [batch.full_state(), batch.view().resample(1).full_state()]
+        arrays += [np.frombuffer(str(batch.view().facts()).encode(), np.uint8)]
         found.append(zlib.crc32(np.concatenate([array.view(np.uint8).ravel() for array in arrays])))
     return found
 

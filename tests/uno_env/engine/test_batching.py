@@ -6,6 +6,7 @@ import pytest
 
 import uno_env
 from tests.tables import any_legal
+from uno_env.engine.state_dicts import write_states
 
 
 def started(name="classic", games=8, **settings):
@@ -187,6 +188,19 @@ def test_a_state_dict_goes_on_exactly_and_refuses_other_options():
         assert np.array_equal(twin.step(twin.random_actions())[0], batch.step(batch.random_actions())[0])
     with pytest.raises(ValueError, match="other options"):
         uno_env.batch("classic", games=8).load_state_dict(batch.state_dict())
+
+
+@pytest.mark.parametrize(
+    ("name", "lacking"), [("flip", "twins"), ("flip", "knowers"), ("your_call", "points")]
+)
+def test_a_derived_field_that_a_stored_state_lacks_is_worked_out(name, lacking):
+    batch, _ = started(name)
+    for _ in range(40):
+        batch.step(batch.random_actions())
+    older = batch.state[[field for field in batch.state.dtype.names if field != lacking]]
+    twin = uno_env.batch(name, games=8)
+    twin.load_state_dict(write_states(batch.game, older) | {"playings": []})
+    assert np.array_equal(twin.observe(), batch.observe())
 
 
 def test_a_state_dict_that_is_damaged_or_of_another_size_changes_no_game():

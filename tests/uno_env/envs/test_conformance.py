@@ -156,5 +156,5 @@ def test_first_is_true_once_for_each_seat(game):
         batch.step(batch.random_actions())
 
 
-def test_a_game_takes_under_3_kb(game):
-    assert uno_env.batch(game, games=1).state.nbytes < 3000
+def test_a_game_takes_under_4_kb(game):
+    assert uno_env.batch(game, games=1).state.nbytes < 4000

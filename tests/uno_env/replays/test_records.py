@@ -7,6 +7,8 @@ import agents
 import uno_env
 from tests.tables import HOUSE_RULES
 from training.tournament import tournament
+from uno_env.replays import arrays
+from uno_env.replays.records import decisions
 
 
 def recorded(folder, game="flip", **options):
@@ -70,6 +72,10 @@ def test_records_load_as_arrays(tmp_path):
             lambda record: json.dumps(record | {"result": record["result"] | {"scores": [1, 1]}}),
             "its moves lead to",
         ),
+        (lambda record: json.dumps(record | {"moves": []}), "its moves lead to no end"),
+        (lambda record: json.dumps(record | {"moves": record["moves"] * 2}), "move .* the game is over"),
+        (lambda record: json.dumps(record | {"deal": 2**62}), "deals must be"),
+        (lambda record: json.dumps(record | {"agents": ["one"]}), "it names 1 agents for 2 seats"),
         (lambda record: json.dumps(record | {"options": {"max_moves": 9999}}), "its game is"),
     ],
 )
@@ -88,3 +94,22 @@ def test_records_may_be_pretty_printed_long_or_under_a_tilde(tmp_path, monkeypat
     records[1]["agents"][0] = "x" * 17 * 2**20
     (tmp_path / "pretty.json").write_text("\n".join(json.dumps(record, indent=2) for record in records))
     assert list(uno_env.read_records("~/pretty.json")) == records
+
+
+def test_batches_of_mixed_records_give_the_arrays_of_replays_one_by_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(arrays, "GAMES_AT_ONCE", 5)
+    rules = {"players": 3, "seven_zero": True, "reward": "points", "target_score": 100}
+    files = [recorded(tmp_path / str(seed), seed=seed, forfeit=bool(seed), **rules) for seed in (0, 1)]
+    records = [record for pair in zip(*map(uno_env.read_records, files), strict=True) for record in pair]
+    (tmp_path / "mixed.jsonl").write_text("\n".join(map(json.dumps, records)))
+    expected = [
+        (place, record["agents"][env.view().seat[0]], action, env.view().observation.tobytes())
+        for place, record in enumerate(records)
+        for env, action in decisions(record)
+        if len(env.legal_moves()) > 1
+    ]
+    data = uno_env.load_arrays(tmp_path / "mixed.jsonl")
+    assert (
+        list(zip(data["game"], data["agent"], data["action"], map(bytes, data["observation"]), strict=True))
+        == expected
+    )

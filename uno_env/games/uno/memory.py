@@ -51,6 +51,8 @@ def see_table(game: UnoState, rules: UnoRules) -> None:
     """Everyone looks at all that is in sight."""
     clear(game.discarded)
     clear(game.own_backs)
+    clear(game.knowers)
+    clear(game.settlers)
     for seat in range(rules.players):
         clear(game.held[seat])
         if rules.two_sided:
