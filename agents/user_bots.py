@@ -94,7 +94,7 @@ class FunctionBot(UserBot):
 
     def answers(self, view: View) -> Iterator[int]:
         tables, logs = view.tables(self.seed, range(len(view)))
-        return self.decide(view.game, Decisions(tables, _owners(view), view.first.tolist()), logs)
+        return self.decide(view.game, Decisions(tables, owners_of(view), view.first.tolist()), logs)
 
     def decide(self, game: Game, decisions: Decisions, logs: Iterable[EventLog]) -> Iterator[int]:
         """The function is called once for each action that is taken from here."""
@@ -115,7 +115,7 @@ class FunctionBot(UserBot):
             raise DescribedError(*describe_fault(error)) from error
 
     def finish(self, view: View, rewards: Array) -> None:
-        self.forget(_owners(view))
+        self.forget(owners_of(view))
 
     def forget(self, owners: list[Owner]) -> None:
         for owner in owners:
@@ -134,7 +134,7 @@ def _action_of(move: Any, tables: Tables, i: int) -> int:
     raise DescribedError(f"returned {brief(move)}, which is no legal move; legal: {', '.join(legal)}", "")
 
 
-def _owners(view: View) -> list[Owner]:
+def owners_of(view: View) -> list[Owner]:
     return list(zip(view.game_id.tolist(), view.seat.tolist(), strict=True))
 
 

@@ -52,7 +52,7 @@ def checkpoint_share() -> tuple[float, float]:
     learner = start_learner(config)
     with torch_threads(1), tempfile.TemporaryDirectory() as folder:
         for _ in range(5):
-            learner.update()
+            learner.advance()
             started = time.perf_counter()
             Checkpoints(Path(folder), 3).write(learner.steps, learner.state_dict())
             times.append(time.perf_counter() - started)

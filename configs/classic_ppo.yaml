@@ -5,7 +5,7 @@ format: 2
 game:
   name: classic
 
-steps: 2.2e6              # the learner's unforced decisions
+steps: 2.5e6              # the learner's unforced decisions
 workers: 2
 
 opponents:                # each gets its weight's share of the tables
@@ -14,4 +14,4 @@ opponents:                # each gets its weight's share of the tables
   random: 1
 
 evaluation:
-  every: 7.5e5
+  every: 5e5

@@ -1,7 +1,7 @@
-"""A training loop of your own on `uno_env.batch`: a masked recurrent policy, which then enters a tournament.
+"""A learner of your own in one file: an actor-critic whose policy has a memory.
 
-python examples/recurrent.py recurrent.safetensors
-python -m training.tournament random "gru=examples/recurrent.py:Recurrent(path=recurrent.safetensors)"
+python examples/recurrent.py gru_run
+python -m training.tournament random "gru=gru_run(network=examples/recurrent.py:Policy)"
 """
 
 import sys
@@ -9,91 +9,84 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+import training
 import uno_env
-
-GAME = uno_env.load_game("classic")
-WIDTH, GAMES, STEPS = 64, 512, 16
-DISCOUNT, LAMBDA, ENTROPY = 0.99, 0.8, 0.01
 
 
 class Policy(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.scale = torch.tensor(GAME.layout.scale)
-        self.encode = nn.Linear(GAME.layout.size, WIDTH)
-        self.remember = nn.GRUCell(WIDTH, WIDTH)
-        self.head = nn.Linear(2 * WIDTH, GAME.action_count + 1)
-        self.head.bias.data[:-1] += 2 * torch.tensor(GAME.play_actions)  # so that the first games end
+    """With a `memory_size`, a network takes and returns a memory, which its agent keeps for each seat."""
 
-    def forward(self, observation: Any, mask: Any, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        seen = self.encode(torch.tensor(observation) * self.scale).relu()
+    scale: Tensor
+
+    def __init__(self, game: uno_env.Game, width: int = 64) -> None:
+        super().__init__()
+        self.memory_size = width
+        self.register_buffer("scale", torch.tensor(game.layout.scale))
+        self.encode, self.remember = nn.Linear(game.layout.size, width), nn.GRUCell(width, width)
+        self.head = nn.Linear(2 * width, game.action_count + 1)
+        self.head.bias.data[:-1] += 2 * torch.tensor(game.play_actions)  # so that the first games end
+
+    def forward(self, observation: Tensor, mask: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        seen = self.encode(observation * self.scale).relu()
         memory = self.remember(seen, memory)
         out = self.head(torch.cat([seen, memory], dim=1))
-        return out[:, :-1].masked_fill(~torch.tensor(mask), -1e9), out[:, -1], memory
+        return out[:, :-1].masked_fill(~mask, -1e9), out[:, -1], memory
 
 
-def train(updates: int = 600) -> Policy:
-    """Actor-critic by self-play. Each seat has its own memory, and its own chain of decisions."""
-    torch.manual_seed(0)
-    policy, rows = Policy(), torch.arange(GAMES)
-    optimizer = torch.optim.Adam(policy.parameters(), lr=2e-3)
-    batch = uno_env.batch(GAME, games=GAMES, seed=12345, skip_forced=True, max_moves=300)
-    step, memories = batch.reset(), torch.zeros(GAMES, GAME.players, WIDTH)
+class Learner(training.Learner):
+    class Settings(training.Learner.Settings):  # type: ignore[name-defined, misc]
+        learning_rate: float = 2e-3
+        entropy: float = 0.01
+        unroll: int = 4
+        """How many of a seat's decisions the gradient runs back through."""
 
-    for _ in range(updates):
-        trace, memories = [], memories.detach()
-        for _ in range(STEPS):
-            seat = torch.tensor(step.player)
-            logits, value, memory = policy(step.observation, step.action_mask, memories[rows, seat])
-            moves = torch.distributions.Categorical(logits=logits, validate_args=False)
-            action = moves.sample()
-            step = batch.step(action.numpy())  # an illegal action would raise
-            ended = torch.tensor(step.terminated | step.truncated)[:, None]
-            reward = torch.tensor(step.reward - step.truncated[:, None])  # stalling loses
-            memories = memories.index_put((rows, seat), memory) * ~ended[..., None]
-            trace.append((seat, moves.log_prob(action), moves.entropy(), value, reward, ended))
+    def __init__(self, config: Any, policy: Any, group: Any) -> None:
+        super().__init__(config, policy, group)
+        self.optimizer = torch.optim.Adam(policy.network.parameters(), self.settings.learning_rate)
+        self.rollouts = training.Rollouts(self, games=256, size=4096, decide=self.decide)
 
-        # Walk back, with each seat's return from its next decision on. It is NaN while that is unknown.
-        ahead, losses = torch.full((GAMES, GAME.players), torch.nan), []
-        for seat, log_probability, entropy, value, reward, ended in reversed(trace):
-            ahead = reward + torch.where(ended, 0, ahead)
-            target = torch.where(ahead[rows, seat].isnan(), value, ahead[rows, seat]).detach()
-            error = target - value
-            losses.append((error.square() - error.detach() * log_probability - ENTROPY * entropy).mean())
-            ahead[rows, seat] = DISCOUNT * (value + LAMBDA * error).detach()
-        optimizer.zero_grad()
-        torch.stack(losses).mean().backward()
-        optimizer.step()
-    return policy
+    def decide(self, turn: Any) -> dict[str, Any]:
+        empty = np.zeros((len(turn.view), self.policy.network.memory_size), np.float32)  # type: ignore[arg-type]
+        memory = turn.previous("next_memory", at_first=empty)
+        logits, value, after = self.policy.network(*map(self.tensor, (turn.inputs, turn.mask, memory)))
+        return turn.sample(logits.cpu()) | {"value": value, "memory": memory, "next_memory": after}
 
+    def update(self) -> dict[str, Any]:
+        """Start from the stored memories of some decisions, and follow each seat's trajectory from there."""
+        played = self.rollouts.collect()
+        played["target"] = played["value"] + played.advantages(discount=0.99, gae_lambda=0.8)
+        rows = self.rng.choice(played.ready, 2 * len(played.ready) // self.settings.unroll)
+        memory, losses = self.tensor(played["memory"][rows]), []
+        for _ in range(self.settings.unroll):
+            inputs, mask, action, target = (
+                self.tensor(played[name][rows]) for name in ("inputs", "mask", "action", "target")
+            )
+            logits, value, memory = self.policy.network(inputs, mask, memory)
+            moves, error = torch.distributions.Categorical(logits=logits, validate_args=False), target - value
+            losses.append(
+                error.square()
+                - error.detach() * moves.log_prob(action)
+                - self.settings.entropy * moves.entropy()
+            )
+            goes_on = np.isin(played["successor"][rows], played.ready)
+            rows, memory = played["successor"][rows][goes_on], memory[goes_on]
+        loss = torch.cat(losses).mean()
+        self.descend(self.optimizer, loss)
+        return {"loss": loss, "memory/size": np.abs(played["memory"]).mean()} | self.rollouts.metrics
 
-class Recurrent:
-    """The policy as an agent. `game_id` and `seat` say whose memory each row of a view needs."""
-
-    reads_events = False
-
-    def __init__(self, path: str) -> None:
-        self.policy, self.memories = Policy(), dict[tuple[int, int], Tensor]()
-        self.policy.load_state_dict(load_file(path))
-
-    @torch.no_grad()
-    def act(self, view: uno_env.View) -> np.ndarray:
-        keys = list(zip(view.game_id.tolist(), view.seat.tolist(), strict=True))
-        before = [
-            torch.zeros(WIDTH) if new else self.memories[key]
-            for key, new in zip(keys, view.first, strict=True)
-        ]
-        logits, _, after = self.policy(view.observation, view.action_mask, torch.stack(before))
-        self.memories.update(zip(keys, after, strict=True))
-        return logits.argmax(dim=1).numpy()
-
-    def finish(self, view: uno_env.View, rewards: np.ndarray) -> None:
-        for key in zip(view.game_id.tolist(), view.seat.tolist(), strict=True):
-            self.memories.pop(key, None)
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
 
 
 if __name__ == "__main__":
-    save_file(train().state_dict(), sys.argv[1] if sys.argv[1:] else "recurrent.safetensors")
+    config = {
+        "format": 2,
+        "game": "classic",
+        "algorithm": f"{__file__}:Learner",
+        "network": {"kind": f"{__file__}:Policy"},
+        "steps": 2_000_000,
+        "evaluation": {"every": 500_000, "final_games": 2000},
+    }
+    print(training.train.train(config, out=sys.argv[1] if sys.argv[1:] else None).summary["win_rates"])

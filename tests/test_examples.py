@@ -18,13 +18,11 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_recurrent_example_improves_and_enters_a_tournament(tmp_path):
-    example, weights = ROOT / "examples/recurrent.py", tmp_path / "gru.safetensors"
-    subprocess.run(
-        [sys.executable, example, weights], env=ENVIRONMENT, check=True
-    )  # an illegal move would raise
+    example, folder = ROOT / "examples/recurrent.py", tmp_path / "gru"
+    subprocess.run([sys.executable, example, folder], env=ENVIRONMENT, check=True)
     done = run(
         "tournament",
-        f"gru={example}:Recurrent(path={weights})",
+        f"gru={folder}(network={example}:Policy)",
         "random",
         "--games",
         "2000",

@@ -1,15 +1,23 @@
-"""What people run: training, tournaments, and the measure of a win rate."""
+"""What people run and build on: training, tournaments, win rates, and the parts of a learner."""
 
 import importlib
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from training.evaluation.win_rates import WinRate, win_rate
 
-__all__ = ["WinRate", "win_rate"]
+if TYPE_CHECKING:
+    from training.learning.base import Learner
+    from training.learning.rollouts import Rollouts
+
+__all__ = ["Learner", "Rollouts", "WinRate", "win_rate"]
+
+_HOMES = {"Learner": "training.learning.base", "Rollouts": "training.learning.rollouts"}
 
 
-def __getattr__(name: str) -> ModuleType:
-    """`training.sb3` and its like are imported on first use, since they bring torch with them."""
+def __getattr__(name: str) -> Any:
+    """`training.sb3`, `training.Learner` and their like are imported on first use, since they bring torch."""
+    if name in _HOMES:
+        return getattr(importlib.import_module(_HOMES[name]), name)
     if name not in ("advise", "exploit", "sb3", "sweep", "tournament", "train"):
         raise AttributeError(f"module 'training' has no attribute {name!r}")
     return importlib.import_module(f"training.{name}")

@@ -73,7 +73,7 @@ def main() -> None:
     from training.sweeps.comparison import table  # it brings matplotlib
 
     print_table(*table(summary["cells"]), text_columns=(0, 1))
-    say(f"The runs, sweep.csv and sweep.png are in {summary['folder']}")
+    say(f"The runs, the table and the learning curves are in {summary['folder']}")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ def train(
     """Train from a config's path, a shipped config's name, or a dict. Returns `agent`, `metrics`, and more.
 
     `settings` override the config, as in `{"game.players": 4}`. `callback(metrics, agent)` is called after
-    each update, and ends the run early by returning False.
+    each update, and ends the run early by returning False. Numbers that it adds to `metrics`, or returns in a
+    dict, are logged.
     """
     from training.runs import launch  # it brings torch, which `--help` should not wait for
 

@@ -103,11 +103,11 @@ class NetworkAgent(Agent):
         return evaluate(self.forward, self.network, inputs, action_mask, self.bfloat16)
 
     def act(self, view: View) -> Array:
-        return self._choose(view, self._logits(view))
+        return self._choose(view, self._outputs(view)[0])
 
     def act_apart(self, view: View) -> Array:
         """Torch's rounding depends on the batch, so a choice that it could tip is made again alone."""
-        logits = self._logits(view)
+        logits = self._outputs(view)[0]
         actions = self._choose(view, logits.copy())
         sides = np.sign(np.arange(logits.shape[1]) - actions[:, None])
         before, after = (self._choose(view, logits + ROUNDING * (sides == side)) for side in (-1, 1))
@@ -115,9 +115,9 @@ class NetworkAgent(Agent):
             actions[i] = self.act(view.select([i]))[0]
         return actions
 
-    def _logits(self, view: View) -> Array:
+    def _outputs(self, view: View) -> tuple[Array, Array]:
         self.check(view.game)
-        return self.evaluate(self.inputs(view), view.action_mask)[0]
+        return self.evaluate(self.inputs(view), view.action_mask)
 
     def _choose(self, view: View, logits: Array) -> Array:
         temperature = self.temperature or (COLDEST if self.hedge else 0)
@@ -126,8 +126,7 @@ class NetworkAgent(Agent):
 
     def assess(self, view: View) -> Assessment:
         """The policy as it was trained, whatever the temperature, with `hedge` applied; and its value."""
-        self.check(view.game)
-        logits, value = self.evaluate(self.inputs(view), view.action_mask)
+        logits, value = self._outputs(view)
         legal = np.where(view.action_mask, self._floored(logits, 1), np.finfo(np.float32).min)
         odds = np.exp(
             legal - legal.max(axis=1, keepdims=True), where=view.action_mask, out=np.zeros_like(legal)

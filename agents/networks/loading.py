@@ -15,6 +15,7 @@ from agents.networks.cards.agent import CardsAgent
 from agents.networks.cards.weights import Weights, shapes
 from agents.networks.encoders import input_shape, load_encoder
 from agents.networks.kinds import ARCHITECTURES, CARDS
+from agents.networks.recurrent import RecurrentAgent, remembers
 from uno_env import Game
 from uno_env.games.base import load_stored_game
 from uno_env.inputs.checks import InputError, brief, whole_number
@@ -62,11 +63,13 @@ def load_network(
     temperature = description.temperature if temperature is None else temperature
     hedge = description.hedge if hedge is None else hedge
     arguments = module, game, architecture, temperature, seed, encoder, hedge, description.vary, any_rules
-    return agent_class(architecture)(*arguments)
+    return agent_class(architecture, module)(*arguments)
 
 
-def agent_class(architecture: dict[str, Any]) -> type[NetworkAgent]:
-    return CardsAgent if architecture["kind"] == CARDS else NetworkAgent
+def agent_class(architecture: dict[str, Any], network: Any) -> type[NetworkAgent]:
+    if architecture["kind"] == CARDS:
+        return CardsAgent
+    return RecurrentAgent if remembers(network) else NetworkAgent
 
 
 def _cards_weights(game: Game, architecture: dict[str, Any], arrays: dict[str, Any]) -> Weights:

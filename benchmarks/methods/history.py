@@ -4,7 +4,7 @@ import numpy as np
 
 import uno_env
 from agents.networks import Symmetric
-from benchmarks.methods.learners import symmetric_shape
+from benchmarks.methods.losses import symmetric_shape
 from uno_env.core.structs import Array
 from uno_env.games.layout import Field, Layout
 from uno_env.games.uno import moves

@@ -2,16 +2,14 @@
 
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 
 import agents
 import training
-from benchmarks.methods import learners
 from training.learning.config import Config
-from training.learning.distributed import Group
-from training.learning.ppo.learner import PPOLearner
+from training.learning.workers import start_learner
 from training.runs.launch import load_config
 from training.runs.session import own_code
 
@@ -23,44 +21,30 @@ BASE = {
     "opponents": {"self": 2, "heuristic": 2, "random": 1},
     "ppo": {"games": 1024, "rollout": 16_384, "entropy": 0.02, "final_entropy": 0.004},
 }
-
-
-class Method(NamedTuple):
-    settings: dict[str, Any]
-    learner: type[PPOLearner] = PPOLearner
-
-
-METHODS = {
-    "base": Method({}),
-    "a critic that sees all hands": Method({}, learners.AllHandsCritic),
-    "entropy 0.05 throughout": Method({"ppo.entropy": 0.05, "ppo.final_entropy": 0.05}),
-    "entropy 0.1 throughout": Method({"ppo.entropy": 0.1, "ppo.final_entropy": 0.1}),
-    "a KL penalty towards a moving average": Method({"ppo.pull": 0.1, "ppo.pull_rate": 0.05}),
-    "a head that guesses the other hand": Method({}, learners.GuessingHead),
-    "that head, at a tenth of the weight": Method({}, learners.LightGuessingHead),
-    "the last 8 events as input": Method(
-        {
-            "network.kind": "benchmarks.methods.history:Network",
-            "network.encoder": "benchmarks.methods.history:encode",
-        }
-    ),
-    "opponents: self alone": Method({"opponents": {"self": 1}}),
-    "opponents: mostly self and snapshots": Method(
-        {
-            "opponents": {"self": 5, "snapshots": 2, "heuristic": 2, "random": 1},
-            "snapshots": {"every": 300_000, "keep": 2},
-        }
-    ),
+LOSSES = "benchmarks.methods.losses"
+METHODS: dict[str, dict[str, Any]] = {
+    "base": {},
+    "a critic that sees all hands": {"ppo.extra_loss": f"{LOSSES}:AllHandsCritic"},
+    "entropy 0.05 throughout": {"ppo.entropy": 0.05, "ppo.final_entropy": 0.05},
+    "entropy 0.1 throughout": {"ppo.entropy": 0.1, "ppo.final_entropy": 0.1},
+    "a KL penalty towards a moving average": {"ppo.pull": 0.1, "ppo.pull_rate": 0.05},
+    "a head that guesses the other hand": {"ppo.extra_loss": f"{LOSSES}:GuessingHead"},
+    "that head, at a tenth of the weight": {"ppo.extra_loss": f"{LOSSES}:LightGuessingHead"},
+    "the last 8 events as input": {
+        "network.kind": "benchmarks.methods.history:Network",
+        "network.encoder": "benchmarks.methods.history:encode",
+    },
+    "opponents: self alone": {"opponents": {"self": 1}},
+    "opponents: mostly self and snapshots": {
+        "opponents": {"self": 5, "snapshots": 2, "heuristic": 2, "random": 1},
+        "snapshots": {"every": 300_000, "keep": 2},
+    },
 }
 
 
-def _new(kind: type[PPOLearner], config: Config) -> PPOLearner:
-    return kind(config, kind.new_policy(config), Group())
-
-
-def _trained(learner: PPOLearner) -> agents.Agent:
+def _trained(learner: Any) -> agents.Agent:
     while learner.steps < learner.config.steps:
-        learner.update()
+        learner.advance()
     return learner.policy
 
 
@@ -69,17 +53,16 @@ def _response(config: Config, weights: Path) -> agents.Agent:
     settings = {"steps": RESPONSE_STEPS, "opponents": {"snapshots": 1}, "network.weights": str(weights)}
     settings |= {"snapshots": {"keep": 1, "every": 10**15}, "seed": config.seed + 100}
     settings |= {"ppo.entropy": 0.01, "ppo.final_entropy": 0.002, "ppo.learning_rate": 2e-3}
-    learner = _new(PPOLearner, load_config(config, settings)[0])
-    learner.opponents.snapshots[0].temperature = 0
+    learner: Any = start_learner(load_config(config, settings | {"ppo.extra_loss": None})[0])
+    learner.rollouts.opponents.snapshots[0].temperature = 0
     return _trained(learner)
 
 
 def run(method: str, game: str, seed: int, folder: Path) -> dict[str, Any]:
     """The peer is the base's network of the same seed, which must be in the folder already."""
     torch.set_num_threads(1)
-    settings, kind = METHODS[method]
-    config = load_config({**BASE, "game": game, "seed": seed}, settings)[0]
-    learner, started = _new(kind, config), time.process_time()
+    config = load_config({**BASE, "game": game, "seed": seed}, METHODS[method])[0]
+    learner, started = start_learner(config), time.process_time()
     _trained(learner)
     row: dict[str, Any] = {"game": game, "method": method, "seed": seed}
     row["seconds"] = round(time.process_time() - started, 1)

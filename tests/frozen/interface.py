@@ -9,6 +9,7 @@ from pathlib import Path
 import gymnasium
 
 import agents
+import training
 import uno_env
 from tests.commands import run
 
@@ -31,7 +32,12 @@ MEMBERS = {
     "SeatEnv": f"{ENVS} legal_moves",
     "SeatVectorEnv": ENVS,
     "Heuristic": "name version act choose",
-    "NetworkAgent": "network game temperature act assess save",
+    "NetworkAgent": "network game temperature act assess save inputs forward evaluate",
+    "Learner": "Settings data_parallel config settings policy device rng steps progress update descend "
+    "state_dict load_state_dict check fixed close",
+    "Rollouts": "collect minibatches metrics",
+    "Trajectories": "ready advantages",
+    "Turn": "view inputs mask fields full_state previous sample",
 }
 
 
@@ -51,6 +57,7 @@ def _described(name, thing):
         "NetworkAgent",
         "BotError",
         "InputError",
+        "Settings",
     ):
         return name
     signature = inspect.signature(thing)
@@ -62,12 +69,18 @@ def _described(name, thing):
 
 def _examples():
     from agents.pretrained import FOLDER
+    from training.learning.config import Config
+    from training.learning.workers import start_learner
 
     env, batch = uno_env.env(), uno_env.batch(games=1, autoreset=False)
     env.reset(seed=0), batch.reset()
     solo = gymnasium.make("uno_env:uno/flip-v0").unwrapped, gymnasium.make_vec("uno_env:uno/flip-v0")
     players = agents.load("heuristic"), agents.load(FOLDER / "flip_2p.safetensors")
     view, seating = env.view(), uno_env.Seating(batch, [])
+    learner, turns = start_learner(Config(game="casual", ppo={"games": 1, "rollout": 2, "minibatch": 2})), []
+    rollouts = training.Rollouts(
+        learner, 1, 1, fields={"seat": lambda turn: turns.append(turn) or turn.view.seat}
+    )
     return [
         env,
         batch,
@@ -80,6 +93,10 @@ def _examples():
         env.picture(),
         *solo,
         *players,
+        learner,
+        rollouts,
+        rollouts.collect(),
+        turns[0],
     ]
 
 
@@ -88,6 +105,7 @@ def names():
     from training.evaluation.advice import RankedMove
     from training.exploit import Exploit
     from training.learning.config import Config
+    from training.learning.learners import LEARNERS
     from training.learning.shaping import Transitions
     from training.runs.session import Result
     from training.settings.sources import shipped
@@ -110,6 +128,10 @@ def names():
         for key, field in model.model_fields.items():
             inner = getattr(type(field.default), "model_fields", None)
             yield from (f"{label} {key}.{name}" for name in inner) if inner else [f"{label} {key}"]
+    for name in ("dmc", "nfsp"):
+        yield from (
+            f"{name} learner.{key}" for key in pkgutil.resolve_name(LEARNERS[name]).Settings.model_fields
+        )
     yield from (f"shipped {name}" for name in shipped())
 
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zlib
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -161,6 +162,10 @@ def test_a_sweep_goes_on(tmp_path):
     folder = shutil.copytree(SAMPLES / "sweep", tmp_path / "sweep")
     sweep.resume(folder, progress=False)
     assert {row["ppo.entropy"] for row in rows(folder / "sweep.csv")} == {"0.01", "0.05"}
+    seeds = Counter(
+        (row["ppo.entropy"], row["opponent"], row["nominal_steps"]) for row in rows(folder / "curves.csv")
+    )
+    assert set(seeds.values()) == {len(yaml.safe_load((folder / "sweep.yaml").read_text())["seeds"])}
 
 
 @pytest.mark.parametrize("name", ["classic", "flip", "your_call"])

@@ -72,13 +72,12 @@ def test_the_seed_reaches_a_gpus_generator_which_is_then_handed_back(monkeypatch
 def test_a_gradient_step_runs_on_mps():
     learner = start_learner(Config(**TINY))
     with FakeTensorMode():
-        learner.parameters = [torch.nn.Parameter(torch.zeros(3, device="mps"))]
-        learner.parameters[0].grad = torch.ones(3, device="mps")
-        learner.optimizer = SimpleNamespace(
-            step=lambda: stepped.append(learner.parameters[0].grad.device.type)
+        weight, stepped = torch.nn.Parameter(torch.zeros(3, device="mps")), []
+        weight.grad, loss = torch.ones(3, device="mps"), torch.zeros((), requires_grad=True)
+        optimizer = SimpleNamespace(
+            weights=[weight], zero_grad=list, step=lambda: stepped.append(weight.grad.device.type)
         )
-        stepped = []
-        learner.descend()
+        learner.descend(optimizer, loss, max_norm=0.5)
     assert stepped == ["mps"]
 
 

@@ -1,10 +1,11 @@
 import csv
 import json
+from collections import Counter
 
 import pytest
 import yaml
 
-from tests.commands import TINY, launch, wait_for
+from tests.commands import TINY, launch, run, wait_for
 from training.sweep import resume, sweep
 
 CONFIG = TINY | {"checkpoints": {"seconds": 0}}
@@ -36,6 +37,32 @@ def test_a_killed_sweep_on_two_workers_resumes_to_the_same_result(tmp_path):
         pytest.approx(sum(rates) / 2),
     )
     assert (tmp_path / "out/sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_curves_line_up_across_seeds(tmp_path):
+    config = CONFIG | {"steps": 3000, "evaluation": {"every": 1500, "games": 20, "final_games": 20}}
+    sweep(config, {"game.players": [2, 4]}, 2, out=tmp_path, progress=False)
+    rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
+    groups = Counter(
+        (row["game.players"], row["opponent"], row["nominal_steps"], row["even_share"]) for row in rows
+    )
+    assert groups == {
+        (players, opponent, steps, share): 2
+        for players, share in (("2", "0.5"), ("4", "0.25"))
+        for opponent in ("random", "heuristic")
+        for steps in ("0", "1500", "3000")
+    }
+    assert len({row["steps"] for row in rows}) > 3
+    assert all(float(row["low"]) <= float(row["win_rate"]) <= float(row["high"]) for row in rows)
+    assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_one_seed_shows_that_runs_own_interval_and_the_even_share(tmp_path):
+    (tmp_path / "tiny.yaml").write_text(yaml.dump(CONFIG | {"steps": 1}))
+    done = run("sweep", "tiny.yaml", "--seeds", 1, "--set", "game.players=4", "--out", "out", cwd=tmp_path)
+    (summary,) = tmp_path.glob("out/*/summary.json")
+    rate = json.loads(summary.read_text())["win_rates"]["random"]
+    assert f"{rate['low']:.1%} to {rate['high']:.1%}" in done.stdout and "25.0%" in done.stdout
 
 
 @pytest.mark.parametrize(

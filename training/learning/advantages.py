@@ -11,7 +11,7 @@ OPEN, LAST = -1, -2
 
 @entry_point
 def _estimate(
-    reward: Array, value: Array, successor: Array, discount: float, decay: float, out: Array
+    reward: Array, value: Array, successor: Array, discount: float, decay: Array, out: Array
 ) -> None:
     for i in range(len(out) - 1, -1, -1):
         later = successor[i]
@@ -20,14 +20,16 @@ def _estimate(
         elif later == LAST:
             out[i] = reward[i] - value[i]
         else:
-            out[i] = reward[i] + discount * (value[later] + decay * out[later]) - value[i]
+            out[i] = reward[i] + discount * (value[later] + decay[later] * out[later]) - value[i]
 
 
-def advantages(reward: Array, value: Array, successor: Array, discount: float, gae_lambda: float) -> Array:
+def advantages(
+    reward: Array, value: Array, successor: Array, discount: float, gae_lambda: float | Array
+) -> Array:
     """`successor[i]` is the same seat's next decision in the same game, which lies later in the arrays.
 
     An OPEN decision lends its value to the one before it, and gets 0.
     """
     out = np.empty(len(reward), np.float32)
-    _estimate(reward, value, successor, float(discount), float(gae_lambda), out)
+    _estimate(reward, value, successor, float(discount), np.full(len(out), gae_lambda, np.float64), out)
     return out

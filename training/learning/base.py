@@ -1,60 +1,152 @@
-"""What a run needs of a learner."""
+"""What a run needs of a learner, and what it gives one."""
 
+import math
 import pkgutil
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import numpy as np
+import torch
+
+from agents.importing import find
 from agents.networks import NetworkAgent
+from training.learning import hardware, states
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.learners import LEARNERS
-from training.learning.policies import architecture_of, new_policy
-from uno_env.inputs.checks import Place
+from training.learning.measures import checked_metrics
+from training.learning.policies import architecture_of, new_policy, training_seed
+from training.settings.sections import Section
+from uno_env.inputs.checks import InputError, Place, brief, checked, within
 
 
 class Learner(ABC):
-    section: ClassVar[str]
-    """The section of a config that holds its settings."""
-    metrics: ClassVar[dict[str, str]]
-    """The name and meaning of all that `update` returns. A `loss/...` that is not finite stops the run."""
+    """An algorithm. A subclass needs only `update`; the run does the logging, evaluation and checkpoints."""
+
+    Settings: ClassVar[type[Section]] = Section
+    """Subclass it with a field for each key of a config's `learner` section."""
+    data_parallel: ClassVar[bool] = False
+    """Whether it can have `workers`. All must call `descend` equally often, and log the same names."""
+    metrics: ClassVar[dict[str, str]] = {}
+    """The meaning of each metric, for the docs."""
+    temperature: ClassVar[float] = 0
+    """The saved policy's, unless the config sets `network.temperature`."""
+    section: ClassVar[str] = "learner"
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
-        """`policy` has the first weights, the same on every worker. The run evaluates and saves it."""
+        """`policy` has the config's network, the same on every worker. The run evaluates and saves it."""
         self.config, self.policy, self.group = config, policy, group
+        self.settings: Any = self.settings_of(config)
+        self.device = hardware.find_device(config.device)
+        self.seed = training_seed(config, group.rank)
+        self.rng = np.random.default_rng(self.seed + 1)
         self.steps = 0
+        """The decisions of all workers so far. `Rollouts.collect` adds to it."""
+        policy.network.to(self.device)
+
+    @abstractmethod
+    def update(self) -> Mapping[str, Any]:
+        """Collect some experience, learn from it, and return metrics by name.
+
+        One whose name starts with `loss` stops the run if it is not finite.
+        """
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1 over the run."""
+        return min(self.steps / self.config.steps, 1)
+
+    def descend(
+        self, optimizer: torch.optim.Optimizer, loss: torch.Tensor, max_norm: float = math.inf
+    ) -> None:
+        """One step down the workers' mean loss, with the gradient scaled down to `max_norm`."""
+        parameters = states.parameters_of(optimizer)
+        optimizer.zero_grad()
+        (loss / self.group.size).backward()
+        self.group.sum_gradients(parameters)
+        if max_norm < math.inf:
+            torch.nn.utils.clip_grad_norm_(parameters, max_norm)
+        optimizer.step()
+
+    def state_dict(self) -> dict[str, Any]:
+        """`steps`, the policy's weights, and each attribute that is a generator or has a `state_dict`."""
+        return {"steps": self.steps} | {name: states.state_of(part) for name, part in self._parts().items()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        if missing := self._parts().keys() - state.keys():
+            raise InputError(
+                f"the checkpoint lacks the learner's {brief(min(missing))}, so its code has changed"
+            )
+        self.steps = state["steps"]
+        for name, part in self._parts().items():
+            states.restore(part, state[name])
 
     @classmethod
-    @abstractmethod
     def check(cls, config: Config) -> None:
         """Raise an InputError for a config that it cannot train."""
+        cls.settings_of(config)
 
     @classmethod
-    @abstractmethod
     def fixed(cls, config: Config) -> dict[str, Any]:
         """What its state depends on, by the setting that decides it. A resumed run cannot change these."""
+        return {}
 
     @classmethod
-    @abstractmethod
     def memory(cls, config: Config) -> dict[Place, float]:
         """The bytes that all workers need together, by the setting that calls for them."""
+        return {}
+
+    @classmethod
+    def settings_of(cls, config: Config) -> Any:
+        with within("learner"):
+            return checked(cls.Settings, config.learner)
 
     @classmethod
     def new_policy(cls, config: Config, fresh: bool = True) -> NetworkAgent:
         return new_policy(config, architecture_of(config), fresh)
 
-    @abstractmethod
-    def update(self) -> dict[str, float]:
-        """Collect some experience, learn from it, and add it to `steps`."""
-
-    @abstractmethod
-    def state_dict(self) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def load_state_dict(self, state: dict[str, Any]) -> None: ...
-
     def close(self) -> None:  # noqa: B027
-        pass
+        """Release whatever it holds, at the end of a run."""
+
+    def advance(self) -> dict[str, float]:
+        """The run calls this: `update` with torch's generator seeded, and each metric's mean over workers."""
+        before = self.steps
+        with hardware.seeded(hash((self.seed, before)) % 2**63, self.device):
+            numbers = checked_metrics(self.update())
+        self.policy.network.eval()
+        if self.steps <= before:
+            raise InputError(
+                f"the `update` of {self.config.algorithm} must add to `steps`, as `Rollouts` does"
+            )
+        for part in self._parts().values():
+            if isinstance(part, torch.optim.Optimizer):
+                self.group.follow_leader(states.parameters_of(part))
+        return self.group.means(numbers)
+
+    def _parts(self) -> dict[str, Any]:
+        network = self.policy.network
+        own = {name: part for name, part in vars(self).items() if states.has_state(part, besides=network)}
+        return {"network": network} | own
 
 
 def learner_of(config: Config) -> type[Learner]:
-    return pkgutil.resolve_name(LEARNERS[config.algorithm])
+    if config.algorithm in LEARNERS:
+        return pkgutil.resolve_name(LEARNERS[config.algorithm])
+    with within("algorithm"):
+        kind = find(config.algorithm)
+        if not (isinstance(kind, type) and issubclass(kind, Learner)):
+            raise InputError(f"{config.algorithm} must be a subclass of training.Learner")
+        if kind.__abstractmethods__:
+            raise InputError(f"{config.algorithm} lacks `{min(kind.__abstractmethods__)}`")
+        if not issubclass(kind.Settings, Section):
+            raise InputError(
+                f"the Settings of {config.algorithm} must be a subclass of training.Learner.Settings"
+            )
+    return kind
+
+
+def new_learner(config: Config, policy: NetworkAgent, group: Group) -> Learner:
+    """Any further networks that it makes start alike on every worker."""
+    with hardware.seeded(config.seed % 2**62 + 2**62, hardware.find_device(config.device)):
+        return learner_of(config)(config, policy, group)

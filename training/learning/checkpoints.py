@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from uno_env.inputs.checks import InputError
 from uno_env.inputs.files import write_atomically
 from uno_env.inputs.formats import NewerFormatError
 
+PLAIN = str | int | float | None
 FORMAT_1_METRICS = (
     *("steps", "seconds", "steps_per_second", "loss/policy", "loss/value", "policy/entropy", "policy/kl"),
     *("policy/clipped", "value/explained", "games/ended", "games/truncated", "learning_rate"),
@@ -23,15 +24,27 @@ FORMAT_1_METRICS = (
 
 
 def pack(state: Any) -> bytes:
-    """Dicts with text keys, lists, JSON's plain values, numpy arrays and torch tensors."""
+    """Dicts, lists, JSON's plain values, numpy arrays and torch tensors."""
     tensors: dict[str, torch.Tensor] = {}
 
-    def stow(value: Any) -> dict[str, str]:
-        name, is_array = str(len(tensors)), isinstance(value, np.ndarray)
-        tensors[name] = torch.tensor(value) if is_array else value.detach().cpu().contiguous().clone()
-        return {"$array" if is_array else "$tensor": name}
+    def stow(value: Any) -> Any:
+        if isinstance(value, np.ndarray | torch.Tensor):
+            name = str(len(tensors))
+            tensors[name] = torch.asarray(value, device="cpu", copy=True, requires_grad=False).contiguous()
+            return {"$array" if isinstance(value, np.ndarray) else "$tensor": name}
+        if isinstance(value, Mapping):
+            if all(isinstance(key, str) for key in value):
+                return {key: stow(item) for key, item in value.items()}
+            return {"$items": stow(list(value.items()))}  # JSON would turn the keys into text
+        if isinstance(value, list | tuple):
+            return list(map(stow, value))
+        if not isinstance(value := value.item() if isinstance(value, np.generic) else value, PLAIN):
+            raise InputError(
+                f"a checkpoint holds plain data, arrays and tensors, but no {type(value).__name__}"
+            )
+        return value
 
-    tree = json.dumps(state, default=stow)
+    tree = json.dumps(stow(state))
     metadata = {"format": str(formats.CHECKPOINT.newest), "state": tree, "checksum": _checksum(tree, tensors)}
     return safetensors.torch.save(tensors, metadata)
 
@@ -49,6 +62,8 @@ def unpack(data: bytes) -> Any:
         raise InputError("its checksum is wrong")
 
     def fetch(node: dict[str, Any]) -> Any:
+        if "$items" in node:
+            return {tuple(key) if isinstance(key, list) else key: item for key, item in node["$items"]}
         if "$array" in node:
             return tensors[node["$array"]].numpy()
         return tensors[node["$tensor"]] if "$tensor" in node else node
@@ -72,16 +87,6 @@ def _checksum(tree: str, tensors: dict[str, torch.Tensor]) -> str:
         if tensor.numel():
             total = zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data, total)
     return str(total)
-
-
-def optimizer_state(optimizer: torch.optim.Optimizer) -> dict[str, Any]:
-    """Its moments alone. Its settings come from the config, and their form differs between torch releases."""
-    return {str(place): state for place, state in optimizer.state_dict()["state"].items()}
-
-
-def restore_optimizer(optimizer: torch.optim.Optimizer, state: dict[str, Any]) -> None:
-    moments = {int(place): values for place, values in state.items()}
-    optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
 
 
 class Checkpoints:

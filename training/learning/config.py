@@ -32,7 +32,7 @@ class Network(Section):
     weights: str | None = None
     """A `policy.safetensors`, a run folder or `pretrained`, to start from. The shapes must agree."""
     temperature: Weight = 0
-    """The softmax temperature of the saved policy: 0 takes the likeliest move, and 1 samples."""
+    """The saved policy's softmax temperature. 0 takes the likeliest move, and 1 (as `nfsp` does) samples."""
     hedge: Real = Field(default=0, ge=0, le=0.5)
     """In Your Call, a floor under the probability of each call in the saved policy. Training ignores it."""
 
@@ -73,8 +73,8 @@ class Config(Model):
     """`name`, and any of that game's options."""
     vary: dict[str, list[Any]] = Field(default_factory=dict)
     """Options of the game, each with a list of values that the tables draw from with equal chances."""
-    algorithm: Annotated[str, Word, AfterValidator(known_learner)] = "ppo"
-    """`ppo` is ours; `sb3` is sb3-contrib's MaskablePPO."""
+    algorithm: Annotated[str, AfterValidator(known_learner)] = "ppo"
+    """`ppo`, `dmc`, `nfsp`, `sb3` (sb3-contrib's MaskablePPO), or your own learner as `file.py:Name`."""
     steps: Positive = 10_000_000
     """The learner's unforced decisions. A run ends with the update that reaches them."""
     seed: Seed = 0
@@ -96,6 +96,8 @@ class Config(Model):
     snapshots: Snapshots = Snapshots()
     network: Network = Network()
     ppo: PPO = Field(default=PPO(), validate_default=True)
+    learner: dict[str, Any] = Field(default_factory=dict)
+    """The settings of `dmc`, `nfsp` or your own learner."""
     evaluation: Evaluation = Evaluation()
     checkpoints: Checkpoints = Checkpoints()
 
@@ -111,6 +113,12 @@ class Config(Model):
         game, vary = self.load_game(), self.vary
         return [game, *(variety.game_with(game, vary, key, value) for key in vary for value in vary[key])]
 
+    def nominal_steps(self, steps: float) -> int:
+        """When an evaluation at `steps` was due. Updates overshoot that, each seed by its own amount."""
+        return (
+            self.steps if steps >= self.steps else int(steps) // self.evaluation.every * self.evaluation.every
+        )
+
     def load_agent(self, name: str, seed: int = 0) -> agents.Agent:
         return load_player(name, seed, self.agent_versions)
 
@@ -118,7 +126,8 @@ class Config(Model):
         """Every name in it that may lead to a user's files."""
         network = self.network
         names = [*self.opponents, *self.evaluation.opponents, self.shaping]
-        names += [network.kind, network.encoder, network.weights]
+        names += [network.kind, network.encoder, network.weights, self.ppo.extra_loss]
+        names += [self.algorithm] * (":" in self.algorithm)
         return [specs.parse(name) for name in names if name]
 
     def fingerprints(self) -> dict[str, str]:
@@ -127,10 +136,10 @@ class Config(Model):
             spec.name: spec.fingerprint() for spec in self.named_files() if spec.files() or spec.is_user_code
         }
 
-    @field_validator("vary", mode="before")
+    @field_validator("vary", "learner", mode="before")
     @classmethod
-    def _empty_means_none(cls, vary: Any) -> Any:
-        return {} if vary is None else vary
+    def _empty_means_none(cls, section: Any) -> Any:
+        return {} if section is None else section
 
     @field_validator("vary")
     @classmethod

@@ -71,6 +71,9 @@ class Group:
         totals = self.sum(torch.tensor(list(numbers.values()), dtype=torch.float64))
         return dict(zip(numbers, totals.tolist(), strict=True))
 
+    def means(self, numbers: Mapping[str, float]) -> dict[str, float]:
+        return {name: total / self.size for name, total in self.sums(numbers).items()}
+
     def moments(self, values: Array) -> Moments:
         """Of all the workers' values together."""
         own = {"values": values.sum(dtype=np.float64), "squares": np.square(values).sum(dtype=np.float64)}

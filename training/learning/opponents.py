@@ -38,13 +38,13 @@ class Opponents:
                 continue
             if name == SNAPSHOTS:
                 self.snapshots = [
-                    policy.with_network(copy.deepcopy(policy.network), 1, seed)
+                    policy.with_network(copy.deepcopy(policy.network), policy.temperature, seed)
                     for _ in range(config.snapshots.keep)
                 ]
                 joining: list[agents.Agent] = list(self.snapshots)
             else:
                 joining = [
-                    policy.with_network(policy.network, 1, seed)
+                    policy.with_network(policy.network, policy.temperature, seed)
                     if name == SELF
                     else config.load_agent(name, seed)
                 ]

@@ -83,7 +83,7 @@ def new_policy(config: Config, architecture: dict[str, Any], fresh: bool) -> Net
                 weights.fill(network, tensors)
             except InputError as error:
                 raise InputError(f"{error}. The file's network is {description.architecture}") from None
-    return agent_class(architecture)(
+    return agent_class(architecture, network)(
         network.eval(),
         game,
         architecture,

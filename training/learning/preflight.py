@@ -6,14 +6,30 @@ import uno_env
 from agents.importing import find
 from agents.networks import NetworkAgent
 from agents.networks.encoders import first_view
+from agents.networks.recurrent import RecurrentAgent
 from training.learning.base import learner_of
 from training.learning.config import SELF, SNAPSHOTS, Config
 from training.learning.hardware import find_device
+from training.learning.learners import LEARNERS
 from uno_env.inputs.checks import InputError, brief, within
 from uno_env.inputs.memory import require_memory
 
 WORKER_BYTES = 400e6
 """Torch and numba, before any work."""
+
+
+def with_learner_checked(config: Config) -> Config:
+    """With the learner's defaults filled in."""
+    kind = learner_of(config)
+    settings = kind.settings_of(config)
+    if config.workers > 1 and not kind.data_parallel:
+        raise InputError(
+            f"must be 1 with `algorithm: {config.algorithm}`, which is not data-parallel", ("workers",)
+        )
+    kind.check(config)
+    whole = settings.model_dump(mode="json", by_alias=True) if kind.section == "learner" else {}
+    unset = {} if "temperature" in config.network.model_fields_set else {"temperature": kind.temperature}
+    return config.model_copy(update={"learner": whole, "network": config.network.model_copy(update=unset)})
 
 
 def check_names(config: Config, fresh: bool) -> None:
@@ -31,6 +47,8 @@ def check_names(config: Config, fresh: bool) -> None:
             raise InputError(f"{config.shaping} is no function")
     policy = learner_of(config).new_policy(config, fresh)
     with within("network", "kind"):
+        if isinstance(policy, RecurrentAgent) and config.algorithm in LEARNERS:
+            raise InputError(f"has a memory, which `algorithm: {config.algorithm}` does not carry")
         _check_outputs(policy, first_view(games[0]))
     if unread := [game for game in games if not policy.reads(game)]:
         problem = f"one {policy.architecture['kind']} network cannot read both {games[0]!r} and {unread[0]!r}"
@@ -38,6 +56,9 @@ def check_names(config: Config, fresh: bool) -> None:
 
 
 def _check_outputs(policy: NetworkAgent, view: uno_env.View) -> None:
+    if isinstance(policy, RecurrentAgent):
+        policy.act(view)  # which checks them
+        return
     outputs = policy.forward(torch.from_numpy(policy.inputs(view)), torch.from_numpy(view.action_mask))
     if not isinstance(outputs, tuple | list) or len(outputs) != 2 or not all(map(torch.is_tensor, outputs)):
         raise InputError(f"must map (observation, action_mask) to (logits, value), not to {brief(outputs)}")

@@ -1,159 +1,201 @@
 """Collects the learner's decisions. Each seat's decisions in a game form a trajectory of their own."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import torch
 
-import uno_env
 from agents.importing import find
 from agents.networks import NetworkAgent
-from agents.networks.encoders import first_view
-from agents.networks.sampling import sample
-from training.learning.advantages import LAST, OPEN
+from training.learning.advantages import LAST
+from training.learning.base import Learner
 from training.learning.config import Config
 from training.learning.opponents import Opponents
 from training.learning.rooms import NONE, Room, Rooms
-from training.learning.shaping import Transitions, shaped
+from training.learning.shaping import STALL_MOVES, Transitions, shaped
+from training.learning.trajectories import Decisions, Recorder, Trajectories
+from training.learning.turns import Decide, Fields, Turn, fields_by_name, sample_the_policy
 from uno_env.core.structs import Array
-from uno_env.inputs.checks import InputError
+from uno_env.inputs.checks import InputError, Place, brief, whole_number, whole_numbers
+
+MOST_IDLE_MOVES = 20_000
+METRICS = {
+    "games/ended": "Games that ended in the last roll-out.",
+    "games/truncated": "Those of them that were stopped for their length.",
+}
 
 
 class Rollouts:
-    """A buffer of decisions in the order made. One that is still OPEN is carried into the next roll-out."""
+    """Plays `games` at once against the config's opponents, until `size` decisions are ready to learn from.
+
+    Those numbers and `minibatch` are shared out over the workers. `decide(turn)` returns the `action` and any
+    other fields to record; without it the policy is sampled. `fields` records more: any of `observation`,
+    `full_state` and `seat`, or functions of the turn by name. With `whole_games`, a decision is ready only
+    once its game has ended. `policy` plays the lead-in and the snapshots, and is by default sampled.
+    """
 
     def __init__(
         self,
-        config: Config,
-        policy: NetworkAgent,
-        opponents: Opponents,
+        learner: Learner,
+        games: int,
         size: int,
-        seed: int,
-        stall_moves: int,
+        minibatch: int | None = None,
+        *,
+        decide: Decide | None = None,
+        fields: Fields = (),
+        whole_games: bool = False,
+        stall_moves: int = STALL_MOVES,
+        lead_in: int = 0,
+        policy: NetworkAgent | None = None,
     ) -> None:
-        self.policy, self.opponents, self.size, self.seed = policy, opponents, size, seed
-        self.shaping = find(config.shaping) if config.shaping else None
-        self.on_decision: Callable[[uno_env.Batch, Array, dict[str, Array]], None] | None = None
-        """Gets the rows that have just decided, and their new entries in `buffer`, which it may fill in."""
-        self.rooms = Rooms(config, opponents, seed, stall_moves)
-        self.filled = 0
-        self.games_ended = self.games_truncated = 0
+        config, group = learner.config, learner.group
+        games, size = whole_number("games", games, group.size), whole_number("size", size, group.size)
+        minibatch = size if minibatch is None else whole_number("minibatch", minibatch, group.size, size)
+        self._learner, self._decide, self._lead_in = learner, decide or sample_the_policy, lead_in
+        self._minibatches = size // minibatch
+        self._size = self._minibatches * group.share(minibatch)
+        self.policy = policy or learner.policy.with_network(learner.policy.network, 1, learner.seed)
 
-        games, tables = config.games_to_check(), sum(len(room.batch) for room in self.rooms)
-        capacity = size + tables * (max(game.players for game in games) + 1)
-        example = policy.inputs(first_view(policy.game))
-        self.buffer = {
-            "inputs": np.zeros((capacity, *example.shape[1:]), example.dtype),
-            "mask": np.zeros((capacity, policy.game.action_count), np.bool_),
-            "action": np.zeros(capacity, np.int64),
-            "log_probability": np.zeros(capacity, np.float32),
-            "value": np.zeros(capacity, np.float32),
-            "reward": np.zeros(capacity, np.float32),
-            "successor": np.zeros(capacity, np.int64),
-        }
-        if self.shaping:
-            self.buffer["observation"] = np.zeros(
-                (capacity, max(game.layout.size for game in games)), np.uint8
-            )
+        self._shaping, every_game = find(config.shaping) if config.shaping else None, config.games_to_check()
+        self._fields = fields_by_name(["observation"] if self._shaping else [], every_game)
+        self._fields |= fields_by_name(fields, every_game)
+        tables = max(group.share(games) // Rooms.count_for(config), 1)
+        self.opponents = Opponents(config, self.policy, tables, learner.seed)
+        self.rooms = Rooms(config, self.opponents, learner.seed, stall_moves)
+        seats = len(self.rooms) * tables * (max(game.players for game in every_game) + 1)
+        self._recorder = Recorder(self._size + seats, whole_games)
+        self._has_learnt = False
+        self.metrics = dict.fromkeys(METRICS, 0.0)
+        """The games that ended in the last roll-out, and those of them that were truncated."""
 
-    def lead_in(self, decisions: int) -> None:
+    def collect(self) -> Trajectories:
+        """Play, and add the new decisions to the learner's `steps`. The network is left in training mode."""
+        learner, recorder = self._learner, self._recorder
+        self.policy.network.eval()
+        if not learner.steps:
+            self._spread_out()
+        if self._has_learnt:
+            self.opponents.refresh(learner.steps)
+        self.rooms.renew()
+        self._carry_over()
+        self.metrics, carried, idle = dict.fromkeys(METRICS, 0.0), recorder.filled, 0
+        while np.count_nonzero(recorder.ready()) < self._size:
+            before = recorder.filled
+            for room in self.rooms:
+                rows = room.seating.waiting()
+                room.seating.step(self._take_turn(room, rows) if len(rows) else None)
+                self._settle(room)
+            idle = 0 if recorder.filled > before else idle + 1
+            if idle > MOST_IDLE_MOVES:
+                raise InputError(
+                    "the learner never has a choice in this game: check max_moves and the options"
+                )
+        self.metrics = learner.group.sums(self.metrics | {"steps": recorder.filled - carried})
+        learner.steps += int(self.metrics.pop("steps"))
+        self._has_learnt = True
+        self.policy.network.train()
+        return recorder.trajectories()
+
+    def minibatches(self, trajectories: Trajectories) -> Iterator[Decisions]:
+        """One shuffled pass over the ready decisions. All have one size, so a few decisions are left out."""
+        device, ready = self._learner.device, trajectories.ready
+        order = ready[self._learner.rng.permutation(len(ready))[: self._size]]
+        for rows in np.split(order, self._minibatches):
+            fields = {name: array.take(rows, axis=0) for name, array in trajectories.items()}
+            yield Decisions(**{name: torch.from_numpy(array).to(device) for name, array in fields.items()})
+
+    def _spread_out(self) -> None:
         """Play without recording, so that the tables stand at every stage of a game.
 
         While they all move in step, each target leans on the value of a stage that nothing has been learnt
         about. That error feeds on itself, and a value that is too high everywhere teaches a policy to stall.
         """
         for room in self.rooms:
-            for _ in range(decisions):
+            for _ in range(self._lead_in):
                 rows = room.seating.waiting()
                 room.seating.step(self.policy.act(room.batch.view(rows)) if len(rows) else None)
                 self._settle(room)
 
-    def collect(self) -> tuple[dict[str, Array], int]:
-        """Play until `size` decisions have a successor. Returns the buffer, and how many of it are new."""
-        self.rooms.renew()
-        self._carry_over()
-        carried, idle = self.filled, 0
-        self.games_ended = self.games_truncated = 0
-        while self.filled - sum(np.count_nonzero(room.latest != NONE) for room in self.rooms) < self.size:
-            before = self.filled
-            for room in self.rooms:
-                rows = room.seating.waiting()
-                room.seating.step(self._decide(room, rows) if len(rows) else None)
-                self._settle(room)
-            idle = 0 if self.filled > before else idle + 1
-            if idle > 20_000:
-                raise InputError(
-                    "the learner never has a choice in this game: check max_moves and the options"
-                )
-        return {name: array[: self.filled] for name, array in self.buffer.items()}, self.filled - carried
-
-    def _decide(self, room: Room, rows: Array) -> Array:
-        view, buffer = room.batch.view(rows), self.buffer
-        inputs = self.policy.inputs(view)
-        logits, value = self.policy.evaluate(inputs, view.action_mask)
-        actions, log_probability = sample(logits, view.action_mask, view.random_keys(self.seed), 1)
-
-        new = slice(self.filled, self.filled + len(rows))
-        buffer["inputs"][new], buffer["mask"][new], buffer["action"][new] = inputs, view.action_mask, actions
-        buffer["log_probability"][new], buffer["value"][new] = log_probability, value
-        buffer["reward"][new], buffer["successor"][new] = 0, OPEN
-        places, earlier = np.arange(new.start, new.stop), room.latest[rows, view.seat]
-        linked = earlier != NONE
-        buffer["successor"][earlier[linked]] = places[linked]
-        if self.shaping:
-            buffer["observation"][new, : room.game.layout.size] = view.observation
-            self._shape(room, earlier[linked], view.observation[linked], ended=False)
-        room.latest[rows, view.seat] = places
-        self.filled = new.stop
-        if self.on_decision:
-            self.on_decision(room.batch, rows, {name: array[new] for name, array in buffer.items()})
+    def _take_turn(self, room: Room, rows: Array) -> Array:
+        turn, recorder = Turn(self.policy, room, rows, self._recorder), self._recorder
+        with torch.no_grad():
+            decided = self._decide(turn)
+            if not isinstance(decided, Mapping) or "action" not in decided:
+                raise InputError(f"`decide` must return a dict with an `action`, not {brief(decided)}")
+            turn.fields |= {name: _as_array(values) for name, values in decided.items()}
+            actions = turn.fields["action"] = whole_numbers("action", turn.fields["action"], len(rows))
+            for name, field in self._fields.items():
+                turn.fields[name] = _as_array(field(turn))
+        places, linked = recorder.add(turn.fields, len(rows)), turn.earlier != NONE
+        recorder["successor"][turn.earlier[linked]] = places[linked]
+        if self._shaping:
+            self._shape(room, turn.earlier[linked], turn.view.observation[linked], ended=False)
+        room.latest[rows, turn.view.seat] = places
         return actions
 
     def _settle(self, room: Room) -> None:
         """A reward goes to the seat's last decision, whoever's move earned it. Then ended games restart."""
-        outcome, latest = room.seating.outcome(), room.latest
+        outcome, latest, recorder = room.seating.outcome(), room.latest, self._recorder
         outcome.reward[outcome.truncated] += room.stall_reward
         paid = (outcome.reward != 0) & (latest != NONE)
-        self.buffer["reward"][latest[paid]] += outcome.reward[paid]
+        recorder["reward"][latest[paid]] += outcome.reward[paid]
         room.moves += 1
         if ended := int(np.count_nonzero(outcome.ended)):
             rows, seats = np.nonzero(outcome.ended[:, None] & (latest != NONE))
-            self.buffer["successor"][latest[rows, seats]] = LAST
-            if self.shaping:
+            recorder["successor"][latest[rows, seats]] = LAST
+            if self._shaping:
                 self._shape(room, latest[rows, seats], room.batch.observe(seats, rows), ended=True)
             latest[rows, seats] = NONE
             room.games_ended += ended
-            self.games_ended += ended
-            self.games_truncated += int(np.count_nonzero(outcome.truncated))
+            self.metrics["games/ended"] += ended
+            self.metrics["games/truncated"] += int(np.count_nonzero(outcome.truncated))
             room.seating.reset(self.opponents.plan(room.game, np.flatnonzero(outcome.ended)), outcome.ended)
 
     def _shape(self, room: Room, places: Array, after: Array, ended: bool) -> None:
-        if self.shaping and len(places):
-            layout, buffer = room.game.layout, self.buffer
-            before, action = buffer["observation"][places, : layout.size], buffer["action"][places]
+        if self._shaping and len(places):
+            layout, recorder = room.game.layout, self._recorder
+            before, action = recorder["observation"][places, : layout.size], recorder["action"][places]
             transitions = Transitions(
-                before, action, buffer["reward"][places], after, np.full(len(places), ended), layout
+                before, action, recorder["reward"][places], after, np.full(len(places), ended), layout
             )
-            buffer["reward"][places] = shaped(self.shaping, transitions)
+            recorder["reward"][places] = shaped(self._shaping, transitions)
 
     def _carry_over(self) -> None:
-        waiting = [room.latest != NONE for room in self.rooms]
-        places = np.concatenate([room.latest[its] for room, its in zip(self.rooms, waiting, strict=True)])
-        for array in self.buffer.values():
-            array[: len(places)] = array[places]
-        self.filled = 0
-        for room, its in zip(self.rooms, waiting, strict=True):
-            room.latest[its] = self.filled + np.arange(count := int(its.sum()))
-            self.filled += count
+        """Drop what has been learnt from. Each seat's last decision still waits for its successor."""
+        latest = [room.latest[room.latest != NONE] for room in self.rooms]
+        moved = self._recorder.keep_only(np.concatenate(latest))
+        for room, own in zip(self.rooms, np.split(moved, np.cumsum(list(map(len, latest)))), strict=False):
+            room.latest[room.latest != NONE] = own
 
     def state_dict(self) -> dict[str, Any]:
         self._carry_over()
-        waiting = {name: array[: self.filled] for name, array in self.buffer.items()}
-        return {"rooms": [room.state_dict() for room in self.rooms], "waiting": waiting}
+        return {
+            "rooms": [room.state_dict() for room in self.rooms],
+            "waiting": dict(self._recorder.trajectories()),
+            "opponents": self.opponents.state_dict(),
+            "has_learnt": self._has_learnt,
+        }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.opponents.load_state_dict(state["opponents"])
         # A checkpoint of format 1 is of one room, and holds only its `seating` and `latest`.
         self.rooms.load_state_dicts(state.get("rooms") or [self.rooms[0].state_dict() | state])
-        self.filled = len(state["waiting"]["action"])
-        for name in self.buffer.keys() & state["waiting"].keys():
-            self.buffer[name][: self.filled] = state["waiting"][name]
+        self._recorder.filled, self._has_learnt = 0, state.get("has_learnt", False)
+        self._recorder.add(state["waiting"], len(state["waiting"]["reward"]))
+
+
+def memory(config: Config, section: str, games: int, rollout: int, minibatch: int) -> dict[Place, float]:
+    """About the bytes that a learner needs for roll-outs with these settings of its section."""
+    game, network = config.load_game(), config.network
+    row = game.layout.size + 5 * game.action_count + 64
+    activations = 16 * (game.layout.size + game.action_count + network.width * (network.depth + 3))
+    return {
+        (section, "games"): games * (3 * game.dtype.itemsize + game.players * row + activations / 2),
+        (section, "rollout"): rollout * row,
+        (section, "minibatch"): minibatch * activations,
+    }
+
+
+def _as_array(values: Any) -> Array:
+    return values.cpu().numpy() if isinstance(values, torch.Tensor) else np.asarray(values)

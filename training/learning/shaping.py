@@ -9,6 +9,8 @@ import uno_env
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError
 
+STALL_MOVES = 250
+
 
 class Transitions(NamedTuple):
     """From a seat's decision to its next one, or to the end of its game. One row each."""

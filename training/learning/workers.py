@@ -21,7 +21,7 @@ from agents.networks import NetworkAgent
 from training.console.commands import run
 from training.jobs.child import become_child, start_child
 from training.jobs.threads import torch_threads
-from training.learning.base import Learner, learner_of
+from training.learning.base import Learner, learner_of, new_learner
 from training.learning.config import Config
 from training.learning.distributed import Group
 from uno_env.core.kernels import compile_quietly
@@ -62,7 +62,7 @@ class Leader:
             start = {"config": config.model_dump(mode="json"), "network": policy.network.state_dict()}
             for rank in self._others:
                 self.group.send(start, rank)
-            self.learner = learner_of(config)(_on_own_device(config, 0), policy, self.group)
+            self.learner = new_learner(_on_own_device(config, 0), policy, self.group)
             self._in_step = True
         except BaseException:
             self.close()
@@ -89,9 +89,9 @@ class Leader:
         yield
         self._in_step = True
 
-    def update(self) -> dict[str, float]:
+    def advance(self) -> dict[str, float]:
         with self._together(UPDATE):
-            return self.learner.update()
+            return self.learner.advance()
 
     def state_dict(self) -> dict[str, Any]:
         with self._together(SEND_STATE):
@@ -107,6 +107,7 @@ class Leader:
         if self._in_step:
             with suppress(ResourceError):
                 self.group.order(STOP)
+            self.learner.close()
         for child in self._children:
             with child:
                 child.kill()
@@ -117,9 +118,8 @@ class Leader:
 
 def start_learner(config: Config, fresh: bool = True) -> Learner | Leader:
     """Unless it is `fresh`, a checkpoint is about to fill it, and the starting weights are not needed."""
-    kind = learner_of(config)
-    policy = kind.new_policy(config, fresh)
-    return Leader(config, policy) if config.workers > 1 else kind(config, policy, Group())
+    policy = learner_of(config).new_policy(config, fresh)
+    return Leader(config, policy) if config.workers > 1 else new_learner(config, policy, Group())
 
 
 def _on_own_device(config: Config, rank: int) -> Config:
@@ -140,14 +140,15 @@ def follow(rank: int | None = None, size: int | None = None, meeting_file: str |
         with torch_threads(config.threads):
             policy = learner_of(config).new_policy(config, fresh=False)
             policy.network.load_state_dict(start["network"])
-            learner = learner_of(config)(config, policy, group)
+            learner = new_learner(config, policy, group)
             while (command := group.order()) != STOP:
                 if command == UPDATE:
-                    learner.update()
+                    learner.advance()
                 elif command == SEND_STATE:
                     group.send(learner.state_dict(), 0)
                 else:
                     learner.load_state_dict(group.receive(0))
+            learner.close()
     except ResourceError:
         sys.exit(1)
     finally:

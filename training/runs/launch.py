@@ -3,7 +3,8 @@
 import os
 from collections.abc import Mapping
 from contextlib import closing
-from operator import attrgetter
+from functools import reduce
+from operator import attrgetter, getitem
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,7 @@ def load_config(
     with document.blamed():
         config = checked(Config, document.data)
         config = shaped_like_its_weights(config) if fresh else config
-        learner_of(config).check(config)
+        config = preflight.with_learner_checked(config)
         if here:
             preflight.check_machine(config, workers.local_count(config))
         preflight.check_names(config, fresh)
@@ -59,6 +60,11 @@ def start(
     show: bool,
 ) -> Result:
     config, name = load_config(source, settings)
+    if (
+        learner_of(config).section != "ppo"
+        and config.ppo != Config(format=config.format, game=config.game).ppo
+    ):
+        say(f"`ppo` has no effect on `algorithm: {config.algorithm}`, which reads `learner`.")
     folder = new_folder("runs", name) if out is None else Path(out).expanduser()
     _require_unused(folder)
     with locked(folder), resumable("train", folder, SAFE):
@@ -96,8 +102,9 @@ def _require_same(before: Config, after: Config) -> None:
 
     for (key, earlier), later in zip(fixed(before).items(), fixed(after).values(), strict=False):
         if earlier != later:
+            was = reduce(getitem, key.split("."), before.model_dump(mode="json"))
             raise InputError(
-                f"{key} cannot change in a resumed run, and was {brief(attrgetter(key)(before))}; "
+                f"{key} cannot change in a resumed run, and was {brief(was)}; "
                 "start a new run, with network.weights"
             )
 

@@ -10,7 +10,7 @@ import numpy as np
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from training.outputs.spreadsheets import csv_text
+from training.outputs.spreadsheets import csv_cell, csv_text
 from uno_env.core.structs import Array
 from uno_env.inputs.files import append, write_atomically
 
@@ -24,10 +24,18 @@ OPPONENT_METRICS = {
     "win_rate_low": "The lower end of its 95% interval.",
     "win_rate_high": "The upper end.",
 }
+EVALUATION_METRICS = {
+    "nominal_steps": "When an evaluation was due. It is the same for every seed, so group evaluations by it.",
+}
 TIMINGS = ("seconds", "steps_per_second")
-EVENTS = "events.out.tfevents"
+METRICS_FILE, EVENTS = "metrics.csv", "events.out.tfevents"
 
 Row = dict[str, float]
+
+
+def is_reserved(name: str) -> bool:
+    """Whether the run itself logs a metric of this name."""
+    return name in METRICS | EVALUATION_METRICS or name.startswith(tuple(f"{n}/" for n in OPPONENT_METRICS))
 
 
 class Metrics:
@@ -38,17 +46,17 @@ class Metrics:
     ) -> None:
         """`names` are the learner's metrics, and `saved` is an earlier `by_name()`."""
         win_rates = (f"{metric}/{name}" for name in opponents for metric in OPPONENT_METRICS)
-        self.columns = list(dict.fromkeys([*METRICS, *names, *win_rates, *saved]))
+        self.columns = list(dict.fromkeys([*METRICS, *names, *win_rates, *EVALUATION_METRICS, *saved]))
         self.rows: list[Row] = [
             {name: value for name, value in zip(saved, values, strict=True) if not math.isnan(value)}
             for values in zip(*(column.tolist() for column in saved.values()), strict=True)
         ]
-        self._csv, self._events = folder / "metrics.csv", folder / f"{EVENTS}.{time.time_ns()}"
+        self._csv, self._events = folder / METRICS_FILE, folder / f"{EVENTS}.{time.time_ns()}"
         self._started = time.time() - (self.rows[-1]["seconds"] if self.rows else 0)
 
     def open(self) -> None:
         """Earlier event files stay, since a running TensorBoard does not get over the loss of one."""
-        write_atomically(self._csv, csv_text([self.columns, *map(self._cells, self.rows)]))
+        self._write_csv()
         kept = self.rows if any(self._csv.parent.glob(f"{EVENTS}.*")) else []
         version = Event(wall_time=self._started, file_version="brain.Event:2")
         # This withdraws the events from that step on. TensorBoard ignores the first that it sees.
@@ -57,8 +65,13 @@ class Metrics:
         append(self._events, _encoded([version, restart, restart, *map(self._event, self.rows[len(kept) :])]))
 
     def add(self, row: Row) -> None:
+        """A metric that is new gets a column."""
         self.rows.append(row)
-        append(self._csv, csv_text([self._cells(row)]).encode())
+        if new := [name for name in row if name not in self.columns]:
+            self.columns += new
+            self._write_csv()
+        else:
+            append(self._csv, csv_text([self._cells(row)]).encode())
         append(self._events, _encoded([self._event(row)]))
 
     def by_name(self) -> dict[str, Array]:
@@ -68,9 +81,15 @@ class Metrics:
             for name in self.columns
         }
 
+    def _write_csv(self) -> None:
+        write_atomically(self._csv, csv_text([map(csv_cell, self.columns), *map(self._cells, self.rows)]))
+
     def _cells(self, row: Row) -> list[str]:
         values = [row.get(name) for name in self.columns]
-        return ["" if v is None else str(int(v)) if float(v).is_integer() else f"{v:.6g}" for v in values]
+        return [
+            "" if v is None or math.isnan(v) else str(int(v)) if float(v).is_integer() else f"{v:.6g}"
+            for v in values
+        ]
 
     def _event(self, row: Row) -> Event:
         event = Event(wall_time=self._started + row["seconds"], step=int(row["steps"]))

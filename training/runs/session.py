@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,11 +18,12 @@ from training.evaluation.win_rates import WinRate, win_rate
 from training.learning.base import Learner, learner_of
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
+from training.learning.measures import numbers_in
 from training.learning.workers import Leader
 from training.outputs.folder import BEST_FILE, CONFIG_FILE, SUMMARY_FILE, write_json
 from training.outputs.versions import versions
 from training.runs.curves import plot_win_rates
-from training.runs.metrics import Metrics, Row
+from training.runs.metrics import Metrics, Row, is_reserved
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError
 from uno_env.inputs.documents import write_document
@@ -31,7 +32,7 @@ from uno_env.inputs.files import write_atomically
 LOGGED_ROWS = 500
 """About this many rows are logged at most, besides the evaluations."""
 
-Callback = Callable[[Row, NetworkAgent], bool | None]
+Callback = Callable[[Row, NetworkAgent], bool | Mapping[str, Any] | None]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Session:
         self._seconds_before = 0.0
         if saved:
             learner.load_state_dict(saved["learner"])
+            if learner.steps != saved.get("steps", learner.steps):
+                raise InputError(
+                    f"the `load_state_dict` of {config.algorithm} must call `super()`, for `steps`"
+                )
             self.best, self._seconds_before = saved["best"], saved["seconds"]
         self.metrics = Metrics(
             folder, self.kind.metrics, list(self.pairings), saved["metrics"] if saved else {}
@@ -95,14 +100,11 @@ class Session:
         ):
             if not self.metrics.rows:
                 self._take_over()
-                self._log({"steps": 0}, progress, evaluate=True)
+                self._log({"steps": 0} | self._evaluate(progress))
                 self._save()
             going_on = learner.steps < config.steps
             while going_on:
-                row = self._update(progress)
-                going_on = learner.steps < config.steps
-                if callback is not None and callback(dict(row), learner.policy) is False:
-                    going_on = False
+                going_on = self._update(progress, callback) and learner.steps < config.steps
                 overdue = time.perf_counter() - self._saved_at >= config.checkpoints.seconds
                 if overdue or requests.signal or not going_on:
                     self._save()
@@ -123,43 +125,56 @@ class Session:
             self.metrics.open()
             self._resumed_at = None
 
-    def _update(self, progress: Progress) -> Row:
+    def _update(self, progress: Progress, callback: Callback | None) -> bool:
+        """Returns whether the callback lets the run go on."""
         config, before, started = self.config, self.learner.steps, time.perf_counter()
-        row = self.learner.update()
+        row = self.learner.advance()
         steps = self.learner.steps
-        finite = all(math.isfinite(value) for name, value in row.items() if name.startswith("loss/"))
-        if not (finite and all(p.isfinite().all() for p in self.learner.policy.network.parameters())):
-            command = f"{resume_command('train', self.folder)} --set {self.kind.section}.learning_rate=..."
-            raise InputError(
-                f"the loss is not finite after {steps:,} steps, so the run has stopped. Its last good "
-                f"checkpoint is kept: {command}"
-            )
+        self._require_sound(row)
         self._take_over()
         row |= {"steps": steps, "steps_per_second": per_second(steps - before, time.perf_counter() - started)}
 
         def passed(every: int) -> bool:
             return steps // every > before // every or steps >= config.steps
 
-        evaluate = passed(config.evaluation.every)
-        if evaluate or passed(max(config.steps // LOGGED_ROWS, 1)):
-            self._log(row, progress, evaluate)
+        if evaluated := passed(config.evaluation.every):
+            row |= self._evaluate(progress)
         progress.update(steps)
+        shown = row | {"seconds": self.seconds}
+        answer = callback(shown, self.learner.policy) if callback else None
+        given = numbers_in(shown) | numbers_in(answer)
+        added = {name: value for name, value in given.items() if name not in row and not is_reserved(name)}
+        if evaluated or added or passed(max(config.steps // LOGGED_ROWS, 1)):
+            self._log(row | added)
+        return answer is not False
+
+    def _require_sound(self, row: Row) -> None:
+        if taken := [name for name in row if is_reserved(name)]:
+            raise InputError(f"the run logs {taken[0]!r} itself, so a learner's metric needs another name")
+        finite = all(math.isfinite(value) for name, value in row.items() if name.startswith("loss"))
+        if not (finite and all(p.isfinite().all() for p in self.learner.policy.network.parameters())):
+            command = f"{resume_command('train', self.folder)} --set {self.kind.section}.learning_rate=..."
+            raise InputError(
+                f"the loss is not finite after {self.learner.steps:,} steps, so the run has stopped. "
+                f"Its last good checkpoint is kept: {command}"
+            )
+
+    def _evaluate(self, progress: Progress) -> Row:
+        settings = self.config.evaluation
+        row = Row(nominal_steps=self.config.nominal_steps(self.learner.steps))
+        rates = self._measure(self.learner.policy, settings.games, settings.seed)
+        for name, rate in rates.items():
+            row |= {f"win_rate/{name}": rate.win_rate, f"win_rate_low/{name}": rate.low}
+            row[f"win_rate_high/{name}"] = rate.high
+        progress.update(self.learner.steps, [f"against {name}: {rate}" for name, rate in rates.items()])
+        score = sum(rate.win_rate for rate in rates.values())
+        if score >= self.best:
+            self.best = score
+            write_atomically(self.folder / BEST_FILE, self.learner.policy.to_bytes())
         return row
 
-    def _log(self, row: Row, progress: Progress, evaluate: bool) -> None:
-        if evaluate:
-            settings = self.config.evaluation
-            rates = self._measure(self.learner.policy, settings.games, settings.seed)
-            for name, rate in rates.items():
-                row |= {f"win_rate/{name}": rate.win_rate, f"win_rate_low/{name}": rate.low}
-                row[f"win_rate_high/{name}"] = rate.high
-            progress.update(self.learner.steps, [f"against {name}: {rate}" for name, rate in rates.items()])
-            score = sum(rate.win_rate for rate in rates.values())
-            if score >= self.best:
-                self.best = score
-                write_atomically(self.folder / BEST_FILE, self.learner.policy.to_bytes())
-        row["seconds"] = self.seconds
-        self.metrics.add(dict(row))
+    def _log(self, row: Row) -> None:
+        self.metrics.add(row | {"seconds": self.seconds})
 
     def _measure(self, policy: agents.Agent, games: int, seed: int) -> dict[str, WinRate]:
         for agent in (policy, *(pairing.opponent for pairing in self.pairings.values())):
@@ -171,8 +186,12 @@ class Session:
 
     def _save(self) -> None:
         self._saved_at = time.perf_counter()
-        state = {"best": self.best, "seconds": self.seconds, "metrics": self.metrics.by_name()}
-        state |= {"config": self.config.model_dump(mode="json"), "learner": self.learner.state_dict()}
+        state = {"steps": self.learner.steps, "best": self.best, "seconds": self.seconds}
+        state |= {
+            "metrics": self.metrics.by_name(),
+            "config": self.config.model_dump(mode="json"),
+            "learner": self.learner.state_dict(),
+        }
         self.checkpoints.write(self.learner.steps, state)
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
 

@@ -13,38 +13,48 @@ from training.outputs.spreadsheets import csv_cell, csv_text
 from uno_env.inputs.files import write_atomically
 
 
-def across_seeds(rates: list[float]) -> dict[str, Any]:
-    """The mean with Student's 95% interval. One seed says nothing of the spread, so it gets all of 0 to 1."""
+def across_seeds(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    """The runs' mean win rate, with Student's 95% interval. One run keeps its own interval, over deals."""
+    rates, low, high = [run["win_rate"] for run in runs], runs[0]["low"], runs[0]["high"]
     mean, count = float(np.mean(rates)), len(rates)
-    half = float(stdtrit(count - 1, 0.975) * np.std(rates, ddof=1) / count**0.5) if count > 1 else 1.0
-    return {"win_rate": mean, "low": max(mean - half, 0), "high": min(mean + half, 1), "by_seed": rates}
+    if count > 1:
+        half = float(stdtrit(count - 1, 0.975) * np.std(rates, ddof=1) / count**0.5)
+        low, high = max(mean - half, 0), min(mean + half, 1)
+    return {"win_rate": mean, "low": low, "high": high, "by_seed": rates, "even_share": runs[0]["even_share"]}
 
 
 def label_of(cell: dict[str, Any]) -> str:
     return ", ".join(f"{key}={value}" for key, value in cell["settings"].items()) or "the config as it is"
 
 
+def setting_cells(cell: dict[str, Any]) -> list[Any]:
+    values = cell["settings"].values()
+    return [value if isinstance(value, int | float) else csv_cell(str(value)) for value in values]
+
+
 def table(cells: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
     rows = [
-        [label_of(cell), opponent, f"{rate['win_rate']:.1%}", f"{rate['low']:.1%} to {rate['high']:.1%}"]
+        [
+            label_of(cell),
+            opponent,
+            f"{rate['win_rate']:.1%}",
+            f"{rate['low']:.1%} to {rate['high']:.1%}",
+            f"{rate['even_share']:.1%}",
+        ]
         for cell in cells
         for opponent, rate in cell["win_rates"].items()
     ]
-    return ["settings", "opponent", "win rate", "95% across seeds"], rows
+    interval = "95% across seeds" if len(cells[0]["runs"]) > 1 else "95% of this one run"
+    return ["settings", "opponent", "win rate", interval, "even share"], rows
 
 
 def write_csv(cells: list[dict[str, Any]], path: Path) -> None:
-    rows: list[list[Any]] = [
-        [*map(csv_cell, cells[0]["settings"]), "opponent", "win_rate", "low", "high", "seeds"]
-    ]
+    columns = ["opponent", "win_rate", "low", "high", "seeds", "even_share"]
+    rows: list[list[Any]] = [[*map(csv_cell, cells[0]["settings"]), *columns]]
     for cell in cells:
-        values = [
-            value if isinstance(value, int | float) else csv_cell(str(value))
-            for value in cell["settings"].values()
-        ]
         for opponent, rate in cell["win_rates"].items():
-            figures = [f"{rate[key]:.6g}" for key in ("win_rate", "low", "high")]
-            rows.append([*values, csv_cell(opponent), *figures, len(rate["by_seed"])])
+            figures = (f"{(rate | {'seeds': len(cell['runs'])})[key]:.6g}" for key in columns[1:])
+            rows.append([*setting_cells(cell), csv_cell(opponent), *figures])
     write_atomically(path, csv_text(rows))
 
 
@@ -54,17 +64,18 @@ def plot(cells: list[dict[str, Any]], path: Path) -> None:
     )
     opponents = dict.fromkeys(name for cell in cells for name in cell["win_rates"])
     for place, (name, color) in enumerate(zip(opponents, cycle(plots.COLORS))):
-        label: str | None = plots.literal(f"against {name}")
+        label = plots.literal(f"against {name}")
         for row, cell in enumerate(cells):
             if rate := cell["win_rates"].get(name):
                 height = row + 0.4 * ((place + 0.5) / len(opponents) - 0.5)
                 axes.plot([rate["low"], rate["high"]], [height] * 2, color=color)
                 axes.plot(rate["win_rate"], height, "o", color=color, label=label)
                 axes.plot(rate["by_seed"], [height] * len(rate["by_seed"]), "|", color=color)
-                label = None
+                axes.plot(
+                    [rate["even_share"]] * 2, [row - 0.5, row + 0.5], "--", color="grey", label="even share"
+                )
     axes.set_yticks(range(len(cells)), [plots.literal(label_of(cell))[:70] for cell in cells])
     axes.set_ylim(len(cells) - 0.5, -0.5)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    if opponents:
-        figure.legend(loc="outside lower center", ncols=len(opponents), frameon=False)
+    plots.legend_below(figure)
     plots.save(figure, path)

@@ -7,11 +7,12 @@ from typing import Any
 
 from agents.built_in import FIRST
 from training.console.commands import resumable
+from training.learning.config import Config
 from training.outputs.folder import SUMMARY_FILE, is_unused, locked, new_folder, write_json
 from training.outputs.versions import versions
 from training.runs.launch import load_config
 from training.settings.sources import Source, open_settings
-from training.sweeps import comparison
+from training.sweeps import comparison, curves
 from training.sweeps.grid import MAX_RUNS, Sweep, plan, run_name
 from training.sweeps.scheduler import run_all
 from uno_env.inputs import formats
@@ -46,7 +47,7 @@ def start(
     folder = folder or new_folder("sweeps", name)
     with locked(folder), resumable("sweep", folder, "Finished runs are safe"):
         write_document(folder / SWEEP_FILE, sweep.model_dump(mode="json"))
-        return _compare(sweep, run_all(runs, folder, workers, address, show), folder)
+        return _compare(sweep, runs, run_all(runs, folder, workers, address, show), folder)
 
 
 def resume(folder: Path, workers: int, address: str | None, show: bool) -> dict[str, Any]:
@@ -63,15 +64,18 @@ def _saved(folder: Path) -> Sweep:
     return sweep.model_copy(update={"config": open_settings(sweep.config, versions=FIRST)[0].data})
 
 
-def _compare(sweep: Sweep, summaries: dict[str, Any], folder: Path) -> dict[str, Any]:
-    cells = []
+def _compare(
+    sweep: Sweep, runs: dict[str, Config], summaries: dict[str, Any], folder: Path
+) -> dict[str, Any]:
+    cells, points = [], []
     for number, settings in enumerate(sweep.cells()):
         names = [run_name(number, settings, seed) for seed in sweep.seeds]
         rates = [summaries[name]["win_rates"] for name in names]
-        across = {
-            name: comparison.across_seeds([rate[name]["win_rate"] for rate in rates]) for name in rates[0]
-        }
+        across = {name: comparison.across_seeds([rate[name] for rate in rates]) for name in rates[0]}
         cells.append({"settings": settings, "runs": names, "win_rates": across})
+        points.append(
+            [p for name in names for p in curves.points_of(folder / name, runs[name], summaries[name])]
+        )
     summary = {
         "format": formats.SWEEP_SUMMARY.newest,
         "seeds": sweep.seeds,
@@ -80,5 +84,7 @@ def _compare(sweep: Sweep, summaries: dict[str, Any], folder: Path) -> dict[str,
     }
     comparison.write_csv(cells, folder / "sweep.csv")
     comparison.plot(cells, folder / "sweep.png")
+    curves.write_csv(cells, points, folder / "curves.csv")
+    curves.plot(cells, points, folder / "curves.png")
     write_json(folder / SUMMARY_FILE, summary)
     return {**summary, "folder": folder}

@@ -134,7 +134,9 @@ def test_an_agent_without_chance_scores_exactly_the_even_share_against_itself():
 
 
 def test_the_interval_across_seeds_is_students():
-    found = across_seeds([0.5, 0.52, 0.57])
+    found = across_seeds(
+        [{"win_rate": rate, "low": 0, "high": 1, "even_share": 0.5} for rate in (0.5, 0.52, 0.57)]
+    )
     assert (found["low"], found["high"]) == pytest.approx(
         tuple(stats.ttest_1samp([0.5, 0.52, 0.57], 0).confidence_interval())
     )

@@ -14,8 +14,9 @@ from training.learning.checkpoints import pack, unpack
 from training.learning.config import Config
 from training.learning.distributions import MaskedCategorical
 from training.learning.policies import architecture_of
-from training.learning.ppo.loss import Decisions, ppo_loss
+from training.learning.ppo.loss import ppo_loss
 from training.learning.ppo.settings import PPO
+from training.learning.trajectories import Decisions
 from training.learning.workers import start_learner
 from training.train import train
 
@@ -56,7 +57,7 @@ def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
         Config(**TINY | {"game": {"name": "casual", "players": 3}, "opponents": {"self": 1}})
     ).rollouts
     for _ in range(3):
-        buffer, _ = rollouts.collect()
+        buffer = rollouts.collect()
     successor, reward = buffer["successor"], buffer["reward"]
     assert set(reward[successor == LAST]) == {1, -0.5} and not reward[successor != LAST].any()
     assert (buffer["mask"].sum(axis=1) > 1).all()
@@ -65,13 +66,13 @@ def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
 
 
 def test_opponents_get_their_weights_share_of_the_tables():
-    opponents = start_learner(Config(**TINY)).opponents
+    opponents = start_learner(Config(**TINY)).rollouts.opponents
     assert np.bincount(opponents.at_table + 1).tolist() == [32, 8, 8, 16]
 
 
 def test_a_stalled_round_is_a_loss_in_training():
     config = Config(**TINY | {"game": "classic", "ppo": TINY["ppo"] | {"stall_moves": 3}})
-    buffer, _ = start_learner(config).rollouts.collect()
+    buffer = start_learner(config).rollouts.collect()
     assert set(buffer["reward"][buffer["successor"] == LAST]) == {-1}
 
 
@@ -107,19 +108,19 @@ GRADIENT = """
 import json, sys, torch
 from training.learning.config import Config
 from training.learning.ppo.learner import PPOLearner
-from training.learning.ppo.loss import Decisions
+from training.learning.trajectories import Decisions
 from training.learning.distributed import Group
 from training.learning.workers import start_learner
 
 rank, size, meeting, config = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], Config(**json.loads(sys.argv[4]))
 alone = start_learner(config)
-buffer, _ = alone.rollouts.collect()
+buffer = alone.rollouts.collect()
 data = {name: torch.from_numpy(buffer[name][:500]) for name in ("inputs", "mask", "action", "log_probability")}
 data |= {"advantage": torch.linspace(-1, 1, 500), "target": torch.linspace(1, -1, 500)}
-alone.backpropagate(Decisions(**data), 0.02)
+alone.learn(Decisions(**data), 0.02)
 worker = PPOLearner(config, PPOLearner.new_policy(config), Group(rank, size, meeting))
-worker.backpropagate(Decisions(**{name: tensor[rank::size] for name, tensor in data.items()}), 0.02)
-for one, many in zip(alone.parameters, worker.parameters):
+worker.learn(Decisions(**{name: tensor[rank::size] for name, tensor in data.items()}), 0.02)
+for one, many in zip(alone.policy.network.parameters(), worker.policy.network.parameters()):
     assert one.grad.abs().max() > 0
     torch.testing.assert_close(many.grad, one.grad, rtol=1e-3, atol=1e-7)
 torch.distributed.destroy_process_group()
@@ -146,7 +147,7 @@ def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
         if state:
             learner.load_state_dict(state)
         for _ in range(updates):
-            learner.update()
+            learner.advance()
         return learner
 
     batch = uno_env.batch("casual", games=256)
@@ -170,9 +171,9 @@ def test_soap_resumes_exactly(kind):
     settings = {"format": 2, "steps": 10**6, "network": {"kind": kind, "width": 32}}
     alone, stopped, resumed = (start_learner(Config(**TINY | settings)) for _ in range(3))
     for learner in (*[alone] * 4, stopped, stopped):
-        learner.update()
+        learner.advance()
     resumed.load_state_dict(unpack(pack(stopped.state_dict())))
-    resumed.update(), resumed.update()
+    resumed.advance(), resumed.advance()
     assert resumed.policy.to_bytes() == alone.policy.to_bytes() != stopped.policy.to_bytes()
     assert resumed.steps == alone.steps
 
@@ -198,7 +199,7 @@ def test_after_a_lead_in_the_first_rollout_has_games_that_end():
     def first_update(lead_in):
         ppo = {"games": 256, "rollout": 512, "minibatch": 256, "lead_in": lead_in}
         learner = start_learner(Config(format=2, game="flip", ppo=ppo, network={"width": 32}))
-        return learner.update()["games/ended"], learner.steps
+        return learner.advance()["games/ended"], learner.steps
 
     ended, steps = first_update(64)
     assert first_update(0)[0] < 2 and ended > 5 and steps < 1500

@@ -46,12 +46,12 @@ def test_many_games_take_turns_and_resume_exactly(monkeypatch):
     alone, resumed = start_learner(config), start_learner(config)
     met = set(first := games_of(alone))
     for update in range(7):
-        alone.update()
+        alone.advance()
         met |= set(games_of(alone))
         if update == 3:
             resumed.load_state_dict(alone.state_dict())
     for _ in range(3):
-        resumed.update()
+        resumed.advance()
     assert len(met) > max(len(set(first)), 8)
     assert games_of(resumed) == games_of(alone) and resumed.policy.to_bytes() == alone.policy.to_bytes()
 

@@ -2,8 +2,10 @@
 
 from typing import Any, ClassVar
 
+from training.learning import rollouts
 from training.learning.base import Learner
 from training.learning.config import Config
+from training.learning.ppo.settings import PPO
 from uno_env.inputs.checks import InputError, Place
 
 
@@ -16,11 +18,16 @@ class BasePPO(Learner):
         "policy/kl": "An estimate of how far the update moved the policy.",
         "policy/clipped": "The share of decisions whose ratio left the clip range.",
         "value/explained": "The share of the returns' variance that the value explains.",
-        "games/ended": "Games that ended in the last roll-out.",
-        "games/truncated": "Those of them that were stopped for their length.",
+        **rollouts.METRICS,
         "learning_rate": "The learning rate in the last update.",
     }
     buffer_copies = 1
+
+    @classmethod
+    def settings_of(cls, config: Config) -> PPO:
+        if config.learner:
+            raise InputError(f"is not for `algorithm: {config.algorithm}`, which reads `ppo`", ("learner",))
+        return config.ppo
 
     @classmethod
     def check(cls, config: Config) -> None:
@@ -35,11 +42,5 @@ class BasePPO(Learner):
 
     @classmethod
     def memory(cls, config: Config) -> dict[Place, float]:
-        game, ppo, network = config.load_game(), config.ppo, config.network
-        row = (game.layout.size + 5 * game.action_count + 64) * cls.buffer_copies
-        activations = 16 * (game.layout.size + game.action_count + network.width * (network.depth + 3))
-        return {
-            ("ppo", "games"): ppo.games * (3 * game.dtype.itemsize + game.players * row + activations / 2),
-            ("ppo", "rollout"): ppo.rollout * row,
-            ("ppo", "minibatch"): ppo.minibatch * activations,
-        }
+        ppo = config.ppo
+        return rollouts.memory(config, "ppo", ppo.games, cls.buffer_copies * ppo.rollout, ppo.minibatch)

@@ -1,15 +1,12 @@
 """PPO's loss, as in Schulman et al. (2017)."""
 
-from types import SimpleNamespace
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from training.learning.distributions import MaskedCategorical
-
-Decisions = SimpleNamespace
-"""A tensor's row for each decision: `inputs`, `mask`, `action`, `log_probability`, `advantage`, `target`."""
+from training.learning.trajectories import Decisions
 
 
 class Loss(NamedTuple):

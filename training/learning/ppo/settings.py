@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from training.learning.shaping import STALL_MOVES
 from training.settings.sections import Positive, Section, Share, Weight
 from uno_env.inputs.checks import Real, Whole, Word
 
@@ -55,8 +56,10 @@ class PPO(Section):
     """How far a move's probability ratio may leave 1."""
     value_weight: Weight = 0.5
     """The weight of the value's squared error."""
-    stall_moves: Whole = Field(default=250, ge=0, le=10**8)
+    stall_moves: Whole = Field(default=STALL_MOVES, ge=0, le=10**8)
     """In training, a round stops after this many moves a seat, as a loss for the learner. 0 never does."""
+    extra_loss: str | None = None
+    """A further term of the loss, as `file.py:name`: a function, or a torch module that is trained too."""
     max_grad_norm: Real = Field(default=0.5, gt=0)
     """Gradients are scaled down to this length."""
 

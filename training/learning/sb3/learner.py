@@ -17,12 +17,11 @@ from agents.importing import find
 from agents.networks import NetworkAgent
 from agents.networks.encoders import input_shape
 from agents.networks.logits import PLAY_BIAS
-from training.learning import hardware
-from training.learning.checkpoints import optimizer_state, restore_optimizer
+from training.learning import hardware, states
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.opponents import Opponents
-from training.learning.policies import architecture_of, training_seed
+from training.learning.policies import architecture_of
 from training.learning.ppo.base import BasePPO
 from training.learning.sb3.vec_env import SeatVecEnv
 from training.learning.shaping import Transitions, shaped, training_game
@@ -102,8 +101,6 @@ class SB3Learner(BasePPO):
     @classmethod
     def check(cls, config: Config) -> None:
         super().check(config)
-        if config.workers > 1:
-            raise InputError("must be 1 with `algorithm: sb3`", ("workers",))
         if (size := _turns(config) * config.ppo.games) % config.ppo.minibatch == 1:
             problem = (
                 f"leaves a last minibatch of one of {size} decisions, whose advantage SB3 cannot normalise"
@@ -111,6 +108,8 @@ class SB3Learner(BasePPO):
             raise InputError(problem, ("ppo", "minibatch"))
         if config.ppo.pull:
             raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
+        if config.ppo.extra_loss:
+            raise InputError("needs `algorithm: ppo`", ("ppo", "extra_loss"))
         if config.vary:
             raise InputError("`algorithm: sb3` trains on one game only", ("vary",))
         if config.precision == "bfloat16":
@@ -127,13 +126,12 @@ class SB3Learner(BasePPO):
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)
         settings = config.ppo
-        self.opponents = Opponents(
-            config, self.policy, settings.games, training_seed(config), self_as_agent=True
-        )
-        self.env = _TrainingEnv(config, self.opponents, training_seed(config))
+        sampling = policy.with_network(policy.network, 1, self.seed)
+        self.opponents = Opponents(config, sampling, settings.games, self.seed, self_as_agent=True)
+        self.env = _TrainingEnv(config, self.opponents, self.seed)
         self._rate = settings.learning_rate
         architecture = self.policy.architecture
-        with _own_generators(config.seed, device := hardware.find_device(config.device)):
+        with _own_generators(config.seed, self.device):
             self.model = MaskablePPO(
                 "MlpPolicy",
                 self.env,
@@ -146,7 +144,7 @@ class SB3Learner(BasePPO):
                 clip_range=settings.clip,
                 vf_coef=settings.value_weight,
                 max_grad_norm=settings.max_grad_norm,
-                device=device,
+                device=self.device,
                 policy_kwargs={
                     "net_arch": {"pi": architecture["pi"], "vf": architecture["vf"]},
                     "activation_fn": torch.nn.ReLU,
@@ -192,7 +190,7 @@ class SB3Learner(BasePPO):
         return {
             "steps": self.steps,
             "network": self.model.policy.state_dict(),
-            "optimizer": optimizer_state(self.model.policy.optimizer),
+            "optimizer": states.state_of(self.model.policy.optimizer),
             "opponents": self.opponents.state_dict(),
         }
 
@@ -200,9 +198,9 @@ class SB3Learner(BasePPO):
         self.steps = self.model.num_timesteps = state["steps"]
         self.model.policy.load_state_dict(state["network"])
         self.policy.network.load_state_dict(state["network"])
-        restore_optimizer(self.model.policy.optimizer, state["optimizer"])
+        states.restore(self.model.policy.optimizer, state["optimizer"])
         self.opponents.load_state_dict(state["opponents"])
-        self.env.seed(training_seed(self.config) + self.steps)
+        self.env.seed(self.seed + self.steps)
 
     def close(self) -> None:
         self.env.close()

@@ -1,0 +1,44 @@
+"""Trains a learner for a time, not for a count of decisions, so that learners can be compared."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+
+from training.learning.base import Learner, learner_of, new_learner
+from training.learning.config import Config
+from training.learning.distributed import Group
+from training.runs.launch import load_config
+
+BASE = {"format": 2, "opponents": {"self": 6, "heuristic": 3, "random": 1}}
+RECIPES: dict[str, tuple[Any, dict[str, Any]]] = {
+    "ppo": (BASE, {}),
+    "dmc": (BASE, {"algorithm": "dmc"}),
+    "nfsp": (BASE, {"algorithm": "nfsp"}),
+    "sb3": ("flip_sb3", {"threads": 1}),
+}
+"""A config and its settings, for each learner."""
+
+
+def config_of(learner: str, settings: dict[str, Any]) -> Config:
+    source, own = RECIPES[learner]
+    return load_config(source, own | settings)[0]
+
+
+def _started(config: Config) -> Learner:
+    return new_learner(config, learner_of(config).new_policy(config), Group())
+
+
+def trained(config: Config, marks: Sequence[float]) -> Iterator[Learner]:
+    """The learner after each of these seconds of one core's time. Its schedules end at the last."""
+    torch.set_num_threads(1)
+    _started(config).advance()  # so that the clock counts no compiling
+    learner, spent = _started(config), 0.0
+    for mark in marks:
+        while spent < mark:
+            started = time.process_time()
+            learner.advance()
+            spent += time.process_time() - started
+            learner.config = config.model_copy(update={"steps": int(learner.steps * marks[-1] / spent) + 1})
+        yield learner

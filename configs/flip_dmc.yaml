@@ -1,0 +1,15 @@
+# Two-seat UNO Flip with Deep Monte Carlo, as in DouZero.
+# docs/dmc.md lists its settings.
+format: 2
+
+game:
+  name: flip
+
+algorithm: dmc
+steps: 10e6               # the learner's unforced decisions
+workers: 2
+
+opponents:                # each gets its weight's share of the tables
+  self: 6
+  heuristic: 3
+  random: 1

@@ -1,0 +1,18 @@
+# Two-seat UNO Flip with neural fictitious self-play.
+# docs/nfsp.md lists its settings.
+format: 2
+
+game:
+  name: flip
+
+algorithm: nfsp
+steps: 10e6               # the learner's unforced decisions
+workers: 2
+
+opponents:                # each gets its weight's share of the tables
+  self: 6
+  heuristic: 3
+  random: 1
+
+checkpoints:
+  seconds: 60             # each one holds the reservoir
