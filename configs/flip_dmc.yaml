@@ -6,10 +6,13 @@ game:
   name: flip
 
 algorithm: dmc
-steps: 10e6               # the learner's unforced decisions
+steps: 9e6                # the learner's unforced decisions
 workers: 2
 
 opponents:                # each gets its weight's share of the tables
   self: 6
   heuristic: 3
   random: 1
+
+learner:
+  discount: 0.95          # games are long, and the return of an early move is mostly luck

@@ -5,6 +5,7 @@ A table stands between `<!-- table: kind argument -->` and `<!-- end -->`.
 
 import importlib
 import json
+import pkgutil
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -18,9 +19,9 @@ import uno_env
 from benchmarks import leaderboards
 from benchmarks.results import markdown_table
 from training.learning.config import Config
-from training.learning.ppo.base import BasePPO
+from training.learning.learners import LEARNERS
 from training.learning.ppo.settings import FORMAT_2_DEFAULTS, PPO
-from training.runs.metrics import METRICS, OPPONENT_METRICS
+from training.runs.metrics import EVALUATION_METRICS, METRICS, OPPONENT_METRICS
 from training.tournaments.settings import Sequential, Settings
 
 DOCS = Path(__file__).parent
@@ -43,16 +44,20 @@ def _settings(model: type[pydantic.BaseModel], prefix: str = "") -> Iterator[lis
 def settings(name: str) -> str:
     if name == "tournament":
         rows = [*_settings(Settings), *_settings(Sequential, "sequential.")]
+    elif name in LEARNERS:
+        rows = list(_settings(pkgutil.resolve_name(LEARNERS[name]).Settings, "learner."))
     else:
         rows = list(_settings(Config if name == "config" else uno_env.load_game(name).options_model))
     return markdown_table(["setting", "default", "meaning"], rows)
 
 
-def metrics(_: str) -> str:
+def metrics(learner: str) -> str:
+    """Those of every run, or else a learner's own."""
+    win_rates = {f"{name}/<opponent>": meaning for name, meaning in OPPONENT_METRICS.items()}
     named = (
-        METRICS
-        | BasePPO.metrics
-        | {f"{name}/<opponent>": meaning for name, meaning in OPPONENT_METRICS.items()}
+        pkgutil.resolve_name(LEARNERS[learner]).metrics
+        if learner
+        else METRICS | win_rates | EVALUATION_METRICS
     )
     return markdown_table(["metric", "meaning"], [[f"`{name}`", meaning] for name, meaning in named.items()])
 

@@ -36,7 +36,7 @@ class Policy(nn.Module):
 
 
 class Learner(training.Learner):
-    class Settings(training.Learner.Settings):  # type: ignore[name-defined, misc]
+    class Settings(training.Learner.Settings):  # type: ignore[valid-type, misc]
         learning_rate: float = 2e-3
         entropy: float = 0.01
         unroll: int = 4
@@ -48,7 +48,7 @@ class Learner(training.Learner):
         self.rollouts = training.Rollouts(self, games=256, size=4096, decide=self.decide)
 
     def decide(self, turn: Any) -> dict[str, Any]:
-        empty = np.zeros((len(turn.view), self.policy.network.memory_size), np.float32)  # type: ignore[arg-type]
+        empty = np.zeros((len(turn.view), turn.policy.network.memory_size), np.float32)
         memory = turn.previous("next_memory", at_first=empty)
         logits, value, after = self.policy.network(*map(self.tensor, (turn.inputs, turn.mask, memory)))
         return turn.sample(logits.cpu()) | {"value": value, "memory": memory, "next_memory": after}

@@ -62,13 +62,22 @@ def test_every_code_block_runs(page, tmp_path):
         else:
             assert language == "bash", "a block that nothing runs"
             commands += [shlex.split(line)[1:] for line in block.splitlines() if not line.startswith(SET_UP)]
-    commands = [words + ([] if "--resume" in words else LESS[words[1]]) for words in commands]
+    commands = [words + less_work(words) for words in commands]
     for words in commands + [["-c", "\n".join(code)]] * bool(code):
         if words[1] == "training.play":
             assert_serves(words[2:], tmp_path)
         else:
             done = python(*words, cwd=tmp_path)
             assert done.returncode == 0, done.stderr
+
+
+def less_work(words):
+    flags = [] if "--resume" in words else LESS[words[1]]
+    return (
+        [flag.replace("ppo.", "learner.") for flag in flags]
+        if {"flip_dmc", "flip_nfsp"} & set(words)
+        else flags
+    )
 
 
 def assert_serves(arguments, folder):

@@ -103,14 +103,14 @@ class NetworkAgent(Agent):
         return evaluate(self.forward, self.network, inputs, action_mask, self.bfloat16)
 
     def act(self, view: View) -> Array:
-        return self._choose(view, self._outputs(view)[0])
+        return self.pick(view, self._outputs(view)[0])
 
     def act_apart(self, view: View) -> Array:
         """Torch's rounding depends on the batch, so a choice that it could tip is made again alone."""
         logits = self._outputs(view)[0]
-        actions = self._choose(view, logits.copy())
+        actions = self.pick(view, logits.copy())
         sides = np.sign(np.arange(logits.shape[1]) - actions[:, None])
-        before, after = (self._choose(view, logits + ROUNDING * (sides == side)) for side in (-1, 1))
+        before, after = (self.pick(view, logits + ROUNDING * (sides == side)) for side in (-1, 1))
         for i in np.flatnonzero((before != actions) | (after != actions)) if len(view) > 1 else ():
             actions[i] = self.act(view.select([i]))[0]
         return actions
@@ -119,7 +119,7 @@ class NetworkAgent(Agent):
         self.check(view.game)
         return self.evaluate(self.inputs(view), view.action_mask)
 
-    def _choose(self, view: View, logits: Array) -> Array:
+    def pick(self, view: View, logits: Array) -> Array:
         temperature = self.temperature or (COLDEST if self.hedge else 0)
         logits = self._floored(logits, temperature)
         return sample(logits, view.action_mask, view.random_keys(self.seed), temperature)[0]

@@ -41,7 +41,7 @@ class RecurrentAgent(NetworkAgent):
     def act(self, view: View) -> Array:
         logits, _, memories = self._step(view)
         self._memories.update(zip(owners_of(view), memories, strict=True))
-        return self._choose(view, logits)
+        return self.pick(view, logits)
 
     def finish(self, view: View, rewards: Array) -> None:
         for owner in owners_of(view):

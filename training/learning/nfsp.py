@@ -34,7 +34,7 @@ class NFSPSettings(QSettings):
     """The paper's η: the chance that a seat plays a game with the best response, and not the average."""
     reservoir: Positive = 200_000
     """How many of the best responses' decisions are kept, shared out over the workers."""
-    imitation: Positive = 512
+    imitation: Positive = 1024
     """Decisions from the reservoir in each gradient step of the average policy."""
 
 

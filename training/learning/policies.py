@@ -65,7 +65,9 @@ def shaped_like_its_weights(config: Config) -> Config:
         theirs = weights.describe(starting_weights(config)).architecture
     if theirs.keys() != set(SHAPE) or theirs["kind"] not in ARCHITECTURES:
         return config
-    return config.model_copy(update={"network": checked(Network, config.network.model_dump() | theirs)})
+    return config.model_copy(
+        update={"network": checked(Network, config.network.model_dump(exclude_unset=True) | theirs)}
+    )
 
 
 def new_policy(config: Config, architecture: dict[str, Any], fresh: bool) -> NetworkAgent:

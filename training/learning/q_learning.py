@@ -32,7 +32,7 @@ class QSettings(Section):
     """`adam` or `soap`, as for PPO."""
     learning_rate: Real = Field(default=0.004, gt=0)
     """The optimiser's rate at the start. It falls in a straight line to 0."""
-    epsilon: Share = 0.1
+    epsilon: Share = 0.2
     """The chance of a uniformly random move at the start."""
     final_epsilon: Share = 0.02
     """That chance at the end."""
@@ -40,7 +40,7 @@ class QSettings(Section):
     """1 learns from whole returns, which is Deep Monte Carlo, and 0 is one-step Q-learning."""
     discount: Share = 1
     """The discount for each of a seat's decisions."""
-    gap: Real = Field(default=0.1, gt=0)
+    gap: Real = Field(default=0.05, gt=0)
     """The difference in value that one unit of the network's logits stands for."""
 
 

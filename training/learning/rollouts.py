@@ -58,8 +58,8 @@ class Rollouts:
         self.policy = policy or learner.policy.with_network(learner.policy.network, 1, learner.seed)
 
         self._shaping, every_game = find(config.shaping) if config.shaping else None, config.games_to_check()
-        self._fields = fields_by_name(["observation"] if self._shaping else [], every_game)
-        self._fields |= fields_by_name(fields, every_game)
+        self._further = fields_by_name(["observation"] if self._shaping else [], every_game)
+        self._further |= fields_by_name(fields, every_game)
         tables = max(group.share(games) // Rooms.count_for(config), 1)
         self.opponents = Opponents(config, self.policy, tables, learner.seed)
         self.rooms = Rooms(config, self.opponents, learner.seed, stall_moves)
@@ -125,7 +125,7 @@ class Rollouts:
                 raise InputError(f"`decide` must return a dict with an `action`, not {brief(decided)}")
             turn.fields |= {name: _as_array(values) for name, values in decided.items()}
             actions = turn.fields["action"] = whole_numbers("action", turn.fields["action"], len(rows))
-            for name, field in self._fields.items():
+            for name, field in self._further.items():
                 turn.fields[name] = _as_array(field(turn))
         places, linked = recorder.add(turn.fields, len(rows)), turn.earlier != NONE
         recorder["successor"][turn.earlier[linked]] = places[linked]

@@ -39,7 +39,10 @@ class Recorder:
     """Holds the decisions of a roll-out. A field gets its array when it is first written."""
 
     def __init__(self, capacity: int, whole_games: bool) -> None:
-        self.arrays = {"reward": np.zeros(capacity, np.float32), "successor": np.zeros(capacity, np.int64)}
+        self.arrays: dict[str, Array] = {
+            "reward": np.zeros(capacity, np.float32),
+            "successor": np.zeros(capacity, np.int64),
+        }
         self.filled, self._whole_games = 0, whole_games
 
     def __getitem__(self, name: str) -> Array:

@@ -186,7 +186,7 @@ class Session:
 
     def _save(self) -> None:
         self._saved_at = time.perf_counter()
-        state = {"steps": self.learner.steps, "best": self.best, "seconds": self.seconds}
+        state: dict[str, Any] = {"steps": self.learner.steps, "best": self.best, "seconds": self.seconds}
         state |= {
             "metrics": self.metrics.by_name(),
             "config": self.config.model_dump(mode="json"),

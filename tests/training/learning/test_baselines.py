@@ -14,6 +14,7 @@ from training.learning.config import Config
 from training.learning.nfsp import Reservoir
 from training.learning.trajectories import Decisions, Trajectories
 from training.learning.workers import start_learner
+from training.runs.launch import load_config
 from training.train import resume, train
 
 SIZES = {"games": 64, "rollout": 1024, "minibatch": 256}
@@ -153,3 +154,9 @@ def test_wrong_settings_are_refused(tmp_path, change, message):
     with pytest.raises(uno_env.InputError, match=message):
         train(BASE | {"algorithm": "dmc"} | change, tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("network", "temperature"), [({}, 1), ({"temperature": 0}, 0), ({"width": 32}, 1)])
+def test_nfsp_samples_its_average_policy_unless_told_otherwise(network, temperature):
+    config = load_config({"game": "classic", "algorithm": "nfsp", "network": network}, None)[0]
+    assert config.network.temperature == temperature

@@ -22,8 +22,8 @@ class ExtraLoss(nn.Module):
 
     def __init__(self, target: str, agent: NetworkAgent) -> None:
         super().__init__()
-        found = find(target)
-        if inspect.isclass(found):
+        found: Any = find(target)
+        if isinstance(found, type):
             _require_arguments(target, found, "agent")
             found = found(agent)
         _require_arguments(target, getattr(found, "forward", found), "batch", "policy", "value")
