@@ -14,7 +14,6 @@ from training.outputs import plots
 GAMES = {"classic": "classic", "flip": "Flip", "your_call": "Your Call"}
 SEEDS, MARKS, OPPONENTS = range(3), (2, 5, 10, 20, 30, 45), ("random", "heuristic")
 CURVE_GAMES, FINAL_GAMES = 1000, 6000
-IN_UNO = {"dmc": {"learner.discount": 0.95}}
 IN_YOUR_CALL = {
     "ppo": {"ppo.gae_lambda": 0.95},
     "sb3": {"ppo.gae_lambda": 0.95},
@@ -28,13 +27,13 @@ then. A cell is the mean of {len(SEEDS)} seeds, and a bracket or a band holds th
 
 `ppo`, `dmc` and `nfsp` have the defaults of format 2, and so the same network: `cards` in UNO and `mlp` in Your Call. They \
 meet themselves, `heuristic` and `random` as 6 : 3 : 1. `sb3` has the settings of `flip_sb3`, with its own network. All were \
-tuned in Flip, on other deals. In UNO `dmc` has a discount of 0.95. In Your Call, where a pick pays off late, no λ is below 0.95. \
+tuned in Flip, on other deals. In Your Call, where a pick pays off late, `ppo`, `sb3` and `nfsp` have a λ of 0.95. \
 `nfsp` samples its average policy, and the others take their best move. `nfsp` aims at an equilibrium, not at beating these \
 opponents."""
 
 
 def run(game: str, name: str, seed: int) -> list[dict[str, Any]]:
-    rows, own = [], (IN_YOUR_CALL if game == "your_call" else IN_UNO).get(name, {})
+    rows, own = [], IN_YOUR_CALL.get(name, {}) if game == "your_call" else {}
     config = config_of(name, {"game": game, "seed": seed} | own)
     for seconds, learner in zip(MARKS, trained(config, MARKS), strict=True):
         row = {"game": game, "learner": name, "seed": seed, "seconds": seconds, "steps": learner.steps}

@@ -15,6 +15,7 @@ BASE = {"format": 2, "opponents": {"self": 6, "heuristic": 3, "random": 1}}
 RECIPES: dict[str, tuple[Any, dict[str, Any]]] = {
     "ppo": (BASE, {}),
     "dmc": (BASE, {"algorithm": "dmc"}),
+    "dmc, λ = 0.8": (BASE, {"algorithm": "dmc", "learner.q_lambda": 0.8}),
     "nfsp": (BASE, {"algorithm": "nfsp"}),
     "sb3": ("flip_sb3", {"threads": 1}),
 }

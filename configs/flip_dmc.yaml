@@ -1,4 +1,4 @@
-# Two-seat UNO Flip with Deep Monte Carlo, as in DouZero.
+# Two-seat UNO Flip with the learner of Deep Monte Carlo, on λ-returns.
 # docs/dmc.md lists its settings.
 format: 2
 
@@ -15,4 +15,4 @@ opponents:                # each gets its weight's share of the tables
   random: 1
 
 learner:
-  discount: 0.95          # games are long, and the return of an early move is mostly luck
+  q_lambda: 0.8           # 1 is Deep Monte Carlo proper, but the whole return of a long game is mostly luck
