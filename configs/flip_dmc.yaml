@@ -6,7 +6,7 @@ game:
   name: flip
 
 algorithm: dmc
-steps: 9e6                # the learner's unforced decisions
+steps: 7e6                # the learner's unforced decisions
 workers: 2
 
 opponents:                # each gets its weight's share of the tables

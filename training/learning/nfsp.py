@@ -20,7 +20,7 @@ from training.learning.q_learning import MAX_GRAD_NORM, QLearner, QSettings
 from training.learning.rollouts import Rollouts
 from training.learning.trajectories import Trajectories
 from training.learning.turns import Turn
-from training.settings.sections import Positive, Share
+from training.settings.sections import Positive, Share, Weight
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import Place
 
@@ -30,6 +30,8 @@ LEAD_IN = 64
 class NFSPSettings(QSettings):
     q_lambda: Share = 0.8
     """The λ of Watkins's Q(λ) for the best response. 0 is the paper's one-step Q-learning."""
+    play_bonus: Weight = 0
+    """As for `dmc`. Above 0, the response is no longer quite a best one."""
     anticipation: Share = 0.5
     """The paper's η: the chance that a seat plays a game with the best response, and not the average."""
     reservoir: Positive = 200_000

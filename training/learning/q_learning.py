@@ -14,7 +14,7 @@ from training.learning.base import Learner
 from training.learning.config import Config
 from training.learning.trajectories import Decisions
 from training.learning.turns import Turn
-from training.settings.sections import Positive, Section, Share
+from training.settings.sections import Positive, Section, Share, Weight
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, Place, Real, Word
 
@@ -42,15 +42,8 @@ class QSettings(Section):
     """The discount for each of a seat's decisions."""
     gap: Real = Field(default=0.05, gt=0)
     """The difference in value that one unit of the network's logits stands for."""
-
-
-def action_values(logits: Tensor, value: Tensor, mask: Tensor, gap: float) -> Tensor:
-    """Q in the duelling form (Wang et al., 2016), so that a policy's network serves as it is.
-
-    Its value is that of its best legal move, and its logits say how far each other move falls short.
-    """
-    logits = torch.where(mask, logits, MASKED)
-    return value.reshape(-1, 1) + gap * (logits - logits.amax(dim=1, keepdim=True))
+    play_bonus: Weight = 0.03
+    """Playing a card is chosen over drawing or passing, unless its value is lower by more than this."""
 
 
 class QLearner(Learner):
@@ -73,13 +66,28 @@ class QLearner(Learner):
 
     def epsilon_greedy(self, q: NetworkAgent, turn: Turn) -> dict[str, Array]:
         """The `action`, the `best` legal move, and that one's `value`."""
-        logits, value = q.evaluate(turn.inputs, turn.mask)
-        best, uniform = np.where(turn.mask, logits, MASKED).argmax(axis=1), turn.sample(np.zeros_like(logits))
+        outputs = q.evaluate(turn.inputs, turn.mask)
+        values = self.action_values(*map(torch.from_numpy, (*outputs, turn.mask))).numpy()
+        best = np.where(turn.mask, outputs[0], MASKED).argmax(axis=1)
         explores = self.rng.random(len(best)) < self.schedule()["epsilon"]
-        return {"action": np.where(explores, uniform["action"], best), "best": best, "value": value}
+        action = np.where(explores, turn.sample(np.zeros_like(values))["action"], best)
+        return {"action": action, "best": best, "value": values[np.arange(len(best)), best]}
+
+    def action_values(self, logits: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+        """Q in the duelling form (Wang et al., 2016), so that a policy's network serves as it is.
+
+        Its logits are the advantages, `play_bonus` included, and its value is that of ε-greedy play. With any
+        other baseline, an error in the value would leak into the logits of the moves that are explored.
+        """
+        settings, epsilon = self.settings, self.schedule()["epsilon"]
+        plays = torch.tensor(self.policy.game.play_actions, device=logits.device)
+        worths = torch.where(mask, settings.gap * logits - settings.play_bonus * plays, 0)
+        best = worths.gather(1, torch.where(mask, logits, MASKED).argmax(dim=1, keepdim=True))
+        mean = worths.sum(dim=1, keepdim=True) / mask.sum(dim=1, keepdim=True)
+        return value.reshape(-1, 1) + worths - (1 - epsilon) * best - epsilon * mean
 
     def q_loss(self, q: NetworkAgent, batch: Decisions) -> Tensor:
-        values = action_values(*q.forward(batch.inputs, batch.mask), batch.mask, self.settings.gap)
+        values = self.action_values(*q.forward(batch.inputs, batch.mask), batch.mask)
         return (values.gather(1, batch.action[:, None])[:, 0] - batch.target).square().mean()
 
     @classmethod

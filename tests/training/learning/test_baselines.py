@@ -49,15 +49,15 @@ def test_dmcs_targets_by_hand(settings, expected):
 
 
 def test_the_loss_of_action_values_by_hand():
-    outputs = torch.tensor([[1.0, 3, 9], [2, 0, 1]]), torch.tensor([0.5, -0.2])
+    """A play and a draw are legal, and are worth 0.1 · 3 - 0.04 and 0.1. At ε = 0.5 the baseline is 0.22."""
+    learner = new("dmc", gap=0.1, play_bonus=0.04, epsilon=0.5)
+    draw, logits = learner.policy.game.action_names.index("draw"), torch.full((2, 83), 9.0)
+    logits[:, 0], logits[:, draw] = 3, 1
     batch = Decisions(
-        inputs=None,
-        mask=torch.tensor([[True, True, False], [True, True, True]]),
-        action=torch.tensor([0, 0]),
-        target=torch.tensor([1.0, 0.0]),
+        inputs=None, mask=logits < 9, action=torch.tensor([0, draw]), target=torch.tensor([1.0, 0])
     )
-    loss = new("dmc", gap=0.1).q_loss(SimpleNamespace(forward=lambda *_: outputs), batch)
-    assert loss.item() == pytest.approx(((0.5 - 0.2 - 1) ** 2 + 0.2**2) / 2)
+    loss = learner.q_loss(SimpleNamespace(forward=lambda *_: (logits, torch.tensor([0.5, -0.2]))), batch)
+    assert loss.item() == pytest.approx(((0.5 + 0.04 - 1) ** 2 + (-0.2 - 0.12) ** 2) / 2)
 
 
 def test_epsilon_is_the_share_of_uniform_moves():
