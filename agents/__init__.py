@@ -2,6 +2,7 @@
 
 from agents.base import Agent, Assessment
 from agents.loading import load
+from agents.openspiel import from_openspiel
 from agents.user_bots import BotError
 
-__all__ = ["Agent", "Assessment", "BotError", "load"]
+__all__ = ["Agent", "Assessment", "BotError", "from_openspiel", "load"]

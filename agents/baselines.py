@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.base import Agent
+from agents.base import Agent, normalised
 from uno_env import View
 from uno_env.core.kernels import entry_point
 from uno_env.core.loop import random_action
@@ -20,6 +20,7 @@ class Uniform(Agent):
     """Uniform over the legal moves. In UNO it draws for no reason, so it is far weaker than `random`."""
 
     reads_events = False
+    reads_only_observations = True
 
     def preferred(self, view: View) -> int:
         """The set of the actions that go before all others."""
@@ -31,6 +32,11 @@ class Uniform(Agent):
         return actions
 
     act_apart = act
+
+    def policy(self, view: View) -> Array:
+        preferred = self.preferred(view) % 2**64
+        first = view.action_mask & [preferred >> action & 1 == 1 for action in range(view.game.action_count)]
+        return normalised(np.where(first.any(axis=1, keepdims=True), first, view.action_mask))
 
 
 class Random(Uniform):

@@ -9,7 +9,8 @@ BUILT_IN = {
     "random-v0": "agents.baselines:Random",
     "heuristic-v0": "agents.heuristic:Heuristic",
     "pretrained-v0": "agents.pretrained:Pretrained",
-    "search-v0": "agents.search:Search",
+    "search-v0": "agents.search.v0:Search",
+    "search-v1": "agents.search.v1:MixingSearch",
     "rlcard-v0": "agents.rlcard_rule:RLCardRule",
 }
 """Versioned name -> class, with the later versions of an agent below the earlier."""

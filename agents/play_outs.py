@@ -8,6 +8,12 @@ import numpy as np
 import uno_env
 from uno_env.core.structs import Array
 
+Sampler = Callable[[uno_env.View, int, int], uno_env.Batch]
+
+
+def even_worlds(view: uno_env.View, worlds: int, seed: int) -> uno_env.Batch:
+    return view.resample(worlds, seed, skip_forced=True)
+
 
 def play_outs(
     view: uno_env.View,
@@ -20,18 +26,29 @@ def play_outs(
     at_once: int,
     horizon: int | None = None,
     longest: int | None = None,
+    opponent: uno_env.Agent | None = None,
+    sample: Sampler = even_worlds,
     progress: Callable[[int], None] = lambda done: None,
 ) -> Iterator[tuple[uno_env.Seating, Array]]:
-    """Make `moves[i]` in `worlds` samples of the view's game `games[i]`, and let `agent` play on for all.
+    """Make `moves[i]` in `worlds` samples of the view's game `games[i]`, and let `agent` play on.
+
+    It plays for all seats, unless there is an `opponent` for the other teams.
 
     It yields batches of about `at_once` games as they ended, each with the seats that made those moves. After
     `horizon` decisions a game goes on only until that seat's next one, and after `longest` it stops.
     """
+    players = view.game.players
+    teams = players // 2 if view.game.teams else players
     for start in range(0, len(games), size := max(at_once // worlds, 1)):
-        part = view.select(games[start : start + size])
-        seating = uno_env.Seating(part.resample(worlds, seed, skip_forced=True), [agent])
-        seating.join(0, np.repeat(moves[start : start + size], worlds))
-        seats = np.repeat(part.seat, worlds)
+        distinct, places = np.unique(games[start : start + size], return_inverse=True)
+        rows = (worlds * places[:, None] + np.arange(worlds)).ravel()
+        batch = sample(view.select(distinct), worlds, seed).copies(rows)
+        seating = uno_env.Seating(batch, [agent, opponent] if opponent else [agent])
+        seats = np.repeat(view.seat[distinct[places]], worlds)
+        opposed = (np.arange(players) - seats[:, None]) % teams != 0
+        seating.join(
+            opposed.astype(np.int64) if opponent else 0, np.repeat(moves[start : start + size], worlds)
+        )
         for decision in count() if longest is None else range(longest):
             if decision == horizon:
                 seating.plan[np.arange(len(seats)), seats] = uno_env.CALLER

@@ -27,7 +27,7 @@ FLOORS = [
     "training.evaluation training.jobs",
     "training.learning",
     "training.tournaments training.runs",
-    "training.web training.sweeps",
+    "training.web training.sweeps training.attacks",
     COMMANDS,
     "training",
     "benchmarks examples",

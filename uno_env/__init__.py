@@ -43,6 +43,7 @@ __all__ = [
     "env",
     "load_arrays",
     "load_game",
+    "openspiel_game",
     "read_records",
     "replay",
     "step_through",
@@ -69,6 +70,15 @@ def batch(
     """Many games in one array. With `autoreset`, a game that ends is dealt again in the same step."""
     game = load_game(game, **options)
     return Batch(game, games, seed=seed, threads=threads, autoreset=autoreset, skip_forced=skip_forced)
+
+
+def openspiel_game(
+    game: str | Game = "classic", *, skip_forced: bool = False, seed: int = 0, **options: Any
+) -> Any:
+    """The game as a `pyspiel.Game`. `seed` fixes the deals of one that shuffles inside itself."""
+    from uno_env.envs.openspiel import SpielGame  # it needs an extra
+
+    return SpielGame.of(load_game(game, **options), skip_forced, seed)
 
 
 # Stable-Baselines3 pickles the action space into a saved model, and the first release had its class here.

@@ -55,6 +55,8 @@ TRADE = 6.0  # for each card that a 7 or a 0 would take off the hand
 STRANDED = -40.0  # without `wild_finish`, for leaving only wilds in the hand
 SHED = 0.5  # without `reshuffle`, for each point that leaves the hand when no card is left to draw
 
+NOISE = 0.01  # it breaks ties
+UNSETTLED = -1
 NEARLY_OUT = 2
 LARGEST_WAITING_HAND = 10  # without a limit, two patient seats would draw for ever
 SURE_ENOUGH = 0.7  # the chance of guilt from which it challenges
@@ -73,23 +75,48 @@ def choose_all(
         actions[i] = choose(rules[0], observations[i], masks[i], keys[i], legal)
 
 
+@entry_point
+def rate_all(rules: Array, observations: Array, masks: Array, worths: Array, noises: Array) -> None:
+    """What `choose` weighs, in the games where it does."""
+    for i in range(len(masks)):
+        seen, mask = observations[i], masks[i]
+        if settled_move(rules[0], seen, mask) == UNSETTLED:
+            worths[i, waiting_move(mask)] = worth_of_waiting(rules[0], seen, mask)
+            for action in range(moves.DRAW):
+                if mask[action]:
+                    worths[i, action], noises[i, action] = worth_of(rules[0], seen, action), NOISE
+
+
 @inlined
 def choose(rules: UnoRules, seen: Array, mask: Array, key: int, legal: Array) -> int:
+    choice = settled_move(rules, seen, mask)
+    if choice != UNSETTLED:
+        return choice
+    choice = waiting_move(mask)
+    best = worth_of_waiting(rules, seen, mask)
+    for action in legal[: list_actions(mask, legal)]:
+        if action < moves.DRAW:
+            worth = worth_of(rules, seen, action) + NOISE * chance.fraction(chance.mix(key, action))
+            if worth > best:
+                choice, best = action, worth
+    return choice
+
+
+@inlined
+def settled_move(rules: UnoRules, seen: Array, mask: Array) -> int:
+    """One that it makes without weighing any other."""
     if mask[moves.UNO] or mask[moves.CATCH]:
         return moves.UNO if mask[moves.UNO] else moves.CATCH
     if mask[moves.SWAP]:
         return moves.SWAP + best_swap(rules, seen) - 1
     if mask[moves.CHALLENGE] and chance_of_guilt(rules, seen) >= SURE_ENOUGH:
         return moves.CHALLENGE
+    return UNSETTLED
 
-    choice = moves.ACCEPT if mask[moves.ACCEPT] else moves.DRAW if mask[moves.DRAW] else moves.PASS
-    best = worth_of_waiting(rules, seen, mask)
-    for action in legal[: list_actions(mask, legal)]:
-        if action < moves.DRAW:
-            worth = worth_of(rules, seen, action) + 0.01 * chance.fraction(chance.mix(key, action))
-            if worth > best:
-                choice, best = action, worth
-    return choice
+
+@inlined
+def waiting_move(mask: Array) -> int:
+    return moves.ACCEPT if mask[moves.ACCEPT] else moves.DRAW if mask[moves.DRAW] else moves.PASS
 
 
 @inlined

@@ -21,35 +21,61 @@ LEAST_CALL_SHARE = 0.25
 def choose_all(
     rules: Array, observations: Array, masks: Array, keys: Array, legal: Array, actions: Array
 ) -> None:
-    unit = 1
-    for card in range(rules[0].cards):
-        for way in (UP, SIDE):
-            if rules[0].outcome[card, way] <= MAX_NUMBER:
-                unit = max(unit, rules[0].outcome[card, way])
+    unit = highest_number(rules[0])
     for i in range(len(actions)):
         actions[i] = choose(rules[0], observations[i], masks[i], keys[i], unit, legal)
 
 
+@entry_point
+def rate_all(rules: Array, observations: Array, masks: Array, worths: Array, noises: Array) -> None:
+    """What `choose` weighs, in the games where it mixes."""
+    unit, first_call = highest_number(rules[0]), rules[0].first_call
+    for i in range(len(masks)):
+        if masks[i, first_call]:
+            worths[i, first_call + UP], noises[i, first_call + UP] = (
+                chance_of_up(rules[0], observations[i], unit),
+                1,
+            )
+            worths[i, first_call + SIDE] = 1
+        for action in range(first_call):
+            if masks[i, action]:
+                worths[i, action], noises[i, action] = rate(rules[0], observations[i], action, unit)
+
+
+@kernel
+def highest_number(rules: YourCallRules) -> int:
+    highest = 1
+    for card in range(rules.cards):
+        for way in (UP, SIDE):
+            if rules.outcome[card, way] <= MAX_NUMBER:
+                highest = max(highest, rules.outcome[card, way])
+    return highest
+
+
 @kernel
 def choose(rules: YourCallRules, seen: Array, mask: Array, key: int, unit: int, legal: Array) -> int:
-    asked = rules.at.asked
-    if seen[asked + moves.ASK_CALL]:
+    if seen[rules.at.asked + moves.ASK_CALL]:
         return rules.first_call + (UP if chance.fraction(key) < chance_of_up(rules, seen, unit) else SIDE)
     choice, best = 0, -1e9
     for action in legal[: list_actions(mask, legal)]:
-        noise = chance.fraction(chance.mix(key, action))
-        if action < rules.first_play:
-            worth = worth_of_pick(rules, seen, action, unit) + 4 * PICK_NOISE * noise
-        elif action < rules.first_call:
-            worth = urge_to_play(rules, seen, action - rules.first_play, unit) + 4 * PLAY_NOISE * noise
-        elif seen[asked + moves.ASK_SWITCH_OWN]:
-            worth = gain_from_turning(rules, seen, 0, action - rules.first_switch, unit)
-        else:
-            row = marked_seat(rules, seen, rules.at.commander)
-            worth = -gain_from_turning(rules, seen, row, action - rules.first_switch, unit)
+        worth, noise = rate(rules, seen, action, unit)
+        worth += noise * chance.fraction(chance.mix(key, action))
         if worth > best:
             choice, best = action, worth
     return choice
+
+
+@kernel
+def rate(rules: YourCallRules, seen: Array, action: int, unit: int) -> tuple[float, float]:
+    """The worth of a pick, a play or a switch, and the most that noise adds to it."""
+    if action < rules.first_play:
+        return worth_of_pick(rules, seen, action, unit), 4 * PICK_NOISE
+    if action < rules.first_call:
+        return urge_to_play(rules, seen, action - rules.first_play, unit), 4 * PLAY_NOISE
+    if seen[rules.at.asked + moves.ASK_SWITCH_OWN]:
+        return gain_from_turning(rules, seen, 0, action - rules.first_switch, unit), 0.0
+    row = marked_seat(rules, seen, rules.at.commander)
+    return -gain_from_turning(rules, seen, row, action - rules.first_switch, unit), 0.0
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from agents.base import Agent, Assessment, checked_temperature
+from agents.base import Agent, Assessment, checked_temperature, normalised
 from agents.networks import weights
 from agents.networks.coverage import Coverage, Vary
 from agents.networks.encoders import Encoder, input_shape
@@ -26,6 +26,11 @@ COLDEST = 1e-6
 """In place of temperature 0, where a guess with a floor must still be sampled."""
 ROUNDING = np.float32(1e-4)
 """Well above the most by which a logit differs between batches of different sizes."""
+
+
+def _softmax(logits: Array, mask: Array) -> Array:
+    legal = np.where(mask, logits, np.finfo(logits.dtype).min)
+    return normalised(np.exp(legal - legal.max(axis=1, keepdims=True), where=mask, out=np.zeros_like(legal)))
 
 
 class NetworkAgent(Agent):
@@ -56,6 +61,7 @@ class NetworkAgent(Agent):
         self.name = "network"
         self.encoder = encoder
         self.reads_events = getattr(encoder and encoder.function, "reads_events", False)
+        self.reads_only_observations = encoder is None
         self.coverage, self.any_rules = Coverage(game, vary or {}), any_rules
         self.bfloat16 = False
         """A learner sets this on its own copies. Autocast would cover any other code on its thread too."""
@@ -120,18 +126,25 @@ class NetworkAgent(Agent):
         return self.evaluate(self.inputs(view), view.action_mask)
 
     def pick(self, view: View, logits: Array) -> Array:
-        temperature = self.temperature or (COLDEST if self.hedge else 0)
+        temperature = self._played_temperature
         logits = self._floored(logits, temperature)
         return sample(logits, view.action_mask, view.random_keys(self.seed), temperature)[0]
 
     def assess(self, view: View) -> Assessment:
         """The policy as it was trained, whatever the temperature, with `hedge` applied; and its value."""
         logits, value = self._outputs(view)
-        legal = np.where(view.action_mask, self._floored(logits, 1), np.finfo(np.float32).min)
-        odds = np.exp(
-            legal - legal.max(axis=1, keepdims=True), where=view.action_mask, out=np.zeros_like(legal)
-        )
-        return Assessment(odds / odds.sum(axis=1, keepdims=True).clip(min=1), value)
+        return Assessment(_softmax(self._floored(logits, 1), view.action_mask), value)
+
+    def policy(self, view: View) -> Array:
+        """Each move's probability as it really plays: at its temperature, and with its `hedge`."""
+        logits, mask = self._outputs(view)[0], view.action_mask
+        if temperature := self._played_temperature:
+            return _softmax(self._floored(logits, temperature).astype(np.float64) / temperature, mask)
+        return np.eye(mask.shape[1])[self.pick(view, logits)] * mask
+
+    @property
+    def _played_temperature(self) -> float:
+        return self.temperature or (COLDEST if self.hedge else 0)
 
     def _floored(self, logits: Array, temperature: float) -> Array:
         if self.hedge and self.game.guess_actions:

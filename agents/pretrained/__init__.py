@@ -51,6 +51,7 @@ def train_command(game: uno_env.Game) -> str:
 
 class Pretrained(Agent):
     reads_events = False
+    reads_only_observations = True
 
     def __init__(self, seed: int = 0, temperature: float | None = None) -> None:
         super().__init__(seed)
@@ -68,6 +69,9 @@ class Pretrained(Agent):
 
     def assess(self, view: uno_env.View) -> Assessment:
         return self._network(view.game).assess(view)
+
+    def policy(self, view: uno_env.View) -> Array:
+        return self._network(view.game).policy(view)
 
     def _network(self, game: uno_env.Game) -> NetworkAgent:
         if game not in self._networks:

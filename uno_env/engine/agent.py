@@ -1,6 +1,8 @@
 """The Agent protocol, and the optional members that an agent may have."""
 
 from collections.abc import Callable
+from functools import partial
+from types import MethodType
 from typing import Any, Protocol, runtime_checkable
 
 from uno_env.core.structs import Array
@@ -14,9 +16,10 @@ class Agent(Protocol):
     """Whatever chooses moves from views.
 
     It may also have `finish(view, rewards)`, which is told of the games that are over and of its seats'
-    total rewards in them; `assess(view)`, which returns each move's probability and a value; and
-    `check(game)`, which raises a ValueError before play if it cannot play this game. One that never
-    reads `view.events` or `view.table` can set `reads_events = False`, which makes its games faster.
+    total rewards in them; `assess(view)`, which returns each move's probability and a value;
+    `policy(view)`, which returns the probabilities with which `act` really moves; and `check(game)`, which
+    raises a ValueError before play if it cannot play this game. One that never reads `view.events` or
+    `view.table` can set `reads_events = False`, which makes its games faster.
     """
 
     def act(self, view: View) -> Array:
@@ -30,6 +33,10 @@ class Traits:
     def __init__(self, agent: Any) -> None:
         self.finish: Callable[[View, Array], None] | None = getattr(agent, "finish", None)
         self.assess: Callable[[View], tuple[Array, Array]] | None = getattr(agent, "assess", None)
+        policy = getattr(agent, "policy", None)  # many bots keep a network under this name
+        self.policy: Callable[[View], Array] | None = (
+            policy if isinstance(policy, MethodType | partial) else None
+        )
         self.begin_acting: Callable[[View], None] | None = getattr(agent, "begin_acting", None)
         """Not part of the interface: it gets the next view to act on, before any other agent acts."""
         self.reads_events = bool(getattr(agent, "reads_events", agent is not None))

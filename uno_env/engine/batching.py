@@ -191,11 +191,26 @@ class Batch:
 
     def leaders(self, rows: Any) -> Array:
         """(rows, players) bool: who a win rate takes for the winners of these truncated games."""
-        rows = self._rows(rows)
-        seats = np.zeros(len(rows), np.int64)
-        if len(rows):
-            self.game.entry_points.write_leaders(self._states, self.game.rules, rows, seats)
-        return (seats[:, None] >> np.arange(self.players)) & 1 == 1
+        return kernel_calls.leaders(self.game, self._states, self._rows(rows))
+
+    def copies(self, rows: Array) -> "Batch":
+        """Not part of the interface: a new batch of these games as they stand, without their kept moves."""
+        batch = Batch(self.game, len(rows), autoreset=False, skip_forced=self.skip_forced)
+        self._states.take(self._rows(rows), out=batch._states, mode="clip")
+        batch._started = True
+        return batch
+
+    def rewind(self, rows: Array, seats: Array) -> Array:
+        """Not part of the interface: take games back to the last decision of a seat other than `seats`.
+
+        It returns the actions that were taken then, and a negative number where the game cannot go back.
+        """
+        actions, entry_points = np.full(len(rows), -1, np.int64), self.game.entry_points
+        self.store.before_change()
+        self.store.transcripts = None
+        if hasattr(entry_points, "rewind_games"):
+            entry_points.rewind_games(self._states, self.game.rules, self._rows(rows), seats, actions)
+        return actions
 
     def keep_moves(self) -> None:
         """Keep every game's moves from now on, for `moves` and for whole histories. It slows each step."""

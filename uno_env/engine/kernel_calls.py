@@ -32,10 +32,19 @@ def new_step(game: Game, count: int, observe: bool = True) -> Step:
     )
 
 
-def step_one(game: Game, one: Array, task: int, value: int = 0) -> None:
-    """Deal, resume or move in an array of one state, without skipping forced moves or reporting."""
-    values, step = np.array([value], np.int64), new_step(game, 1, observe=False)
-    game.entry_points.step_games(one, game.rules, FIRST_ROW, task, values, False, False, step)
+def step_all(game: Game, states: Array, task: int, values: Any = 0, skip_forced: bool = False) -> Step:
+    """Deal, resume or move in every state of an array. The report lacks the observations."""
+    rows, step = np.arange(len(states)), new_step(game, len(states), observe=False)
+    values = np.full(len(states), values, np.int64)
+    game.entry_points.step_games(states, game.rules, rows, task, values, skip_forced, False, step)
+    return step
+
+
+def leaders(game: Game, states: Array, rows: Array) -> Array:
+    seats = np.zeros(len(rows), np.int64)
+    if len(rows):
+        game.entry_points.write_leaders(states, game.rules, rows, seats)
+    return (seats[:, None] >> np.arange(game.players)) & 1 == 1
 
 
 def observations(game: Game, states: Array, rows: Array, seats: Array) -> Array:

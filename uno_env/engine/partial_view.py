@@ -7,7 +7,7 @@ import numpy as np
 
 from uno_env.core import loop
 from uno_env.engine.batching import resampled
-from uno_env.engine.kernel_calls import FIRST_ROW, step_one
+from uno_env.engine.kernel_calls import FIRST_ROW, step_all
 from uno_env.engine.store import Selection
 from uno_env.engine.view import View
 from uno_env.games.base import GAMES, Game, load_game
@@ -23,6 +23,6 @@ def view_of_position(game: Game, data: Mapping[str, Any]) -> View:
     """The view of the seat to move, for `resample` and `legal_moves`. Its observation may be incomplete."""
     state = game.read_partial(data)
     # Resuming lists the legal moves. It would also show the seat the backs of cards that only stand in.
-    step_one(game, resumed := state.copy(), loop.RESUME)
+    step_all(game, resumed := state.copy(), loop.RESUME)
     state["legal"] = resumed["legal"]
     return View(game, Selection(state, FIRST_ROW), state["turn"].astype(np.int64), resampled)

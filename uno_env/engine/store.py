@@ -47,9 +47,10 @@ class Store:
 class Selection:
     """The games that a view shows: `rows` of `states`, which belong to `store` until they are detached."""
 
-    def __init__(self, states: Array, rows: Array, store: Store | None = None) -> None:
-        self.states, self.rows, self._store = states, rows, store
-        self._transcripts: list[Transcript] = []
+    def __init__(
+        self, states: Array, rows: Array, store: Store | None = None, transcripts: Sequence[Transcript] = ()
+    ) -> None:
+        self.states, self.rows, self._store, self._transcripts = states, rows, store, transcripts
 
     def __getstate__(self) -> dict[str, Any]:
         self.detach()

@@ -4,12 +4,15 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from uno_env.core.structs import Array
 from uno_env.engine import kernel_calls
 from uno_env.engine.events import EventLog
 from uno_env.engine.picture import Picture
 from uno_env.engine.store import Selection
 from uno_env.engine.table import Table, Tables
+from uno_env.engine.transcript import Transcript
 from uno_env.games.base import Game
 from uno_env.games.history import recent_events
 from uno_env.inputs.checks import InputError, numbers_below, seed_key, whole_number
@@ -132,6 +135,12 @@ class View:
         )
         keys = kernel_calls.decision_keys(states, rows, seats, _key_of_seed(seed))
         return Tables.of(self.game, known, masks, keys), self._logs(places)
+
+    def transcript(self, i: int) -> tuple[Transcript, Any]:
+        """Not part of the interface: the whole of game `i`, hidden cards included, and its present state."""
+        state = self._state(i)
+        kept = self._shown.transcripts([i])
+        return kept[0] if kept else Transcript(self.game, np.array([state]), None), state
 
     def picture(self, i: int = 0) -> Picture:
         """Game `i` as the seat sees it."""

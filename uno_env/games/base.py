@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from uno_env.core.structs import Array
+from uno_env.games.deals import Deal
 from uno_env.games.deck_files import is_deck_file
 from uno_env.games.layout import Layout
 from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
@@ -49,11 +50,14 @@ class Game(ABC):
     """The two behaviour statistics that reports give for each agent, and what they mean."""
     event_kinds: ClassVar[tuple[str, ...]]
     """The names of the numbers in a history's `kind` column."""
+    small_options: ClassVar[str]
+    """As on a command line: options that make it small enough to solve exactly."""
     entry_points: ClassVar[ModuleType]
     """Has `step_games`, `observe_games`, `reveal_games`, `know_games` and `resample_games`, on the drivers in
     `core`, and `refresh_games`, which works out the fields of a state that are derived from others.
 
     A game that can be truncated also has `write_leaders`, which gives the set of the seats that are ahead.
+    One with `rewind_games` lets search judge its worlds by the other seats' last moves.
     """
 
     rules: Array
@@ -63,6 +67,10 @@ class Game(ABC):
     action_names: list[str]
     """What each action does in general. A move's name can also depend on the side in play and the seat."""
     fact_readers: FactReaders
+    longest: int
+    """No game has more moves."""
+    deal: Deal | None = Deal()
+    """All of its chance, or None if it shuffles during play."""
     color_actions: Array | None = None
     """(colours, k): the actions that belong to each colour, alike in every row."""
     guess_actions: tuple[int, int] | None = None

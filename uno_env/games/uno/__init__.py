@@ -11,6 +11,7 @@ from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
 from uno_env.games.layout import write_starts
 from uno_env.games.uno import entry_points, facts, layout, moves, partial, position, scene, text
+from uno_env.games.uno.deals import Shuffle
 from uno_env.games.uno.knowledge import UnoKnowledge
 from uno_env.games.uno.options import CasualOptions, FlipOptions, Options, rules_struct
 from uno_env.games.uno.state import UnoState
@@ -26,6 +27,7 @@ class Classic(Game):
     habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)
     color_actions = moves.COLOR_ACTIONS
+    small_options = "--game classic --set deck=tiny --set hand_size=2 --set reshuffle=false"
     entry_points: ClassVar[ModuleType] = entry_points
 
     def __init__(self, options: Options) -> None:
@@ -36,6 +38,9 @@ class Classic(Game):
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
         self.fact_readers = facts.readers(self.deck, options)
+        self.longest = 10**9 if options.target_score else options.max_moves
+        shuffles_again = options.reshuffle or options.target_score
+        self.deal = None if shuffles_again else Shuffle(self.deck, options, self.rules)
         of_backs = ("backs", "twins") if self.deck.two_sided else ()
         cold = () if self.deck.two_sided else ("backs", "twins", "settlers")
         mark_hot_lines(

@@ -9,7 +9,8 @@ from uno_env.games.uno.memory import see_table
 from uno_env.games.uno.observe import observe, reveal
 from uno_env.games.uno.play import play_move
 from uno_env.games.uno.resample import resample
-from uno_env.games.uno.rounds import deal_game, leaders, resume_game
+from uno_env.games.uno.rewind import rewind
+from uno_env.games.uno.rounds import begin_play, deal_game, deal_hands, leaders, resume_game
 
 
 @entry_point
@@ -53,3 +54,16 @@ def write_leaders(states: Array, rules: Array, rows: Array, out: Array) -> None:
 def refresh_games(states: Array, rules: Array) -> None:
     for i in range(len(states)):
         see_table(states[i], rules[0])
+
+
+@entry_point
+def deal_games_in_order(states: Array, rules: Array) -> None:
+    for i in range(len(states)):
+        deal_hands(states[i], rules[0])
+        begin_play(states[i], rules[0])
+
+
+@entry_point
+def rewind_games(states: Array, rules: Array, rows: Array, seats: Array, actions: Array) -> None:
+    for i in range(len(rows)):
+        actions[i] = rewind(states[rows[i]], rules[0], seats[i])

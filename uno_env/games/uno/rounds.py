@@ -51,31 +51,42 @@ def resume_game(game: UnoState, rules: UnoRules) -> None:
 @kernel
 def start_round(game: UnoState, rules: UnoRules) -> None:
     game.stream = chance.deal_key(game, game.round)
+    shuffle_and_deal(game, rules)
+    while not rules.first_card_acts and not number_is_left(game, rules):
+        shuffle_and_deal(game, rules)
+    begin_play(game, rules)
+
+
+@kernel
+def shuffle_and_deal(game: UnoState, rules: UnoRules) -> None:
+    for card in range(rules.cards):
+        game.draw_pile[card] = card
+        game.seen[0, card] = game.seen[1, card] = 0
+    chance.shuffle(game, game.draw_pile, rules.cards)
+    deal_hands(game, rules)
+
+
+@kernel
+def deal_hands(game: UnoState, rules: UnoRules) -> None:
+    """From a draw pile that holds the whole deck."""
+    game.draw_size, game.discard_size = rules.cards, 0
+    for seat in range(rules.players):
+        game.hand_size[seat] = 0
+        for _ in range(rules.hand_size):
+            piles.add_to_hand(game, seat, piles.take_top(game))
+
+
+@kernel
+def begin_play(game: UnoState, rules: UnoRules) -> None:
     game.side, game.direction = LIGHT, 1
     game.last_player, game.drawn, game.color_before = NOBODY, NO_CARD, NO_COLOR
     game.moves = game.penalty = game.passes = 0
     game.bluffed = False
     announce(game, game.dealer, moves.DEALT, 0, 0)
-    deal_hands(game, rules)
-    while not rules.first_card_acts and not number_is_left(game, rules):
-        deal_hands(game, rules)
     memory.forget_colors(game, rules)
     turn_first_card(game, rules)
     memory.see_table(game, rules)
     act_on_first_card(game, rules)
-
-
-@kernel
-def deal_hands(game: UnoState, rules: UnoRules) -> None:
-    for card in range(rules.cards):
-        game.draw_pile[card] = card
-        game.seen[0, card] = game.seen[1, card] = 0
-    game.draw_size, game.discard_size = rules.cards, 0
-    chance.shuffle(game, game.draw_pile, game.draw_size)
-    for seat in range(rules.players):
-        game.hand_size[seat] = 0
-        for _ in range(rules.hand_size):
-            piles.add_to_hand(game, seat, piles.take_top(game))
 
 
 @kernel

@@ -23,6 +23,9 @@ class YourCall(Game):
     knowledge_dtype = dtype_of(YourCallKnowledge)
     habits = moves.HABITS
     event_kinds = tuple(moves.EVENTS)
+    small_options = (
+        '--set rounds=1 --set hand_size=3 --set "deck=[10/strike, strike/9, 6/0, 0/6, 3/3, double/1]"'
+    )
     entry_points: ClassVar[ModuleType] = entry_points
 
     def __init__(self, options: Options) -> None:
@@ -33,6 +36,7 @@ class YourCall(Game):
         self.state_layout = layout.state_layout(*sizes)
         self.action_names = moves.action_names(options.cards, options.hand_size)
         self.fact_readers = facts.readers(options)
+        self.longest = 4 * options.rounds * options.players * options.hand_size  # pick, play, call, switch
         self.guess_actions = self.action_names.index("call up"), self.action_names.index("call side")
         mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
         write_starts(self.state_layout, self.rules["at"])

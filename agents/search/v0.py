@@ -1,11 +1,11 @@
-"""Determinised search: try each move on resampled games, and let a base agent play them out."""
+"""`search-v0`: all worlds count alike, and it makes the one move that looks best."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import uno_env
-from agents.base import Agent, Assessment
+from agents.base import Agent, Assessment, sampled
 from agents.built_in import FIRST
 from agents.loading import load_player
 from agents.play_outs import play_outs
@@ -19,6 +19,27 @@ UNLIKELY = 0.01
 GAMES_AT_ONCE = 8192
 STAGES = (0.125, 0.25, 0.25, 0.375)
 """The shares of the worlds that each stage adds."""
+
+
+class Evidence(NamedTuple):
+    """(games, A) each, but for `usual`."""
+
+    usual: Array
+    """The base's own moves."""
+    prior: Array
+    """The base's probabilities, or all ones if it has no `assess`."""
+    alive: Array
+    """The moves that were never dropped."""
+    gain: Array
+    """What each earned over the base's move, summed over the worlds."""
+    error: Array
+    """The standard error of that."""
+
+
+def checked_amount(name: str, amount: Any) -> float:
+    if isinstance(amount, str) or not 0 <= amount < 100:
+        raise InputError(f"{name} must be a number from 0 to 100, not {brief(amount)}")
+    return amount
 
 
 class Search(Agent):
@@ -42,11 +63,12 @@ class Search(Agent):
         super().__init__(seed)
         self.base = load_player(base, seed, FIRST)  # or this version would change with a newer base
         self.worlds = whole_number("worlds", worlds, 1, 2**16)
-        if isinstance(caution, str) or not 0 <= caution < 100:
-            raise InputError(f"caution must be a number from 0 to 100, not {brief(caution)}")
-        self.caution, self.horizon = caution, whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)
+        self.caution = checked_amount("caution", caution)
+        self.horizon = whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)
         self.games_at_once = max(GAMES_AT_ONCE // self.worlds, 16)
         self._assess, self.reads_events = self.base.traits.assess, self.base.traits.reads_events
+        if self.base.traits.policy:
+            self.policy = self._policy
         if self.base.traits.finish:
             self.finish = self.base.traits.finish
 
@@ -54,17 +76,49 @@ class Search(Agent):
         self.base.traits.check(game)
 
     def act(self, view: uno_env.View) -> Array:
-        return self._search(view, valued=False)[0]
+        probabilities = self._search(view, self.base.act(view), valued=False).probabilities
+        return sampled(view, probabilities, self.seed + 1)  # the base has used the seed's own keys
 
     def assess(self, view: uno_env.View) -> Assessment:
-        actions, values = self._search(view, valued=True)
-        chosen = (np.arange(view.game.action_count) == actions[:, None]) & view.action_mask
-        return Assessment(chosen.astype(np.float32), values)
+        return Assessment(
+            *(part.astype(np.float32) for part in self._search(view, self.base.act(view), valued=True))
+        )
 
-    def _search(self, view: uno_env.View, valued: bool) -> tuple[Array, Array]:
+    def decide(self, evidence: Evidence) -> Array:
+        """Each move's probability."""
+        margin = np.where(evidence.alive, evidence.gain - self.caution * evidence.error, -np.inf)
+        return np.eye(margin.shape[1])[
+            np.where(margin.max(axis=1) > 0, margin.argmax(axis=1), evidence.usual)
+        ]
+
+    def play_out_settings(self, game: uno_env.Game) -> dict[str, Any]:
+        return {
+            "at_once": GAMES_AT_ONCE,
+            "longest": LONGEST_ROLLOUT,
+            "horizon": self._assess and self.horizon,
+        }
+
+    def value(self, batch: uno_env.Batch, rows: Array) -> Array:
+        """A value is learnt only at the seat's own decisions, which is where a horizon leaves each game."""
+        assert self._assess
+        return self._assess(batch.view(rows))[1]
+
+    def _policy(self, view: uno_env.View) -> Array:
+        """Its worlds follow from its seed and the view, so it searches once for each move of the base."""
+        assert self.base.traits.policy
+        usual = self.base.traits.policy(view)
+        mixed = np.zeros(usual.shape)
+        for moves in (-usual).argsort(axis=1).T:
+            chances = usual[np.arange(len(view)), moves]
+            if len(rows := np.flatnonzero(chances)):
+                mixed[rows] += chances[rows, None] * self._search(view.select(rows), moves[rows], False)[0]
+        return mixed
+
+    def _search(self, view: uno_env.View, usual: Array, valued: bool) -> Assessment:
         """If `valued`, the first stage is played even where there is no choice, to have a value."""
-        usual, everyone = np.array(self.base.act(view)), np.arange(len(view))
-        alive = view.action_mask & (self._assess(view)[0] >= UNLIKELY if self._assess else True)
+        usual, everyone = np.array(usual), np.arange(len(view))
+        prior = self._assess(view)[0] if self._assess else np.ones(view.action_mask.shape)
+        alive = view.action_mask & (prior >= UNLIKELY)
         alive[everyone, usual] = view.action_mask[everyone, usual]
         gains, squares, paid = (np.zeros(alive.shape) for _ in range(3))
         played = np.zeros((len(view), 1))
@@ -93,22 +147,16 @@ class Search(Agent):
             )
             alive[everyone, usual] = view.action_mask[everyone, usual]
         count = np.maximum(played, 1)
-        margin = np.where(alive, gains - self.caution * np.sqrt(squares + 1 - gains**2 / count), -np.inf)
-        actions = np.where(margin.max(axis=1) > 0, margin.argmax(axis=1), usual)
-        return actions, (paid[everyone, actions] / count[:, 0]).astype(np.float32)
+        evidence = Evidence(usual, prior, alive, gains, np.sqrt(squares + 1 - gains**2 / count))
+        probabilities = self.decide(evidence) * view.action_mask
+        return Assessment(probabilities, (probabilities * paid / count).sum(axis=1))
 
     def _roll_out(self, view: uno_env.View, games: Array, moves: Array, worlds: int, seed: int) -> Array:
-        """(moves, worlds): the seat's reward when it makes that move, and the base plays on for all."""
-        # A value is learnt only at the seat's own decisions, which is where a horizon leaves each game.
-        limits: Any = {
-            "at_once": GAMES_AT_ONCE,
-            "horizon": self._assess and self.horizon,
-            "longest": LONGEST_ROLLOUT,
-        }
-        rewards = []
-        for seating, seats in play_outs(view, games, moves, self.base, worlds, seed, **limits):
+        """(moves, worlds): the seat's reward when it makes that move, and the base plays on."""
+        rewards, settings = [], self.play_out_settings(view.game)
+        for seating, seats in play_outs(view, games, moves, self.base, worlds, seed, **settings):
             returns = seating.returns[np.arange(len(seats)), seats]
-            if self._assess and len(waiting := seating.waiting()):
-                returns[waiting] += self._assess(seating.batch.view(waiting))[1]
+            if len(waiting := seating.waiting()):
+                returns[waiting] += self.value(seating.batch, waiting)
             rewards.append(returns.reshape(-1, worlds))
         return np.concatenate(rewards)

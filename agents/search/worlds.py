@@ -1,0 +1,47 @@
+"""Worlds that agree with how the other seats have played, and not only with the cards that were seen."""
+
+import numpy as np
+
+import uno_env
+from agents.base import Agent
+from agents.play_outs import even_worlds
+from uno_env.core.structs import Array
+
+CANDIDATES = 4
+"""For each world that is kept."""
+DOUBT = 0.1
+"""The others may not play as the model does, so no move counts as less likely than this."""
+RESOLUTION = 2**20
+
+
+def likely_worlds(model: Agent, recall: int, view: uno_env.View, worlds: int, seed: int) -> uno_env.Batch:
+    """Like `view.resample`, with candidates kept in proportion to their likelihoods, by systematic draws."""
+    candidates = even_worlds(view, CANDIDATES * worlds, seed)
+    weights = likelihoods(candidates, model, recall).reshape(len(view), -1)
+    # Whole numbers, so that no game's worlds depend on the games beside it.
+    whole = np.ceil(RESOLUTION * weights / weights.max(axis=1, keepdims=True)).astype(np.int64)
+    totals = whole.sum(axis=1, keepdims=True)
+    marks = totals.cumsum(axis=0) - totals + totals * (2 * np.arange(worlds) + 1) // (2 * worlds)
+    return candidates.copies(np.searchsorted(whole.cumsum(), marks.ravel(), side="right"))
+
+
+def likelihoods(worlds: uno_env.Batch, model: Agent, recall: int) -> Array:
+    """How likely `model` was to make the other seats' last `recall` moves, in each world."""
+    rows, weights = np.arange(len(worlds)), np.ones(len(worlds))
+    past, seats, assess = worlds.copies(rows), worlds.view().seat, model.traits.assess
+    for _ in range(recall):
+        made = past.rewind(rows, seats[rows])
+        rows, made = rows[made >= 0], made[made >= 0]
+        if not len(rows):
+            break
+        masks = past.view(rows).action_mask
+        chances = masks[np.arange(len(rows)), made].astype(np.float64)
+        if len(chosen := np.flatnonzero(chances * masks.sum(axis=1) > 1)):
+            view = past.view(rows[chosen])
+            chances[chosen] = (
+                assess(view)[0][np.arange(len(view)), made[chosen]]
+                if assess
+                else model.act(view) == made[chosen]
+            )
+        weights[rows] *= DOUBT + (1 - DOUBT) * chances
+    return weights

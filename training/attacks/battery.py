@@ -1,0 +1,138 @@
+"""Several attacks on one agent. No single one finds every weakness."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import agents
+import uno_env
+from agents import specs
+from agents.networks import weights
+from agents.pretrained import weights_for
+from training.console.progress import Progress
+from training.evaluation.duplicate import seat_games
+from training.evaluation.win_rates import WinRate, win_rate
+from uno_env.inputs.checks import InputError, whole_number
+
+STEPS, GAMES = 4_000_000, 20_000
+SCRIPTED = ("random", "heuristic")
+FROM_SCRATCH, FINE_TUNED, ITSELF, SEARCH = "from scratch", "fine-tuned", "itself", "search"
+SEARCH_WORLDS, STEPS_FOR_A_SEARCH = 32, 300
+"""A searched decision costs about as much as learning from this many."""
+SHORT_GAMES = 32
+SHARED_SETTINGS = ("workers", "threads", "device", "precision", "evaluation")
+"""The user's other settings describe the response from scratch alone."""
+GENTLY = {"ppo.learning_rate": 0.001, "ppo.entropy": 0.02, "ppo.final_entropy": 0.005, "ppo.warmup": 300_000}
+"""Training at the usual rates first spoils a finished policy."""
+
+
+@dataclass(frozen=True)
+class Exploit:
+    win_rate: WinRate
+    """That of the best response from scratch, on fresh deals."""
+    agent: agents.Agent
+    """That response."""
+    folder: Path
+    """Its run folder, which holds the fine-tuned response's as `fine_tuned`."""
+    attacks: dict[str, WinRate]
+    """Every attack's win rate, on the deals by which the strongest was chosen."""
+    strongest: str
+    """The attack with the highest lower bound."""
+    worst: WinRate
+    """Its win rate on other deals. The truly best response wins at least `low`, at 97.5%."""
+
+
+class Attack(NamedTuple):
+    agent: agents.Agent
+    games: int
+    """How many can be afforded."""
+
+
+def exploit(
+    agent: str | os.PathLike[str],
+    game: str | uno_env.Game = "classic",
+    *,
+    steps: int = STEPS,
+    games: int = GAMES,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Exploit:
+    """Attack copies of the named `agent` from one seat or team. `settings` are those of a config."""
+    if not isinstance(agent, str | os.PathLike):
+        raise InputError("name the agent, as in bot.py:choose, so that the run can be repeated and resumed")
+    game, name, steps = uno_env.load_game(game, **options), os.fspath(agent), whole_number("steps", steps, 1)
+    agents.load(name).traits.check(game)
+    settings = dict(settings or {})
+    config = {
+        # Settings that choose a network or a learner were written for the defaults of format 1.
+        "format": 1 if {"network", "network.weights", "algorithm"} & settings.keys() else 2,
+        "game": {"name": game.id, **game.options},
+        "steps": steps,
+        "seed": seed,
+        "opponents": {name: 1},
+        "ppo": {"games": 512, "rollout": 16_384, "minibatch": 2048, "gae_lambda": 0.9},
+        "evaluation": {"opponents": [name], "every": max(steps // 4, 1), "games": 1000, "final_games": games},
+    }
+    from training.runs import launch  # it brings torch
+
+    first = launch.start(config, out, settings, None, progress)
+    game, evaluation = first.config.load_game(), first.config.evaluation
+    runs, fewer = {FROM_SCRATCH: first}, max(evaluation.final_games // 5, 1)
+    if start := _starting_weights(name, game):
+        own = {key: value for key, value in settings.items() if key.split(".")[0] in SHARED_SETTINGS}
+        own |= GENTLY | {"format": 2, "network.weights": str(start), "steps": max(steps // 2, 1)}
+        own |= {"evaluation.every": steps, "evaluation.final_games": fewer}
+        runs[FINE_TUNED] = launch.start(config, first.folder / "fine_tuned", own, None, progress)
+
+    attackers = {label: run.agent for label, run in runs.items()} | {ITSELF: agents.load(name, seed)}
+    attackers |= {label: agents.load(label, seed) for label in SCRIPTED}
+    attacks = {label: Attack(attacker, evaluation.final_games) for label, attacker in attackers.items()}
+    rates = {label: WinRate.from_summary(run.summary["win_rates"][name]) for label, run in runs.items()}
+    with Progress(f"Trying other attacks on {specs.parse(name).label}", 5, "attacks", show=progress) as bar:
+
+        def measured(attack: Attack, most: int, deals: int) -> WinRate:
+            rate = win_rate(attack.agent, name, game, min(attack.games, most), deals)
+            bar.update(bar.done + 1)
+            return rate
+
+        for label in (ITSELF, *SCRIPTED):
+            rates[label] = measured(attacks[label], fewer, evaluation.final_seed)
+        base = max(
+            (label for label in rates if attackers[label].traits.assess),
+            key=lambda label: rates[label].win_rate,
+        )
+        attacks[SEARCH] = _search(attackers[base], name, game, steps, seed)
+        rates[SEARCH] = measured(attacks[SEARCH], fewer, evaluation.final_seed)
+        strongest = max(rates, key=lambda label: rates[label].low)
+        fresh = max(evaluation.seed, evaluation.final_seed) + 1
+        worst = measured(attacks[strongest], evaluation.final_games, fresh)
+    return Exploit(rates[FROM_SCRATCH], first.agent, first.folder, rates, strongest, worst)
+
+
+def _starting_weights(name: str, game: uno_env.Game) -> Path | None:
+    """The agent's own, if they are of a network that our PPO builds, or else any shipped ones that fit."""
+    if own := specs.parse(name).weights:
+        described = weights.describe(own)
+        if described.architecture["kind"] in ("cards", "symmetric", "mlp") and not described.encoder:
+            return own
+    try:
+        return weights_for(game)
+    except InputError:
+        return None
+
+
+def _search(base: agents.Agent, name: str, game: uno_env.Game, steps: int, seed: int) -> Attack:
+    """It gets about the time of `steps`, so the longer the games, the fewer it plays."""
+    target = agents.load(name, seed)
+    seating = seat_games(game, [base, target], seed, np.arange(SHORT_GAMES))
+    seating.play()
+    decisions = max(seating.batch.statistics()[0].mean() / game.players, 1)
+    searcher = agents.load("search-v1", seed, base=base, opponent=target, worlds=SEARCH_WORLDS)
+    return Attack(searcher, max(round(steps / STEPS_FOR_A_SEARCH / decisions), 1))

@@ -1,0 +1,74 @@
+"""An agent's probabilities at nodes of the game tree, as it really plays there."""
+
+import numpy as np
+
+import agents
+import uno_env
+from agents.base import normalised
+from uno_env.core.structs import Array
+from uno_env.engine.game_tree import Nodes
+from uno_env.inputs.checks import InputError
+
+FEWEST_SAMPLES, SAMPLES = 2, 64
+ASTRAY = 1e-9
+"""The weight of a sample in which the agent would not itself have come to the node."""
+
+
+class Questioner:
+    """It asks `policy`. An agent without one is asked to act: twice, or once it has varied, SAMPLES times."""
+
+    def __init__(self, agent: agents.Agent) -> None:
+        self.agent, self.traits = agent, agent.traits
+        self.estimated = False
+        self._games = 0
+
+    def probabilities(self, nodes: Nodes, rows: Array) -> Array:
+        if self.traits.policy:
+            return self._ask(nodes, rows)[0]
+        if not self.estimated:
+            answers = [self._ask(nodes, rows)[0] for _ in range(FEWEST_SAMPLES)]
+            if all(np.array_equal(answers[0], other) for other in answers):
+                return answers[0]
+            self.estimated = True
+        samples = (self._ask(nodes, rows) for _ in range(SAMPLES))
+        return normalised(sum(chosen * np.where(came, 1, ASTRAY)[:, None] for chosen, came in samples))  # type: ignore[arg-type]
+
+    def _ask(self, nodes: Nodes, rows: Array) -> tuple[Array, Array]:
+        """In new games: its probabilities, and whether its own earlier moves led there."""
+        ids, traits = self._games + np.arange(len(rows)), self.traits
+        self._games += len(rows)
+        may_remember = traits.finish or not traits.policy
+        came = (
+            self._lead_up(nodes, rows, nodes.player[rows], ids) if may_remember else np.ones(len(rows), bool)
+        )
+        view = nodes.view(rows, ids, traits.reads_events)
+        answer = (
+            traits.policy(view) if traits.policy else np.eye(view.game.action_count)[self.agent.act(view)]
+        )
+        if traits.finish:
+            traits.finish(view, np.zeros(len(rows), np.float32))
+        return self._checked(view, answer), came
+
+    def _lead_up(self, nodes: Nodes, rows: Array, seats: Array, ids: Array) -> Array:
+        """Let it act at the seats' earlier decisions, so that it remembers them. Returns where it agreed."""
+        if nodes.edges is None:
+            return np.ones(len(rows), bool)
+        parents, rows, made = nodes.edges.parents, nodes.edges.rows[rows], nodes.edges.actions[rows]
+        came = self._lead_up(parents, rows, seats, ids)
+        if len(own := np.flatnonzero(parents.player[rows] == seats)):
+            came[own] &= (
+                self.agent.act(parents.view(rows[own], ids[own], self.traits.reads_events)) == made[own]
+            )
+        return came
+
+    def _checked(self, view: uno_env.View, answer: Array) -> Array:
+        probabilities, mask = np.asarray(answer, np.float64), view.action_mask
+        if probabilities.shape != mask.shape:
+            raise InputError(
+                f"the policy of {self.agent.name} must have shape {mask.shape}, not {probabilities.shape}"
+            )
+        if not ((probabilities >= 0).all() and np.allclose((probabilities * mask).sum(axis=1), 1, atol=1e-3)):
+            raise InputError(
+                f"the policy of {self.agent.name} must share a probability of 1 among the legal moves"
+            )
+        return normalised(probabilities * mask)
