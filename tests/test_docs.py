@@ -72,7 +72,7 @@ def test_every_code_block_runs(page, tmp_path):
 
 
 def less_work(words):
-    flags = [] if "--resume" in words else LESS[words[1]]
+    flags = [] if {"--resume", "--exact"} & set(words) else LESS[words[1]]
     return (
         [flag.replace("ppo.", "learner.") for flag in flags]
         if {"flip_dmc", "flip_nfsp"} & set(words)

@@ -4,12 +4,16 @@ import pytest
 import agents
 import training
 import uno_env
+from agents.search.outlook import outlook
+from agents.search.v0 import Evidence
+from agents.search.worlds import likely_worlds
 from tests.tables import GAMES, start
 
 
+@pytest.mark.parametrize("agent", ["search-v0(worlds=8)", "search-v1(worlds=8, recall=3)"])
 @pytest.mark.parametrize("name", GAMES)
-def test_it_moves_legally_and_alike_however_the_games_are_split(name):
-    batch, searcher = uno_env.batch(name, games=6, players=3), agents.load("search(worlds=8)")
+def test_it_moves_legally_and_alike_however_the_games_are_split(name, agent):
+    batch, searcher = uno_env.batch(name, games=6, players=3), agents.load(agent)
     batch.reset()
     for _ in range(8):
         actions = searcher.act(batch.view())
@@ -38,6 +42,8 @@ def test_it_improves_on_a_weak_base():
     [
         ("search(worlds=0)", "worlds must be"),
         ("search(caution=high)", "caution must be"),
+        ("search(temperature=-1)", "temperature must be"),
+        ("search(opponent=rlcard)", "classic deck"),
         ("search(base=rlcard)", "classic deck"),
     ],
 )
@@ -62,10 +68,55 @@ class Optimist:
 def test_at_the_horizon_it_takes_the_bases_value_and_it_leaves_unlikely_moves_out(draws, move):
     hands = [["red 1", "blue 2", "blue 4"], ["green 1", "green 2", "green 4"]]
     game = start("classic", {"hands": hands, "discard_pile": ["red 3"]})
-    searcher = agents.load("search", base=Optimist(draws), horizon=0)
+    searcher = agents.load("search-v0", base=Optimist(draws), horizon=0)
     assert searcher.choose(game.env) == game.env.legal_moves()[move]
 
 
 def test_a_forced_move_has_a_value_too():
     game = start("casual", {"hands": [["red 1"], ["blue 2"]], "discard_pile": ["red 3"]})
     assert agents.load("search").assess(game.env.view()).value.tolist() == [1]
+
+
+def test_a_seat_that_drew_is_dealt_fewer_cards_that_would_have_played():
+    hands = [["red 1", "red 2"], ["blue 4", "blue 5", "green 6"]]
+    game = start("classic", {"hands": hands, "discard_pile": ["red 3"], "draw_pile": ["green 7"], "turn": 1})
+    game.env.step(game.env.legal_moves()["draw"])
+
+    def share_with_red(worlds):
+        return np.mean(
+            [any("red" in card for card in worlds.position(row)["hands"][1]) for row in range(len(worlds))]
+        )
+
+    view = game.env.view()
+    assert share_with_red(likely_worlds(agents.load("random"), 2, view, 200, 0)) < 0.4
+    assert share_with_red(view.resample(200)) > 0.55
+
+
+def test_the_roll_outs_seat_the_opponent_in_the_other_team():
+    seats = {"base": set(), "opponent": set()}
+
+    def bot(role):
+        return lambda table: seats[role].add(table.seat) or table.legal_moves[0]
+
+    env = uno_env.env("classic", players=4, teams=True)
+    env.reset(seed=0)
+    agents.load("search-v1", base=bot("base"), opponent=bot("opponent"), worlds=8).assess(env.view())
+    own = env.view().seat[0]
+    assert seats == {"base": {own, (own + 2) % 4}, "opponent": {(own + 1) % 4, (own + 3) % 4}}
+
+
+def test_the_outlook_of_even_hands_is_the_edge_of_moving_first():
+    batch = uno_env.batch("classic", games=2)
+    even, ahead = [["red 1"], ["red 2"]], [["wild"], ["red 2", "red 4"]]
+    batch.reset(positions=[{"hands": hands, "discard_pile": ["red 3"]} for hands in (even, ahead)])
+    odds = np.array([0.23, 0.23 + 0.73 + 1.32 * np.log(2)])
+    assert outlook(batch, np.arange(2)) == pytest.approx(np.tanh(odds / 2))
+
+
+@pytest.mark.parametrize(("temperature", "odds"), [(0.5, np.exp(1) / 4), (0, np.inf)])
+def test_the_mix_by_hand(temperature, odds):
+    """The second move gains one standard error, and the base gave it a quarter of the first one's chance."""
+    prior, alive = np.array([[0.6, 0.15, 0.25]]), np.array([[True, True, False]])
+    evidence = Evidence(np.array([0]), prior, alive, np.array([[0, 2.0, 9]]), np.full((1, 3), 2.0))
+    mixed = agents.load("search-v1", temperature=temperature).decide(evidence)
+    assert mixed[0] == pytest.approx([1 / (1 + odds), 1 - 1 / (1 + odds), 0])

@@ -31,8 +31,8 @@ MEMBERS = {
     "Picture": "svg rgb_array",
     "SeatEnv": f"{ENVS} legal_moves",
     "SeatVectorEnv": ENVS,
-    "Heuristic": "name version act choose",
-    "NetworkAgent": "network game temperature act assess save inputs forward evaluate",
+    "Heuristic": "name version act choose policy",
+    "NetworkAgent": "network game temperature act assess policy save inputs forward evaluate",
     "Learner": "Settings data_parallel config settings policy device rng steps progress update descend "
     "state_dict load_state_dict check fixed close",
     "Rollouts": "collect minibatches metrics",
@@ -103,7 +103,7 @@ def _examples():
 def names():
     from agents.built_in import BUILT_IN
     from training.evaluation.advice import RankedMove
-    from training.exploit import Exploit
+    from training.exploit import Exact, Exploit
     from training.learning.config import Config
     from training.learning.learners import LEARNERS
     from training.learning.shaping import Transitions
@@ -115,7 +115,7 @@ def names():
         yield from (_described(f"{module.__name__}.{name}", getattr(module, name)) for name in module.__all__)
     for (kind, members), example in zip(MEMBERS.items(), _examples(), strict=True):
         yield from (_described(f"{kind}.{name}", getattr(example, name)) for name in members.split())
-    for kind in (RankedMove, Exploit, Result, Transitions):
+    for kind in (RankedMove, Exploit, Exact, Result, Transitions):
         yield from (f"{kind.__name__}.{name}" for name in kind.__annotations__)
     for version, target in BUILT_IN.items():
         yield _described(f"agent {version}", pkgutil.resolve_name(target))
