@@ -3,6 +3,6 @@
 from agents.base import Agent, Assessment
 from agents.loading import load
 from agents.openspiel import from_openspiel
-from agents.user_bots import BotError
+from agents.user_bots.faults import BotError
 
 __all__ = ["Agent", "Assessment", "BotError", "from_openspiel", "load"]

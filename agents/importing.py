@@ -1,44 +1,19 @@
-"""Finds a user's files, and the object in `path/file.py:name` or `package.module:name`."""
+"""Finds the object in `path/file.py:name`, `package.module:name` or a submission, and its source files."""
 
-import ast
 import hashlib
 import importlib
 import importlib.util
-import json
-import os
 import sys
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from agents import bot_folders
 from agents.bot_folders import OURS
+from agents.files import imports_of, user_path
+from agents.submissions import FUNCTION, bot_files_in, check_one_bot_file, is_submission
 from uno_env.inputs.checks import InputError, brief, suggestion
-
-POLICY_FILE = "policy.safetensors"
-RELOCATED = "UNO_LAB_FILES"
-"""On a cluster's node, this variable maps each path as it was typed to that node's copy, as JSON."""
-
-
-def user_path(typed: str) -> Path:
-    return Path(json.loads(os.environ.get(RELOCATED, "{}")).get(typed, typed)).expanduser()
-
-
-def exists(typed: str) -> bool:
-    try:
-        return bool(typed) and user_path(typed).exists()
-    except (OSError, ValueError, RuntimeError):
-        return False
-
-
-def files_beside(file: Path) -> list[Path]:
-    """A user's file, with the modules and packages that it can import from its own folder."""
-    packages = [init.parent for init in file.parent.glob("*/__init__.py") if init.parent.name not in OURS]
-    return sorted(
-        [*file.parent.glob("*.py"), *(one for package in packages for one in package.rglob("*.py"))]
-    )
 
 
 def source_files(target: str) -> list[Path]:
@@ -55,7 +30,7 @@ def source_files(target: str) -> list[Path]:
     while waiting:
         if (file := waiting.pop()) not in found and file.is_file():
             found.add(file)
-            waiting += [one for name in _imports(file) for one in _files_of_module(folder, name)]
+            waiting += [one for name in imports_of(file) for one in _files_of_module(folder, name)]
     return sorted(found)
 
 
@@ -63,39 +38,52 @@ def _files_of_module(folder: Path, top: str) -> list[Path]:
     return [] if top in OURS else [folder / f"{top}.py", *(folder / top).rglob("*.py")]
 
 
-def _imports(file: Path) -> set[str]:
-    names = []
-    with suppress(SyntaxError, ValueError):  # loading it will say so
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                names += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                names.append(node.module)
-    return {name.partition(".")[0] for name in names}
+def source_of(target: str) -> str:
+    """Without its `:name`."""
+    return target if is_submission(target) else target.rpartition(":")[0]
 
 
 def file_of(target: str) -> Path | None:
-    """The file in `path/file.py:name`, or None for a module's name."""
-    source = target.rpartition(":")[0]
-    return user_path(source) if source.lower().endswith(".py") else None
+    """The file in `path/file.py:name` or of a submission, or None for a module's name."""
+    source = source_of(target)
+    if source.lower().endswith(".py"):
+        return user_path(source)
+    return next(iter(bot_files_in(user_path(source))), None) if source == target else None
 
 
 def find(target: str) -> Any:
     source, _, name = target.rpartition(":")
     if not source or not name.isidentifier():
         raise InputError(f"{brief(target)} must be `path/file.py:name` or `package.module:name`")
-    file = file_of(target)
-    if file is not None and not file.is_file():
-        raise InputError(f"no such file: {source}")
-    try:
-        module = importlib.import_module(source) if file is None else _run_file(file.resolve())
-    except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {source}: {one_line(error)}") from error
-    if not hasattr(module, name):
+    if not hasattr(module := _module_of(target), name):
         defined = [key for key, value in vars(module).items() if callable(value) and not key.startswith("_")]
         hint = suggestion(name, defined) if defined else "it defines no function or class"
         raise InputError(f"{source} has no {name!r}; {hint}")
     return getattr(module, name)
+
+
+def _module_of(target: str) -> ModuleType:
+    source, file = source_of(target), file_of(target)
+    if file is not None and not file.is_file():
+        raise InputError(f"no such file: {source}")
+    try:
+        return importlib.import_module(source) if file is None else _run_file(file.resolve())
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load {source}: {one_line(error)}") from error
+
+
+def find_submission(target: str) -> Any:
+    """Its `choose`, or else the one class of its own with an `act` that is no base of another."""
+    check_one_bot_file(user_path(target))
+    if hasattr(module := _module_of(target), FUNCTION):
+        return getattr(module, FUNCTION)
+    classes = {kind for kind in vars(module).values() if isinstance(kind, type) and hasattr(kind, "act")}
+    own = {kind for kind in classes if kind.__module__ == module.__name__}
+    if len(bots := own - {base for kind in own for base in kind.__mro__[1:]}) == 1:
+        return bots.pop()
+    names = ", ".join(sorted(bot.__name__ for bot in bots))
+    held = f"several bot classes ({names})" if bots else f"no `{FUNCTION}` and no bot class"
+    raise InputError(f"{target} has {held}; name the bot too, as in {file_of(target)}:choose")
 
 
 def one_line(error: BaseException) -> str:

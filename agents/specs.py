@@ -12,8 +12,10 @@ from typing import Any
 from agents import user_bots
 from agents.base import Agent
 from agents.built_in import BUILT_IN, NEWEST, version_of
-from agents.importing import POLICY_FILE, exists, file_of, files_beside, find, source_files, user_path
+from agents.files import POLICY_FILE, exists, files_beside, user_path
+from agents.importing import file_of, find, find_submission, source_files, source_of
 from agents.networks.loading import load_network
+from agents.submissions import is_run_folder, is_submission, submissions_in
 from uno_env.inputs.checks import InputError, brief, suggestion
 
 
@@ -30,10 +32,16 @@ class Spec:
     """A built-in agent's versioned name."""
     weights: Path | None
     """A network's file or run folder."""
+    is_submission: bool = False
 
     @property
     def is_user_code(self) -> bool:
-        return ":" in self.target and not (self.weights or self.target.lower().endswith(".safetensors"))
+        is_network = self.weights or self.target.lower().endswith(".safetensors")
+        return self.is_submission or (":" in self.target and not is_network)
+
+    @property
+    def is_found(self) -> bool:
+        return bool(self.version) or any(file.is_file() for file in self._own_files())
 
     def files(self) -> dict[str, list[Path]]:
         """Each path in the name, as typed -> the user's files that the agent may read because of it."""
@@ -41,8 +49,8 @@ class Spec:
         for spec in self._with_inner():
             if spec.weights:
                 found[spec.target] = spec._own_files()
-            elif file := file_of(spec.target):
-                found[spec.target.rpartition(":")[0]] = files_beside(file)
+            elif spec.is_user_code and (file := file_of(spec.target)):
+                found[source_of(spec.target)] = files_beside(file)
         return found
 
     def fingerprint(self) -> str:
@@ -74,15 +82,14 @@ class Spec:
     def _build(self, seed: int, own_seed: int, parameters: dict[str, Any]) -> Agent:
         target = self.target
         if self.weights:
-            if target.lower().endswith(".py"):
-                raise InputError(f"name the bot's function or class too, as in {target}:choose")
             return self._call(load_network, self.weights, seed=seed, parameters=parameters)
         if self.version:
             agent = self._call(pkgutil.resolve_name(BUILT_IN[self.version]), seed=seed, parameters=parameters)
             agent.version = self.version
             return agent
         if self.is_user_code:
-            return user_bots.adopt(find(target), seed, own_seed, parameters, target)
+            bot = find_submission(target) if self.is_submission else find(target)
+            return user_bots.adopt(bot, seed, own_seed, parameters, target)
         if "/" in target or "\\" in target or "." in target:
             raise InputError(f"no such file or folder for an agent: {target}")
         raise InputError(f"unknown agent {brief(target)}; {suggestion(target, NEWEST)}")
@@ -112,10 +119,38 @@ def parse(name: str, versions: Mapping[str, str] = NEWEST) -> Spec:
     """`versions` says what a bare built-in name means."""
     label, target, parameters = _parts(name)
     version, weights = version_of(target, versions), user_path(target) if exists(target) else None
+    if not version and is_submission(target):
+        return Spec(
+            name, _label_of(Path(target)) if label == target else label, target, parameters, None, None, True
+        )
     # A folder that only happens to share a built-in's name holds no policy, and does not hide it.
-    if weights and (not version or (weights / POLICY_FILE).exists()):
+    if weights and (not version or is_run_folder(weights)):
         return Spec(name, label, target, parameters, None, weights)
     return Spec(name, label, target, parameters, version, None)
+
+
+def listed_by(name: str) -> list[str]:
+    """The entrants that a name stands for: itself, or the submissions in the folder that it names."""
+    if (
+        not (exists(name) and (folder := user_path(name)).is_dir())
+        or is_run_folder(folder)
+        or parse(name).version
+    ):
+        return [name]
+    found = submissions_in(folder)
+    if list(found) == ["bot"]:
+        return [name]
+    return [f"{_sayable(label)}={Path(name, entry.name)}" for label, entry in found.items()] or [name]
+
+
+def _label_of(path: Path) -> str:
+    return path.stem if path.suffix.lower() == ".py" else path.resolve().name
+
+
+def _sayable(label: str) -> str:
+    """What `_parts` will read back as a label."""
+    unpaired = "()" * (label.count("(") != label.count(")"))
+    return "".join(" " if letter in f"={unpaired}" else letter for letter in label)
 
 
 def _is_on_disk(text: str) -> bool:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
-from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pyspiel
 
 import agents
@@ -87,7 +87,7 @@ def publish(rows: list[dict[str, Any]], costs: list[list[str]]) -> None:
         for name, color in zip(last, plots.COLORS, strict=False):
             own = [row for row in rows if (row["game"], row["learner"]) == (label, name)]
             seeds = [[row["exploitability"] for row in own if row["seconds"] == mark] for mark in MARKS]
-            mean, low, high = (list(map(summary, seeds)) for summary in (fmean, min, max))
+            mean, low, high = np.mean(seeds, axis=1), np.min(seeds, axis=1), np.max(seeds, axis=1)
             axes.plot(MARKS, mean, color=color, marker=".", label=name)
             axes.fill_between(MARKS, low, high, color=color, alpha=0.2, linewidth=0)
             last[name].append(f"**{mean[-1]:.4f}**" + f" ({low[-1]:.4f} to {high[-1]:.4f})" * (name != CFR))

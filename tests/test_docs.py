@@ -19,6 +19,7 @@ LESS = {"training.tournament": ["--games", "8"], "training.advise": ["--worlds",
     f"training.{command}": [word for setting in LESS_TRAINING.split() for word in ("--set", setting)]
     for command in ("train", "sweep", "exploit")
 }
+LESS["training.review"] = ["--worlds", "2"]
 LESS["training.play"] = ["--port", "0", "--no-browser"]
 SET_UP = ("make ", "pip install ", "python -m venv ")
 """These make the environment that the tests themselves run in."""
@@ -53,6 +54,7 @@ def test_every_code_block_runs(page, tmp_path):
         r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
     ):
         if file := re.match(r"# file: (\S+)", block):
+            (tmp_path / file[1]).parent.mkdir(exist_ok=True)
             (tmp_path / file[1]).write_text(block, encoding="utf-8")
         elif example := re.match(r"# from: (\S+)\n", block):  # a slow test runs that file
             lines = {line.strip() for line in (ROOT / example[1]).read_text(encoding="utf-8").splitlines()}

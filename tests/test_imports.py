@@ -11,7 +11,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 COMMANDS = " ".join(
-    f"training.{name}" for name in ["train", "tournament", "sweep", "exploit", "advise", "play", "sb3"]
+    f"training.{name}"
+    for name in ["train", "tournament", "sweep", "exploit", "advise", "review", "play", "sb3"]
 )
 FLOORS = [
     "uno_env.core",

@@ -2,6 +2,7 @@
 
   python -m training.advise position.yaml
   python -m training.advise position.yaml --agent heuristic --set stacking=true
+  python -m training.advise league/records.jsonl --record 3 --move 12
 
 A position may be as a player at a real table knows it. `?` is a face that is not known, as in `?`,
 `?/pink 2` or `red 5/?`, and a number stands for that many unknown cards:
@@ -24,13 +25,14 @@ from training.console.progress import say
 from training.console.tables import print_table
 from training.evaluation.advice import RankedMove, rank_moves
 from uno_env.engine.partial_view import game_of_position, view_of_position
-from uno_env.inputs.checks import InputError, brief, whole_number
+from uno_env.inputs.checks import InputError, brief, checked, whole_number
 from uno_env.inputs.documents import Document, read_document
+from uno_env.replays.records import Record, records_file
 
 __all__ = ["advise"]
 
 WORLDS, MOST_WORLDS = 2000, 200_000
-Position = str | os.PathLike[str] | Mapping[str, Any]
+Position = str | os.PathLike[str] | Mapping[str, Any] | uno_env.View | uno_env.Env
 
 
 def advise(
@@ -43,6 +45,9 @@ def advise(
     **options: Any,
 ) -> list[RankedMove]:
     """The moves of the seat to move, the best first. `position` is data or a file, and may hold `?`.
+
+    It may also be an env, a view of one game, or a record with `move=`, the count of moves to go back to.
+    Among a file's records, `record=` is the place, from 0.
 
     Each move is tried in the same `worlds` deals of the unknown cards, and `agent` plays them out for all
     seats. It is `pretrained` where that has a network, and otherwise `heuristic`.
@@ -58,12 +63,54 @@ def _worlds(worlds: int) -> int:
 def _prepare(
     position: Position, agent: Any, game: str | uno_env.Game | None, seed: int, options: dict[str, Any]
 ) -> tuple[uno_env.View, agents.Agent]:
+    player = None if agent is None else load_player(agent, seed)
+    if (view := _view_in_play(position, options)) is None:
+        view = _view_of_document(position, player, game, options)
+    elif game is not None or options:
+        raise InputError(
+            f"a game that is under way brings its own rules: leave out {', '.join(options) or 'game'}"
+        )
+    player = player or agents.load(strongest_for(view.game), seed)
+    player.traits.check(view.game)
+    return view, player
+
+
+def _view_in_play(position: Any, options: dict[str, Any]) -> uno_env.View | None:
+    """None for a position. It takes `move` and `record` out of `options`."""
+    move, place = options.pop("move", None), options.pop("record", None)
+    if move is not None or place is not None or (isinstance(position, Mapping) and "moves" in position):
+        position = _replayed(position, move, place or 0)
+    if hasattr(env := getattr(position, "unwrapped", position), "view"):
+        position = env.view()
+    if not isinstance(position, uno_env.View):
+        return None
+    if len(position) != 1:
+        raise InputError(f"advice is for one game, not {len(position)}: take one with view.select([i])")
+    if not position.action_mask.any():
+        raise InputError("this seat has no move to make: the game is over, or it is another's turn")
+    return position
+
+
+def _replayed(record: Any, move: int | None, place: int) -> uno_env.Env:
+    if isinstance(record, str | os.PathLike):
+        records = list(uno_env.read_records(records_file(record)))
+        if not records:
+            raise InputError(f"{record} holds no record")
+        record = records[whole_number("record", place, 0, len(records) - 1)]
+    moves = len(checked(Record, record).moves)
+    if move is None:
+        raise InputError(f"say at which of the record's {moves} moves, from 0: give move")
+    return uno_env.replay(record, whole_number("move", move, 0, moves))
+
+
+def _view_of_document(
+    position: Any, player: agents.Agent | None, game: str | uno_env.Game | None, options: dict[str, Any]
+) -> uno_env.View:
     is_file = isinstance(position, str | os.PathLike)
-    document = read_document(position) if is_file else Document("position", position)  # type: ignore[arg-type]
+    document = read_document(position) if is_file else Document("position", position)
     data = document.data
     if not isinstance(data, Mapping):
         raise InputError(f"{document.source}: expected keys and values, not {brief(data)}")
-    player = None if agent is None else load_player(agent, seed)
     preset = uno_env.load_game(game or (player and player.traits.game) or game_of_position(data))
     if (
         isinstance(data.get("hands"), list)
@@ -78,10 +125,7 @@ def _prepare(
                 raise InputError(f"the number of hands {error.problem}", ("hands",)) from None
     game = uno_env.load_game(preset, **options)
     with document.blamed():
-        view = view_of_position(game, data)
-    player = player or agents.load(strongest_for(game), seed)
-    player.traits.check(game)
-    return view, player
+        return view_of_position(game, data)
 
 
 def _row(move: RankedMove, first: bool) -> list[str]:
@@ -91,7 +135,9 @@ def _row(move: RankedMove, first: bool) -> list[str]:
 
 def main() -> None:
     parser = commands.Parser("advise", __doc__)
-    parser.add_argument("position", help="a YAML or JSON file")
+    parser.add_argument("position", help="a YAML or JSON file, or with --move a file of records")
+    parser.add_count("--move", "how many of a record's moves have been made")
+    parser.add_count("--record", "its place in the file, from 0 (default: 0)")
     parser.add_argument(
         "--agent",
         help="who plays the games out (default: pretrained, or heuristic where that has no network)",
@@ -102,6 +148,7 @@ def main() -> None:
     parser.add_count("--seed", "of those deals", 0)
     arguments = parser.parse_args()
     worlds, options = _worlds(arguments.worlds), commands.game_options(arguments.set)
+    options |= {"move": arguments.move, "record": arguments.record}
     view, agent = _prepare(arguments.position, arguments.agent, arguments.game, arguments.seed, options)
     ranked = rank_moves(view, agent, worlds, arguments.seed, show=sys.stdout.isatty())
 

@@ -4,8 +4,11 @@
   python -m training.tournament --game classic --set players=4 --games 5000 --workers 2 heuristic random
   python -m training.tournament --game flip --sequential new.py:choose old.py:choose
   python -m training.tournament configs/tournament.yaml
+  python -m training.tournament --forfeit --out league class/
+  python -m training.tournament --resume league --add late.py --games 40000
 
 An agent is a built-in, a run folder or its policy.safetensors, path/bot.py:name or package.module:name.
+A file with a `choose` or one bot class needs no `:name`, and a folder of such files enters them all.
 `label=` before it renames it, and `(parameter=value)` after it sets its parameters.
 """
 
@@ -16,23 +19,26 @@ from typing import Any
 
 import agents as agent_library
 import uno_env
-from agents.importing import POLICY_FILE
 from agents.loading import load_player
+from agents.submissions import is_run_folder, is_submission
 from training.console import commands
 from training.console.progress import say
-from training.console.tables import print_table
 from training.settings.sources import shipped
-from training.tournaments import launch, report
-from training.tournaments.launch import REPORT_FILE, Standings
+from training.tournaments import launch
+from training.tournaments.launch import Standings
 from training.tournaments.settings import Sequential, Settings
+from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError
 from uno_env.replays.records import decisions
 
 __all__ = ["resume", "tournament"]
 
+NEW: dict[str, Any] = {"format": formats.TOURNAMENT.newest}
+Agents = Iterable[Any] | Mapping[str, Any]
+
 
 def tournament(
-    agents: Iterable[Any] | Mapping[str, Any],
+    agents: Agents,
     game: str | uno_env.Game = "classic",
     *,
     out: str | os.PathLike[str] | None = None,
@@ -42,10 +48,33 @@ def tournament(
     """Play a round robin. `agents` are names, functions or Agents, in a list or in a dict by label.
 
     `settings` are those of a tournament file (`games`, `seed`, `against`, `sequential`, `records`,
-    `forfeit`, `move_seconds`, `workers`, `address`) and the game's options. Returns `summary` and `folder`.
+    `forfeit`, `retries`, `fallback`, `concurrency`, `move_seconds`, `workers`, `address`) and the game's
+    options. Returns `summary` and `folder`.
     """
-    if isinstance(agents, str):
-        raise InputError(f"agents must be a list, such as [{agents!r}, 'random']")
+    names, objects = _named(agents)
+    options = {key: settings.pop(key) for key in list(settings) if key not in Settings.model_fields}
+    game = uno_env.load_game(game, **options)
+    if isinstance(settings.get("sequential"), bool):
+        settings["sequential"] = {} if settings["sequential"] else None
+    loaded, _ = launch.load_settings(
+        NEW | {"game": {"name": game.id, **game.options}, "agents": names, **settings}, {}
+    )
+    return launch.run(loaded, game.name, out, objects, progress)
+
+
+def resume(folder: str | os.PathLike[str], *, progress: bool = True, **settings: Any) -> Standings:
+    """Go on with a tournament, or extend it by the agents in `add` or to a total of `games`.
+
+    Of its other settings, those that say where bots run and what their faults cost may change.
+    """
+    added = _named(settings.pop("add", []))
+    return launch.resume(folder, settings, *added, progress)
+
+
+def _named(agents: Agents) -> tuple[list[str], dict[str, Any]]:
+    """Every agent's name, and by label those that are no names."""
+    if isinstance(agents, str | os.PathLike):
+        raise InputError(f"agents must be a list, such as [{os.fspath(agents)!r}, 'random']")
     names, objects = [], {}
     for label, agent in (
         agents.items() if isinstance(agents, Mapping) else ((None, agent) for agent in agents)
@@ -58,19 +87,7 @@ def tournament(
             label = label or getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
             names.append(label := label.replace("=", " "))
             objects[label] = agent
-    options = {key: settings.pop(key) for key in list(settings) if key not in Settings.model_fields}
-    game = uno_env.load_game(game, **options)
-    if isinstance(settings.get("sequential"), bool):
-        settings["sequential"] = {} if settings["sequential"] else None
-    loaded, _ = launch.load_settings(
-        {"game": {"name": game.id, **game.options}, "agents": names, **settings}, {}
-    )
-    return launch.run(loaded, game.name, out, objects, progress)
-
-
-def resume(folder: str | os.PathLike[str], *, progress: bool = True, **settings: Any) -> Standings:
-    """Go on with a tournament. `workers`, `address`, `forfeit` and `move_seconds` may change."""
-    return launch.resume(folder, settings, progress)
+    return names, objects
 
 
 def _replay_fault(path: str, name: str | None) -> None:
@@ -101,7 +118,7 @@ def _parser() -> commands.Parser:
         for model in (Settings, Sequential)
         for name, field in model.model_fields.items()
     }
-    for name in ("games", "seed", "workers"):
+    for name in ("games", "seed", "workers", "retries", "concurrency"):
         parser.add_count(f"--{name}", f"{helps[name]} Default: {Settings.model_fields[name].default}.")
     parser.add_argument("--against", metavar="A,B", help=helps["against"])
     for name in ("records", "forfeit", "sequential"):
@@ -110,9 +127,13 @@ def _parser() -> commands.Parser:
         text = f"{helps[name]} Default: {field.default}.".replace("%", "%%")
         parser.add_argument(f"--{name}", type=float, metavar="X", help=text)
     parser.add_argument("--move-seconds", type=float, metavar="S", help=helps["move_seconds"])
+    parser.add_argument("--fallback", metavar="AGENT", help=helps["fallback"])
     parser.add_argument("--address", help=helps["address"])
     parser.add_out("tournaments", "<game>")
     parser.add_argument("--resume", metavar="DIR", help="go on with the tournament in this folder")
+    parser.add_argument(
+        "--add", nargs="+", action="extend", default=[], metavar="AGENT", help="with --resume: late entries"
+    )
     parser.add_argument("--replay", metavar="FILE", help="play a saved fault again, with the one AGENT")
     return parser
 
@@ -120,9 +141,9 @@ def _parser() -> commands.Parser:
 def _settings(listed: list[str], overrides: dict[str, Any]) -> tuple[Settings, str]:
     """The first word may be a tournament file, or a shipped one's name unless an agent goes by that."""
     first = listed[0] if listed else ""
-    is_shipped = first in shipped() and not (Path(first) / POLICY_FILE).exists()
+    is_shipped = first in shipped() and not (is_run_folder(Path(first)) or is_submission(first))
     if not (is_shipped or Path(first).suffix.lower() in (".yaml", ".yml", ".json")):
-        settings, _ = launch.load_settings({"game": "classic", "agents": listed}, overrides)
+        settings, _ = launch.load_settings(NEW | {"game": "classic", "agents": listed}, overrides)
         return settings, settings.load_game().name
     settings, name = launch.load_settings(first, overrides)
     return launch.load_settings(settings, {"agents": [*settings.agents, *listed[1:]]})[0], name
@@ -147,16 +168,16 @@ def main() -> None:
 
     if arguments.resume:
         if listed or arguments.out or arguments.sequential:
-            parser.error("--resume takes no agents, no --out and no --sequential")
-        standings = launch.resume(arguments.resume, overrides, show=True)
+            parser.error("--resume takes no agents but after --add, no --out and no --sequential")
+        standings = launch.resume(arguments.resume, overrides, arguments.add, {}, show=True)
+    elif arguments.add:
+        parser.error("--add needs --resume DIR")
     else:
         settings, name = _settings(listed, overrides)
         if arguments.sequential and not settings.sequential:
             settings, _ = launch.load_settings(settings, {"sequential": {}})
         standings = launch.run(settings, name, arguments.out, {}, show=True)
-    print_table(*report.leaderboard(standings.summary), text_columns=(1,))
-    say("\n".join([*report.remarks(standings.summary), f"Report: {standings.folder / REPORT_FILE}"]))
-    return None
+    return standings.show()
 
 
 if __name__ == "__main__":

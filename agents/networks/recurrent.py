@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from agents.networks.agent import NetworkAgent
-from agents.user_bots import Owner, owners_of
+from agents.user_bots.functions import Owner, owners_of
 from uno_env import View
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import safetensors
 from pydantic import Field
 
-from agents.importing import POLICY_FILE
+from agents.files import POLICY_FILE
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Real, Whole, checked
 

@@ -14,8 +14,8 @@ import uno_env
 from tests.commands import run
 
 FILE = Path(__file__).with_name("interface.txt")
-MODULES = "uno_env agents agents.networks training training.train training.tournament training.sweep training.exploit training.advise training.sb3"
-COMMANDS = ("train", "tournament", "sweep", "exploit", "advise", "play")
+MODULES = "uno_env agents agents.networks training training.train training.tournament training.sweep training.exploit training.advise training.review training.sb3"
+COMMANDS = ("train", "tournament", "sweep", "exploit", "advise", "review", "play")
 ENVS = "game layout view render close reset step action_masks"
 MEMBERS = {
     "Env": "game layout state_layout reset step observe last state legal_moves position view picture render close",
@@ -27,7 +27,7 @@ MEMBERS = {
     "Layout": "size high scale split",
     "Field": "slice shape high scale color_axis meaning read",
     "Seating": "running reset step play waiting outcome",
-    "Table": "game options legal_moves history memory rng",
+    "Table": "game options legal_moves history memory rng game_id rules rejected prompt find_move note",
     "Picture": "svg rgb_array",
     "SeatEnv": f"{ENVS} legal_moves",
     "SeatVectorEnv": ENVS,
@@ -103,6 +103,7 @@ def _examples():
 def names():
     from agents.built_in import BUILT_IN
     from training.evaluation.advice import RankedMove
+    from training.evaluation.reviews import Decision, Kind, Review
     from training.exploit import Exact, Exploit
     from training.learning.config import Config
     from training.learning.learners import LEARNERS
@@ -115,7 +116,7 @@ def names():
         yield from (_described(f"{module.__name__}.{name}", getattr(module, name)) for name in module.__all__)
     for (kind, members), example in zip(MEMBERS.items(), _examples(), strict=True):
         yield from (_described(f"{kind}.{name}", getattr(example, name)) for name in members.split())
-    for kind in (RankedMove, Exploit, Exact, Result, Transitions):
+    for kind in (RankedMove, Decision, Kind, Review, Exploit, Exact, Result, Transitions):
         yield from (f"{kind.__name__}.{name}" for name in kind.__annotations__)
     for version, target in BUILT_IN.items():
         yield _described(f"agent {version}", pkgutil.resolve_name(target))

@@ -143,12 +143,21 @@ def test_the_action_space_in_a_saved_sb3_model_unpickles():
     assert pickle.loads((SAMPLES / "action_space.pickle").read_bytes()).n == 83
 
 
-def test_a_tournament_of_format_2_keeps_all_its_games(tmp_path, capsys):
-    folder = shutil.copytree(FORMAT_2 / "tournament", tmp_path / "tournament")
-    before = rows(folder / "games.csv")
-    timings = tournament.resume(folder, progress=False).summary["timings"]
-    assert rows(folder / "games.csv") == before and capsys.readouterr().out == ""
-    assert timings == json.loads((FORMAT_2 / "tournament_timings.json").read_text())
+def test_a_tournament_of_format_2_is_extended_and_keeps_all_its_games(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(FORMAT_2)
+    folder = shutil.copytree("tournament", tmp_path / "tournament")
+    before = json.loads((folder / "summary.json").read_text())
+    records = list(uno_env.read_records(folder / "records.jsonl"))
+    assert all(map(uno_env.replay, records)) and any("fallbacks" in record for record in records)
+    after = tournament.resume(folder, add=["uniform"], progress=False).summary
+    assert capsys.readouterr().out == "" and before["pairings"][0] in after["pairings"]
+    assert all(map(holds, rows(folder / "games.csv"), rows(FORMAT_2 / "tournament/games.csv")))
+    noted = [
+        next(one for one in its["agents"] if one["name"] == "noting")["notes"] for its in (before, after)
+    ]
+    records = uno_env.read_records(folder / "records.jsonl")
+    tokens = sum(note["tokens"] for record in records for note in record.get("notes", {}).values())
+    assert 0 < noted[0]["tokens"] < noted[1]["tokens"] == tokens
 
 
 def test_a_broken_off_tournament_goes_on_to_the_same_games(tmp_path):

@@ -87,7 +87,7 @@ def exploit(
     runs, fewer = {FROM_SCRATCH: first}, max(evaluation.final_games // 5, 1)
     if start := _starting_weights(name, game):
         own = {key: value for key, value in settings.items() if key.split(".")[0] in SHARED_SETTINGS}
-        own |= GENTLY | {"format": 2, "network.weights": str(start), "steps": max(steps // 2, 1)}
+        own |= GENTLY | {"format": 2, "network.weights": str(start), "steps": max(steps // 4, 1)}
         own |= {"evaluation.every": steps, "evaluation.final_games": fewer}
         runs[FINE_TUNED] = launch.start(config, first.folder / "fine_tuned", own, None, progress)
 
@@ -109,7 +109,9 @@ def exploit(
             key=lambda label: rates[label].win_rate,
         )
         attacks[SEARCH] = _search(attackers[base], name, game, steps, seed)
-        rates[SEARCH] = measured(attacks[SEARCH], fewer, evaluation.final_seed)
+        rates[SEARCH] = measured(
+            attacks[SEARCH], min(fewer, -(-attacks[SEARCH].games // 3)), evaluation.final_seed
+        )
         strongest = max(rates, key=lambda label: rates[label].low)
         fresh = max(evaluation.seed, evaluation.final_seed) + 1
         worst = measured(attacks[strongest], evaluation.final_games, fresh)

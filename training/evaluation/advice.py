@@ -45,11 +45,25 @@ def assessment(agent: agents.Agent, view: uno_env.View) -> tuple[Array, Array | 
     return probabilities, np.clip((value + loss) / (1 + loss), 0, 1)
 
 
+def judge_of(agent: agents.Agent) -> agents.Agent:
+    """Search within search would never end, so a searching agent leaves the play-outs to its base."""
+    return judge_of(agent.base) if isinstance(agent, Search) else agent
+
+
 def win_shares(
-    view: uno_env.View, actions: Array, agent: agents.Agent, worlds: int, seed: int, show: bool = False
+    view: uno_env.View,
+    actions: Array,
+    agent: agents.Agent,
+    worlds: int,
+    seed: int,
+    show: bool = False,
+    games: Array | None = None,
 ) -> Array:
-    """(actions, worlds): the seat's share of the win after each action, when `agent` plays on for all."""
-    games, results = np.zeros(len(actions), np.int64), []
+    """(actions, worlds): the seat's share of the win after each action, when `agent` plays on for all.
+
+    `games` are the actions' places in the view, if that shows several.
+    """
+    games, results = np.zeros(len(actions), np.int64) if games is None else games, []
     with Progress("Playing out", len(actions) * worlds, "games", show=show) as progress:
         for seating, seats in play_outs(
             view, games, actions, agent, worlds, seed, at_once=4 * GAMES_AT_ONCE, progress=progress.update
@@ -62,10 +76,7 @@ def win_shares(
 def rank_moves(
     view: uno_env.View, agent: agents.Agent, worlds: int, seed: int, show: bool
 ) -> list[RankedMove]:
-    """Search within search would never end, so a searching agent leaves the play-outs to its base."""
-    legal, player = view.legal_moves(), agent
-    while isinstance(player, Search):
-        player = player.base
+    legal, player = view.legal_moves(), judge_of(agent)
     actions = np.array(list(legal.values()))
     results = win_shares(view, actions, player, worlds, seed, show)
     # The agent is asked in several worlds, since backs that the position leaves open differ between them.

@@ -38,22 +38,22 @@ def shares(game: uno_env.Game, numbers: Array, winners: Array) -> Array:
 
 def seat_games(
     game: uno_env.Game,
-    agents: Sequence[uno_env.Agent],
+    agents: Sequence[uno_env.Agent | None],
     seed: int,
     numbers: Array,
-    pairing: int = 0,
+    playings: Sequence[int] | None = None,
     keep_moves: bool = False,
 ) -> uno_env.Seating:
     """Set up the games of these numbers, `agents[0]` against copies of `agents[1]`.
 
     Game `n` is deal `n // rotations`, with the first agent at seat `n % rotations`. Each pairing of a
-    tournament plays the same deals, under game ids of its own.
+    tournament plays the same deals, under `playings` of its own: one for each rotation.
     """
     deal, rotation = np.divmod(numbers, rotations(game))
     batch = uno_env.batch(game, games=len(numbers), seed=seed, autoreset=False, skip_forced=True)
     if keep_moves:
         batch.keep_moves()
     seating = uno_env.Seating(batch, agents)
-    playings = pairing * rotations(game) + rotation
-    seating.reset(np.where(own_seats(game, rotation), 0, 1), deals=deal, playings=playings)
+    plan = np.where(own_seats(game, rotation), 0, 1)
+    seating.reset(plan, deals=deal, playings=np.take(playings, rotation) if playings else rotation)
     return seating

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from agents.importing import RELOCATED, user_path
+from agents.files import RELOCATED, user_path
 from agents.specs import Spec
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from agents import specs
-from agents.importing import user_path
+from agents.files import user_path
 from agents.networks import NetworkAgent, weights
 from agents.networks.building import build_network
 from agents.networks.cards import inputs

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import agents
 import uno_env
-from agents.importing import POLICY_FILE
+from agents.files import POLICY_FILE
 from agents.networks import NetworkAgent
 from training.console.commands import resume_command
 from training.console.progress import Progress, per_second

@@ -9,7 +9,7 @@ from typing import Any
 import pydantic
 
 from agents.built_in import NEWEST
-from agents.importing import exists
+from agents.files import exists
 from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 from uno_env.inputs.documents import Document, read_document
 

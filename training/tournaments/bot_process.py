@@ -1,6 +1,6 @@
 """A user's bot in a process of its own. That keeps its modules and its crashes apart; it is no sandbox."""
 
-import random
+import math
 import time
 from array import array
 from collections.abc import Iterable, Iterator
@@ -12,16 +12,14 @@ import numpy as np
 import agents
 import uno_env
 from agents.specs import Spec
-from agents.user_bots import (
-    Decisions,
-    DescribedError,
-    FunctionBot,
-    ObjectBot,
-    Owner,
-    derived_seed,
-    describe_fault,
-)
+from agents.user_bots import derived_seed
+from agents.user_bots.event_loop import awaited
+from agents.user_bots.faults import DescribedError, describe_fault
+from agents.user_bots.functions import AsyncBot, Decisions, FunctionBot, Owner, Reply, too_late
+from agents.user_bots.objects import ObjectBot
 from training.jobs.child import Child, ChildLostError
+from training.tournaments.global_generators import seed_globals, with_own_generators
+from training.tournaments.settings import Settings
 from uno_env.core.structs import HISTORY, Array
 from uno_env.engine.events import EventLog
 from uno_env.inputs.checks import InputError
@@ -37,8 +35,9 @@ OlderEvents = dict[Owner, tuple[int, "array[int]"]]
 class BotProcess:
     """The parent's end. The process starts at once, and again after it has died."""
 
-    def __init__(self, spec: Spec, seed: int, game: uno_env.Game, move_seconds: float | None) -> None:
-        self._loading, self.move_seconds = (spec, seed, game), move_seconds
+    def __init__(self, spec: Spec, settings: Settings, game: uno_env.Game) -> None:
+        self.move_seconds = settings.move_seconds
+        self._loading = spec, settings.seed, game, settings.retries, settings.move_seconds
         self._child: Child | None = None
         self._answers: Iterator[Any] = iter(())
         self.timed_out = False
@@ -60,7 +59,9 @@ class BotProcess:
             cause = "it took too long" if lost.timed_out else f"its process ended with status {lost.status}"
             raise InputError(f"cannot load {self._loading[0].name}: {cause}") from None
         seed = self._loading[1]
-        return _Function(self, seed) if traits is None else ObjectBot(_Object(self, seed, traits), seed)
+        if isinstance(traits, dict):
+            return ObjectBot(_Object(self, seed, traits), seed)
+        return (_Async if traits is AsyncBot else _Function)(self, seed)
 
     def running(self) -> Child:
         if self._child is None:
@@ -91,8 +92,7 @@ class BotProcess:
                     yield answer
         except ChildLostError as lost:
             self._child, self.timed_out = None, lost.timed_out
-            late = f"took more than {self.move_seconds} s over a move"
-            fault = late if lost.timed_out else f"died with status {lost.status}", ""
+            fault = too_late(self.move_seconds) if lost.timed_out else f"died with status {lost.status}", ""
         if fault:
             raise DescribedError(*fault)
 
@@ -111,20 +111,27 @@ class _Function(FunctionBot):
         self._told: dict[Owner, int] = {}
         """How many of each game's events that child has been sent."""
         self._over: list[Owner] = []
-        self._ahead: dict[uno_env.View, Iterator[int]] = {}
+        self._ahead: dict[uno_env.View, Iterator[int | Reply]] = {}
 
     def begin_acting(self, view: uno_env.View) -> None:
         if self._process.move_seconds is None:  # or nobody would watch its clock while the other bot thinks
             self._ahead = {view: super().answers(view)}
 
-    def answers(self, view: uno_env.View) -> Iterator[int]:
+    def answers(self, view: uno_env.View) -> Iterator[int | Reply]:
         return self._ahead.pop(view, None) or super().answers(view)
 
-    def decide(self, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]) -> Iterator[int]:
+    def decide(
+        self, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]
+    ) -> Iterator[int | Reply]:
+        return self._send(_decide, game, decisions, logs)
+
+    def _send(
+        self, function: Any, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]
+    ) -> Iterator[Any]:
         if (child := self._process.running()) is not self._child:
             self._child, self._told = child, {}
         over, self._over = self._over, []
-        return self._process.ask_each(_decide, decisions, self._older_events(game, decisions, logs), over)
+        return self._process.ask_each(function, decisions, self._older_events(game, decisions, logs), over)
 
     def _older_events(
         self, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]
@@ -143,6 +150,37 @@ class _Function(FunctionBot):
         self._over += owners
         for owner in owners:
             self._told.pop(owner, None)
+
+
+class _Async(_Function, AsyncBot):
+    """If its process is lost, `act` asks for each started move again, and so finds the one at fault."""
+
+    begin_acting = None  # type: ignore[assignment]
+
+    def __init__(self, process: BotProcess, seed: int) -> None:
+        super().__init__(process, seed)
+        self._due: dict[Owner, tuple[Child | None, float]] = {}
+        """Who has each started move, and when its time is up."""
+
+    def start(self, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]) -> None:
+        with suppress(DescribedError):
+            list(self._send(_start, game, decisions, logs))
+        deadline = time.perf_counter() + (self._process.move_seconds or math.inf)
+        self._due |= dict.fromkeys(decisions.owners, (self._child, deadline))
+
+    def answered(self, seconds: float) -> list[Owner]:
+        done = []
+        with suppress(DescribedError):
+            done = self._process.ask(_answered, seconds)
+        child, now = self._process.running(), time.perf_counter()
+        owners = [
+            one for one, (its, due) in self._due.items() if one in done or its is not child or due < now
+        ]
+        self._due = {owner: due for owner, due in self._due.items() if owner not in owners}
+        return owners
+
+    def cancel(self) -> None:
+        """Its process is about to end."""
 
 
 class _Object:
@@ -164,12 +202,16 @@ _game: Any = None
 _logs: dict[Owner, EventLog] = {}
 
 
-def _load(spec: Spec, seed: int, game: uno_env.Game) -> dict[str, Any] | None:
+def _load(spec: Spec, seed: int, game: uno_env.Game, retries: int, move_seconds: float | None) -> Any:
+    """A function's kind, or a class's traits."""
     global _bot, _game
-    _seed_globals(derived_seed(seed))
+    seed_globals(derived_seed(seed))
     _bot, _game = spec.load(seed), game
+    if isinstance(_bot, AsyncBot):
+        _bot.function, _bot.move_seconds = with_own_generators(_bot.function), move_seconds
     if isinstance(_bot, FunctionBot):
-        return None
+        _bot.retries = retries
+        return type(_bot)
     traits = _bot.traits
     traits.check(game)
     return {
@@ -177,12 +219,6 @@ def _load(spec: Spec, seed: int, game: uno_env.Game) -> dict[str, Any] | None:
         "games_at_once": traits.games_at_once,
         "finishes": bool(traits.finish),
     }
-
-
-def _seed_globals(key: int) -> None:
-    """The process is the bot's alone, so even a bot that uses the global generators can repeat its games."""
-    random.seed(key)
-    np.random.seed(key % 2**32)  # noqa: NPY002
 
 
 def _guarded(function: Any, *arguments: Any) -> Iterator[tuple[tuple[str, str] | None, Any, float]]:
@@ -196,23 +232,35 @@ def _guarded(function: Any, *arguments: Any) -> Iterator[tuple[tuple[str, str] |
         yield describe_fault(error), None, time.perf_counter() - started
 
 
-def _decide(decisions: Decisions, older: OlderEvents, over: list[Owner]) -> Iterator[int]:
+def _logs_of(decisions: Decisions, older: OlderEvents, over: list[Owner]) -> Iterator[EventLog]:
     _bot.forget(over)
     for owner in over:
         _logs.pop(owner, None)
     for owner, stretch in older.items():
         _logs.setdefault(owner, EventLog(_game)).note_codes(*stretch)
-    actions = _bot.decide(
-        _game, decisions, (_logs.get(owner) or EventLog(_game) for owner in decisions.owners)
-    )
+    return (_logs.get(owner) or EventLog(_game) for owner in decisions.owners)
+
+
+def _decide(decisions: Decisions, older: OlderEvents, over: list[Owner]) -> Iterator[int | Reply]:
+    answers = _bot.decide(_game, decisions, _logs_of(decisions, older, over))
     for key in decisions.tables.keys:
-        _seed_globals(key + 1)
-        yield next(actions)
+        if not isinstance(_bot, AsyncBot):
+            seed_globals(key + 1)
+        yield next(answers)
+
+
+def _start(decisions: Decisions, older: OlderEvents, over: list[Owner]) -> list[None]:
+    _bot.start(_game, decisions, _logs_of(decisions, older, over))
+    return []
+
+
+def _answered(seconds: float) -> list[list[Owner]]:
+    return [_bot.answered(seconds)]
 
 
 def _act(view: uno_env.View, key: int) -> list[Array]:
-    _seed_globals(key)
-    actions = np.asarray(getattr(_bot, "inner", _bot).act(view))
+    seed_globals(key)
+    actions = np.asarray(awaited(getattr(_bot, "inner", _bot).act(view)))
     return [actions if actions.dtype.kind in "biuf" else actions.astype(str)]
 
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from training.evaluation.duplicate import rotations, shares
 from training.outputs.spreadsheets import csv_cell, csv_text
-from training.tournaments.player import Part
+from training.tournaments.parts import Part
 from training.tournaments.settings import Settings
 from uno_env.inputs.files import PARTIAL, append
+from uno_env.replays.records import RECORDS_FILE
 
-GAMES_FILE, RECORDS_FILE = "games.csv", "records.jsonl"
+GAMES_FILE = "games.csv"
 
 
 class GamesCsv:
@@ -26,7 +27,7 @@ class GamesCsv:
 
     def rewrite(self, parts: Iterable[Part]) -> None:
         seats = [f"{column}_{seat}" for column in ("won", "score") for seat in range(self.game.players)]
-        header = ",".join(["agent,opponent,deal,seat,share,moves,truncated,forfeit", *seats])
+        header = ",".join(["agent,opponent,deal,seat,share,moves,truncated,forfeit", *seats, "game_id"])
         for path, text in zip(self.paths, (f"{header}\n", ""), strict=False):
             append(Path(f"{path}{PARTIAL}"), text.encode())
         for part in parts:
@@ -46,6 +47,7 @@ class GamesCsv:
             np.array([*map(str, range(game.players)), ""], object)[rows["forfeit"]],
             *rows["winners"].T.view(np.int8),
             *rows["scores"].T,
+            rows["game_id"],
         ]
         line = labels.replace("%", "%%") + ",%s" * len(columns) + "\n"
         return "".join(map(line.__mod__, zip(*(column.tolist() for column in columns), strict=True)))

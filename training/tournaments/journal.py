@@ -1,4 +1,4 @@
-"""The finished games of a tournament under way, in SQLite, where no crash can cut one in half.
+"""The finished games of a tournament, in SQLite, where no crash can cut one in half.
 
 Each part has a checksum, since SQLite notices damage only to its own structures.
 """
@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from training.tournaments.player import Part
+from training.tournaments.parts import Part, Remarks, joined
 from uno_env.inputs import formats
 from uno_env.inputs.files import PARTIAL, ResourceError
 
-JOURNAL_FILE = "progress.sqlite"
+JOURNAL_FILE, FINISHED_JOURNAL_FILE = "progress.sqlite", "games.sqlite"
 SMALLEST_PART = 128
 """In bytes: the header of its array."""
 
@@ -32,7 +32,7 @@ class Journal:
             self._database.executescript(f"""
                 PRAGMA user_version = {formats.JOURNAL.newest};
                 CREATE TABLE IF NOT EXISTS parts
-                    (first, pairing, rows, records, timings, fingerprints, checksum);
+                    (first, pairing, rows, records, timings, fingerprints, remarks, checksum);
                 CREATE INDEX IF NOT EXISTS in_order ON parts (first, pairing);
             """)
 
@@ -46,11 +46,11 @@ class Journal:
     def add(self, first: int, part: Part, commit: bool = True) -> None:
         """`first` is the first game of the job that the part belongs to."""
         np.save(rows := io.BytesIO(), part.rows, allow_pickle=False)
-        texts = map(json.dumps, (part.records, part.timings, part.fingerprints))
+        texts = map(json.dumps, (part.records, part.timings, part.fingerprints, part.remarks))
         values = (first, part.pairing, rows.getvalue(), *texts)
         with self._explained():
             self._database.execute(
-                "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", (*values, _checksum(values))
+                "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*values, _checksum(values))
             )
             if commit:
                 self._database.commit()
@@ -59,13 +59,8 @@ class Journal:
         """One part for each job, with its games in order, whatever order they were played in."""
         with self._explained():
             stored = self._database.execute("SELECT * FROM parts ORDER BY first, pairing")
-            for (_, pairing), group in groupby(stored, key=lambda row: row[:2]):
-                parts = [_decoded(*row[1:]) for row in group]
-                rows = np.concatenate([part.rows for part in parts])
-                records = [line for part in parts for line in part.records]
-                order = rows["number"].argsort()
-                totals = np.sum([part.timings for part in parts], axis=0).tolist()
-                yield Part(pairing, rows[order], [records[i] for i in order] if records else [], totals)
+            for _, group in groupby(stored, key=lambda row: row[:2]):
+                yield joined([_decoded(*row[1:]) for row in group])
 
     def close(self) -> None:
         with self._explained(), closing(self._database):
@@ -116,11 +111,18 @@ def _checksum(values: tuple[Any, ...]) -> int:
 
 
 def _decoded(
-    pairing: int, rows: bytes, records: str, timings: str, fingerprints: str = "[]", _: int = 0
+    pairing: int,
+    rows: bytes,
+    records: str,
+    timings: str,
+    fingerprints: str = "[]",
+    remarks: str = "[]",
+    _: int = 0,
 ) -> Part:
     """Format 1 ends with the timings."""
     games = np.load(io.BytesIO(rows), allow_pickle=False)
-    return Part(pairing, games, json.loads(records), json.loads(timings), json.loads(fingerprints))
+    remarked = [Remarks(*one) for one in json.loads(remarks)]
+    return Part(pairing, games, json.loads(records), json.loads(timings), json.loads(fingerprints), remarked)
 
 
 def _is_plausible(first: int, part: Part) -> bool:

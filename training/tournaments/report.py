@@ -20,6 +20,16 @@ def _duration(seconds: float | None) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
+def _amount(number: float) -> str:
+    return (
+        f"{number:,}"
+        if isinstance(number, int)
+        else f"{number:,.6g}"
+        if abs(number) < 1e5
+        else f"{number:,.0f}"
+    )
+
+
 def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
     columns = ["#", "agent", "win rate", "95% interval", "Elo", "95% interval", "games", "forfeits"]
     rows = [
@@ -41,6 +51,18 @@ def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
 
 def remarks(summary: dict[str, Any]) -> list[str]:
     lines = [f"The even share is {summary['agents'][0]['even_share']:.1%}."]
+    if unfinished := summary.get("unfinished"):
+        lines[:0] = [
+            "UNFINISHED: this is the leaderboard so far, with {played:,} of {planned:,} games played. "
+            "It counts the deals that all of its pairings have finished.".format(**unfinished)
+        ]
+    lines += [f"{label} did not load: {why}" for label, why in summary.get("not_loaded", {}).items()]
+    lines += [
+        f"{agent['name']} gave an illegal move at {agent['illegal_rate']:.1%} of its decisions, and the "
+        f"fallback moved for it at {agent['fallback_rate']:.1%}."
+        for agent in summary["agents"]
+        if agent.get("illegal_rate") and (summary["settings"]["retries"] or summary["settings"]["fallback"])
+    ]
     if truncated := sum(pairing["truncated"] for pairing in summary["pairings"]):
         rule = "went to the higher score, and then to the fewest points in hand"
         lines.append(f"{truncated:,} games were truncated, and {rule}.")
@@ -67,13 +89,14 @@ def remarks(summary: dict[str, Any]) -> list[str]:
 def _matrix(summary: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
     cells = {(pairing["agent"], pairing["opponent"]): dict(pairing) for pairing in summary["pairings"]}
     for (agent, opponent), cell in list(cells.items()):
+        cell["noise"] = cell["low"] <= cell["even_share"] <= cell["high"]
+        cell |= {key: round(cell[key], 3) for key in ("win_rate", "low", "high")}  # so that mirrors add up
         mirrored = {"win_rate": 1 - cell["win_rate"], "low": 1 - cell["high"], "high": 1 - cell["low"]}
         cells.setdefault((opponent, agent), cell | mirrored)
     for cell in cells.values():
         edge, even = cell["win_rate"] - cell["even_share"], cell["even_share"]
         strength = min(abs(edge) / (1 - even if edge > 0 else even), 1) ** 0.6
         cell["shade"] = f"rgb({'0 114 178' if edge > 0 else '213 94 0'} / {0.65 * strength:.2f})"
-        cell["noise"] = cell["low"] <= even <= cell["high"]
     return cells
 
 
@@ -83,7 +106,7 @@ def render(summary: dict[str, Any], template: str = "report.html") -> str:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    pages.filters |= {"percent": _percent, "duration": _duration, "printable": printable}
+    pages.filters |= {"percent": _percent, "duration": _duration, "amount": _amount, "printable": printable}
     columns, rows = leaderboard(summary)
     return pages.get_template(template).render(
         summary=summary,

@@ -1,11 +1,14 @@
 """All that a tournament keeps of its games in memory: each one's share, and some sums."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
 from training.evaluation.duplicate import own_seats, shares
-from training.tournaments.player import Part
+from training.tournaments.parts import Part
 from training.tournaments.settings import Settings
 from uno_env.core.structs import HABITS, Array
 
@@ -14,36 +17,60 @@ WHOLE, UNPLAYED = 2520, -1
 
 
 class Scores:
-    def __init__(self, settings: Settings, deals: int | None = None) -> None:
+    """Of these of the settings' pairings, on their first `deals`."""
+
+    def __init__(self, settings: Settings, pairings: Iterable[int], deals: int | None = None) -> None:
         self.settings, self.deals = settings, deals or settings.deals
         self.game, self.rotations = settings.load_game(), settings.rotations
-        self._parts = np.full((len(settings.pairings), self.deals * self.rotations), UNPLAYED, np.int16)
+        self.places = {pairing: place for place, pairing in enumerate(pairings)}
+        self.pairings = [settings.pairings[pairing] for pairing in self.places]
+        self._parts = np.full((len(self.places), self.deals * self.rotations), UNPLAYED, np.int16)
         self.planned, self.played = self._parts.size, 0
-        self.truncated = np.zeros(len(settings.pairings), np.int64)
+        self.truncated = np.zeros(len(self.places), np.int64)
         self.totals: dict[str, Counter[str]] = defaultdict(Counter)
-        """For each agent: its games, their moves, its forfeits, its decisions and their seconds."""
+        """For each agent: its games, their moves, its forfeits, its decisions, and so on."""
+        self.notes: dict[str, dict[str, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+        """The sums of its notes, which are exact so that the games' order does not matter."""
         self.habits: dict[str, Array] = defaultdict(lambda: np.zeros((HABITS, 2), np.int64))
 
+    def covered(self, parts: Iterable[Part]) -> Iterator[Part]:
+        """What belongs here of these parts."""
+        for part in (part for part in parts if part.pairing in self.places):
+            if (kept := part.rows["number"] < self._parts.shape[1]).any():
+                yield part.only(kept)
+
     def add(self, part: Part) -> None:
-        game, rows = self.game, part.rows
+        game, rows, place = self.game, part.rows, self.places[part.pairing]
         won = shares(game, rows["number"], rows["winners"])
-        self._parts[part.pairing, rows["number"]] = np.rint(won * WHOLE)
+        self._parts[place, rows["number"]] = np.rint(won * WHOLE)
         self.played += len(rows)
-        self.truncated[part.pairing] += rows["truncated"].sum()
+        self.truncated[place] += rows["truncated"].sum()
         own = own_seats(game, rows["number"] % self.rotations)
         at_fault = np.arange(game.players) == rows["forfeit"][:, None]
-        entrants = zip(self.settings.pairings[part.pairing], (own, ~own), part.timings, strict=True)
+        entrants = zip(self.pairings[place], (own, ~own), part.timings, strict=True)
         for label, seats, (seconds, decisions) in entrants:
             self.habits[label] += rows["habits"][seats].sum(axis=0)
             counts = {
                 "games": len(rows),
                 "moves": int(rows["moves"].sum()),
                 "forfeits": int(at_fault[seats].sum()),
+                "decisions": int(rows["decisions"][seats].sum()),
             }
-            self.totals[label].update({**counts, "seconds": seconds, "decisions": decisions})
+            self.totals[label].update({**counts, "seconds": seconds, "timed": decisions})
+        for remarks in part.remarks:
+            self.totals[remarks.label].update(illegal=remarks.illegal, fallbacks=remarks.fallback)
+            for name, number in remarks.noted.items():
+                self.notes[remarks.label][name] += Fraction(number)
 
     def missing(self, pairing: int, first: int, end: int) -> Array:
-        return first + np.flatnonzero(self._parts[pairing, first:end] == UNPLAYED)
+        return first + np.flatnonzero(self._parts[self.places[pairing], first:end] == UNPLAYED)
+
+    def so_far(self) -> tuple[list[int], int]:
+        """The pairings that have finished a deal both ways round, and the deals that all of those have."""
+        missing = self._parts == UNPLAYED
+        games = np.where(missing.any(axis=1), missing.argmax(axis=1), missing.shape[1])
+        deals = games.reshape(-1, self.settings.ways).min(axis=1).repeat(self.settings.ways) // self.rotations
+        return list(compress(self.places, deals)), int(deals.min(initial=self.deals, where=deals > 0))
 
     def by_deal(self, first: int = 0, end: int | None = None) -> Array:
         """(pairings, deals): the lone agent's mean share over each deal's rotations."""

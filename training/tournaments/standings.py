@@ -1,7 +1,7 @@
 """From a tournament's scores to its `summary.json`."""
 
 import dataclasses
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,15 @@ from training.evaluation.ratings import MOST_BLOCKS, rate
 from training.evaluation.sequential import SequentialTest
 from training.evaluation.win_rates import WinRate
 from training.outputs.versions import versions
+from training.tournaments.player import JobPlayer
 from training.tournaments.scores import Scores
 from uno_env.inputs import formats
 
 
-def summarise(
-    scores: Scores, agent_versions: dict[str, str | None], test: SequentialTest | None
-) -> dict[str, Any]:
-    settings, game = scores.settings, scores.game
-    labels, pairings = list(settings.entrants), settings.pairings
+def summarise(scores: Scores, player: JobPlayer, test: SequentialTest | None) -> dict[str, Any]:
+    settings, game, pairings = scores.settings, scores.game, scores.pairings
+    present = set(chain(*pairings))
+    labels = [label for label in settings.entrants if label in present]
     # An agent's win rate is over the games in which it holds one seat or team. With two, both do.
     roles = np.array(
         [[(label == a) - (label == b and settings.ways == 1) for a, b in pairings] for label in labels]
@@ -52,7 +52,7 @@ def summarise(
         "agents": [
             {
                 "name": labels[i],
-                "version": agent_versions[labels[i]],
+                "version": player.agents[labels[i]].version,
                 **win_rate(by_agent[i], roles[i] != 0),
                 **{
                     key: round(float(value[i]), 1)
@@ -63,18 +63,21 @@ def summarise(
             for i in ranking
         ],
         "pairings": [
-            {"agent": a, "opponent": b, **win_rate(by_pairing[i], i)} for i, (a, b) in enumerate(pairings)
+            {"agent": a, "opponent": b, **win_rate(by_pairing[i], i)}
+            for i, (a, b) in sorted(enumerate(pairings), key=lambda one: sorted(numbered[one[0]]))
         ],
         "within_noise": [
             [labels[i], labels[j]] for i, j in combinations(ranking, 2) if not ratings.clearly_above[i, j]
         ],
+        "not_loaded": player.absent,
         "game": settings.game,
         "seed": settings.seed,
         "deals": scores.deals,
         "games": scores.played,
-        "settings": settings.model_dump(mode="json", exclude={"workers", "address"}),
+        "settings": settings.model_dump(mode="json", exclude={"workers", "address", "concurrency"}),
+        "fingerprints": {label: player.fingerprint(label) for label in labels if label not in player.objects},
         "timings": {
-            label: {"seconds_per_decision": _ratio(scores.totals[label], "seconds", "decisions")}
+            label: {"seconds_per_decision": _ratio(scores.totals[label], "seconds", "timed")}
             for label in labels
         },
         "versions": versions(),
@@ -94,8 +97,13 @@ def _ratio(counts: Any, part: Any, whole: Any) -> float | None:
 
 def _style(scores: Scores, label: str) -> dict[str, Any]:
     habits = zip(scores.game.habits, scores.habits[label], strict=True)
+    totals, notes = scores.totals[label], sorted(scores.notes[label].items())
     return {
-        "forfeits": scores.totals[label]["forfeits"],
-        "moves_per_game": _ratio(scores.totals[label], "moves", "games"),
+        "forfeits": totals["forfeits"],
+        "decisions": totals["decisions"],
+        "illegal_rate": _ratio(totals, "illegal", "decisions"),
+        "fallback_rate": _ratio(totals, "fallbacks", "decisions"),
+        "notes": {name: int(total) if total.denominator == 1 else float(total) for name, total in notes},
+        "moves_per_game": _ratio(totals, "moves", "games"),
         "habits": {name: _ratio(counts, 1, 0) for name, counts in habits},
     }

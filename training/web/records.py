@@ -1,22 +1,18 @@
 """Recorded games for the page, with all hands open."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import uno_env
-from training.tournaments.games_csv import RECORDS_FILE
 from training.web.frames import frames_data, log_of
 from uno_env.inputs.checks import InputError
-from uno_env.replays.records import decisions, parse_record
+from uno_env.replays.records import decisions, parse_record, records_file
 from uno_env.replays.slider import seat_names
 
 
 def load_records(path: str) -> list[str]:
     """A file's records as JSON text, which a browser passes on without rounding their seeds."""
-    file = Path(path).expanduser()
-    if file.is_dir() and not (file := file / RECORDS_FILE).exists():
-        raise InputError(f"{path} holds no {RECORDS_FILE}; a tournament writes it with --records")
+    file = records_file(path)
     records = [json.dumps(record) for record in uno_env.read_records(file)]
     if not records:
         raise InputError(f"{file} holds no record")

@@ -189,6 +189,10 @@ class Batch:
         rows = self._rows(rows)
         return self._states["move_count"][rows], self._states["habits"][rows, : self.players]
 
+    def decisions(self) -> Array:
+        """Not part of the interface: (games, players), each seat's moves that were not forced."""
+        return self._states["decisions"][:, : self.players].copy()
+
     def leaders(self, rows: Any) -> Array:
         """(rows, players) bool: who a win rate takes for the winners of these truncated games."""
         return kernel_calls.leaders(self.game, self._states, self._rows(rows))

@@ -10,7 +10,10 @@ import numpy as np
 
 from uno_env.core.structs import Array
 from uno_env.engine.events import Event, EventLog
+from uno_env.engine.notes import Note, extended
 from uno_env.games.base import Game
+from uno_env.games.free_text import is_denied, plain_text
+from uno_env.inputs.checks import whole_number
 
 
 class Table:
@@ -19,9 +22,18 @@ class Table:
     Each is put into names when it is first read, so a bot pays only for what it uses.
     """
 
-    def __init__(self, game: Game, known: Any, log: EventLog, legal_moves: list[str], key: int) -> None:
-        self._game, self._known, self._log, self._key = game, known, log, key
-        self.game = game.name
+    rejected: tuple[str, ...] = ()
+    """When a bot is asked again: why each of its answers to this decision was refused."""
+    noted: Note | None = None
+    """Not part of the interface: what `note` has been given."""
+
+    def __init__(
+        self, game: Game, known: Any, log: EventLog, legal_moves: list[str], key: int, game_id: int
+    ) -> None:
+        self._game, self._known, self._log = game, known, log
+        self.key = key
+        """Not part of the interface: this decision's random key."""
+        self.game, self.game_id = game.name, game_id
         self.legal_moves = legal_moves
         self.memory: dict[Any, Any] = {}
         """The bot's own dict. It lasts for this seat and game."""
@@ -52,18 +64,48 @@ class Table:
     @functools.cached_property
     def rng(self) -> random.Random:
         """A generator for this decision, which gives the same numbers whenever the game is played again."""
-        return random.Random(self._key)
+        return random.Random(self.key)
 
     def __getstate__(self) -> dict[str, Any]:
         """The log stays behind, since it may hold the hidden cards."""
         return vars(self) | {"history": self.history, "_log": None}
 
-    def __str__(self) -> str:
+    @property
+    def rules(self) -> str:
+        """These rules in plain words, with only the options in force."""
+        return "\n\n".join(self._game.rulebook())
+
+    def prompt(self, events: int = 20) -> str:
+        """The rules, the last `events`, the table and the legal moves. It does not grow with the game."""
+        request = "Answer with exactly one of the legal moves, and name no other."
+        return f"{self.rules}\n\n{self.situation(events)}\n{request}"
+
+    def situation(self, events: int) -> str:
+        """Not part of the interface: the part of a prompt that changes."""
+        recent = self.history[max(len(self.history) - whole_number("events", events, 0), 0) :]
+        story = ["Recent events:", *(f"  {event['text']}" for event in recent), ""] if recent else []
+        return "\n".join([*story, *self._question(whole_piles=False)])
+
+    def find_move(self, text: str | None) -> str | None:
+        """The one legal move that free text names, or None if it names none or several, or denies one."""
+        text = plain_text(text or "")
+        named = [one for one in self._game.mentions(self._known, text) if one.move in self.legal_moves]
+        is_clear = len({one.move for one in named}) == 1 and not any(is_denied(text, one) for one in named)
+        return named[0].move if is_clear else None
+
+    def note(self, /, **data: Any) -> None:
+        """Keep tokens, cost or reasoning beside this move in a tournament's record, and sum the numbers."""
+        self.noted = extended(self.noted or {}, data)
+
+    def _question(self, whole_piles: bool) -> list[str]:
         facts = {name: getattr(self, name) for name in self._game.fact_readers}
-        lines = [f"Game: {self._game!r}", "", "So far:"]
-        lines += [f"  {event['text']}" for event in self.history] or ["  nothing"]
-        lines += ["", self._game.describe(facts), "", f"Legal moves: {', '.join(self.legal_moves)}"]
-        return "\n".join(lines)
+        refusals = [f"Your answer was refused: {reason}." for reason in self.rejected]
+        moves = f"Legal moves: {', '.join(self.legal_moves)}"
+        return [self._game.describe(facts, whole_piles), "", *refusals, moves]
+
+    def __str__(self) -> str:
+        story = [f"  {event['text']}" for event in self.history] or ["  nothing"]
+        return "\n".join([f"Game: {self._game!r}", "", "So far:", *story, "", *self._question(True)])
 
     def __repr__(self) -> str:
         return f"Table({self._game!r}, seat={self.seat})"
@@ -75,6 +117,7 @@ class Tables(NamedTuple):
     known: bytes
     """Each seat's knowledge. As an array it would be slow to pickle."""
     keys: list[int]
+    game_ids: list[int]
     names: list[str]
     """The legal moves of all tables, one after the other."""
     actions: list[int]
@@ -82,19 +125,20 @@ class Tables(NamedTuple):
     """Where each table's moves begin, and where the last end."""
 
     @classmethod
-    def of(cls, game: Game, known: Array, action_mask: Array, keys: Array) -> "Tables":
+    def of(cls, game: Game, known: Array, action_mask: Array, keys: Array, game_ids: Array) -> "Tables":
         games, actions = np.divmod(np.flatnonzero(action_mask), game.action_count)
         names = game.namings[game.naming(known)[games], actions]
         starts = np.searchsorted(games, np.arange(len(known) + 1))
-        return cls(known.tobytes(), keys.tolist(), names.tolist(), actions.tolist(), starts.tolist())
+        return cls(known.tobytes(), *(part.tolist() for part in (keys, game_ids, names, actions, starts)))
 
     def knowledge(self, game: Game) -> Array:
         return np.frombuffer(self.known, game.knowledge_dtype)
 
     def each(self, game: Game, logs: Iterable[EventLog]) -> Iterator[Table]:
-        parts = zip(self.knowledge(game), logs, self.keys, pairwise(self.starts), strict=True)
+        parts = zip(self.knowledge(game), logs, self.keys, self.game_ids, pairwise(self.starts), strict=True)
         return (
-            Table(game, known, log, self.names[start:end], key) for known, log, key, (start, end) in parts
+            Table(game, known, log, self.names[start:end], key, game_id)
+            for known, log, key, game_id, (start, end) in parts
         )
 
     def legal_moves(self, i: int) -> dict[str, int]:

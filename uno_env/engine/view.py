@@ -1,7 +1,7 @@
 """What a seat may know."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,16 @@ class View:
         places = numbers_below("places", places, len(self))
         return View(self.game, self._shown.part(places), self._seats[places], self._resampled)
 
+    def joined(self, others: Iterable["View"]) -> "View":
+        """Not part of the interface: these views of one kind of game as one."""
+        views = [self, *others]
+        states = np.concatenate(
+            [view._shown.states.take(view._shown.rows) for view in views], dtype=self.game.dtype
+        )
+        logs = [log for view in views for log in view._shown.transcripts(range(len(view)))]
+        shown = Selection(states, np.arange(len(states)), None, logs if len(logs) == len(states) else ())
+        return View(self.game, shown, np.concatenate([view._seats for view in views]), self._resampled)
+
     def resample(self, count: int, seed: int = 0, *, skip_forced: bool = False) -> Any:
         """A batch of `count` games for each of the view's, dealt afresh to agree with all that the seat saw.
 
@@ -134,7 +144,7 @@ class View:
             kernel_calls.masks(self.game, states, rows, seats),
         )
         keys = kernel_calls.decision_keys(states, rows, seats, _key_of_seed(seed))
-        return Tables.of(self.game, known, masks, keys), self._logs(places)
+        return Tables.of(self.game, known, masks, keys, self.game_id[places]), self._logs(places)
 
     def transcript(self, i: int) -> tuple[Transcript, Any]:
         """Not part of the interface: the whole of game `i`, hidden cards included, and its present state."""

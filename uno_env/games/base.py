@@ -4,7 +4,7 @@ import functools
 import pkgutil
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -13,6 +13,7 @@ import numpy as np
 from uno_env.core.structs import Array
 from uno_env.games.deals import Deal
 from uno_env.games.deck_files import is_deck_file
+from uno_env.games.free_text import Mention
 from uno_env.games.layout import Layout
 from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
 from uno_env.pictures.scene import Scene
@@ -150,6 +151,10 @@ class Game(ABC):
         return {name: read(known) for name, read in self.fact_readers.items()}
 
     @abstractmethod
+    def kind_of_move(self, name: str) -> str:
+        """What a review sums its losses by."""
+
+    @abstractmethod
     def is_secret(self, asked: str, move: str) -> bool:
         """Whether the other seats are not told that this answer to this question was given."""
 
@@ -173,8 +178,16 @@ class Game(ABC):
         """The particulars of a row of the history, and a `text` that tells it."""
 
     @abstractmethod
-    def describe(self, facts: Mapping[str, Any]) -> str:
+    def describe(self, facts: Mapping[str, Any], whole_piles: bool = True) -> str:
         """A seat's facts as plain text."""
+
+    @abstractmethod
+    def rulebook(self) -> Iterator[str]:
+        """The rules in force, in paragraphs of plain words. The names of moves and cards are in backticks."""
+
+    @abstractmethod
+    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
+        """The moves that a `plain_text` names, to a seat with this knowledge."""
 
     @abstractmethod
     def render_text(self, state: Any) -> str:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Seed, Whole, brief, checked
 from uno_env.inputs.files import read_text
 
+RECORDS_FILE = "records.jsonl"
 _CONTENT = re.compile(r"[^\s\ufeff]")
 
 
@@ -33,6 +35,7 @@ class Record(Model):
     seed: Seed
     deal: Seed = 0
     playing: Seed = 0
+    game_id: Whole | None = None
     agents: list[str] | None = None
     """By seat."""
     moves: list[str]
@@ -40,6 +43,12 @@ class Record(Model):
     result: Result | None = None
     """Missing if the game was broken off."""
     fault: dict[str, Any] | None = None
+    notes: dict[str, dict[str, Any]] | None = None
+    """By a move's place in `moves`: what its bot noted."""
+    rejected: dict[str, list[str]] | None = None
+    """Likewise: why each of its bot's illegal answers was refused."""
+    fallbacks: list[Whole] | None = None
+    """The places of the moves that the fallback made."""
 
 
 def new_record(
@@ -61,6 +70,14 @@ def new_result(won: Any, scores: Any, truncated: Any) -> dict[str, Any]:
 def read_records(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """The records of a file. One that is malformed is refused with its line number."""
     return (data for _, data, _ in numbered_records(path))
+
+
+def records_file(path: str | os.PathLike[str]) -> Path:
+    """A tournament's folder stands for its records."""
+    file = Path(path).expanduser()
+    if file.is_dir() and not (file := file / RECORDS_FILE).exists():
+        raise InputError(f"{path} holds no {RECORDS_FILE}; a tournament writes it with --records")
+    return file
 
 
 def numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any], Record]]:

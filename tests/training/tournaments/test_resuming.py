@@ -96,7 +96,9 @@ def test_of_the_first_releases_games_the_truncated_are_played_again(tmp_path, ca
     truncated = sum(row["truncated"] == "1" for row in before)
     assert f"could not be checked for changes. Its {truncated} truncated" in capsys.readouterr().out
     assert 0 < truncated < len(before) and all(
-        row in games_in(folder) for row in before if row["truncated"] == "0"
+        any(row.items() <= now.items() for now in games_in(folder))
+        for row in before
+        if row["truncated"] == "0"
     )
     assert games_in(folder) == games_in(
         play(tmp_path / "clean", ["heuristic", "random"], max_moves=40).folder

@@ -1,7 +1,7 @@
 """The UNO family: `classic`, `casual` and `flip`, on one engine."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -9,8 +9,20 @@ import numpy as np
 
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
+from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
-from uno_env.games.uno import entry_points, facts, layout, moves, partial, position, scene, text
+from uno_env.games.uno import (
+    entry_points,
+    facts,
+    layout,
+    mentions,
+    moves,
+    partial,
+    position,
+    rulebook,
+    scene,
+    text,
+)
 from uno_env.games.uno.deals import Shuffle
 from uno_env.games.uno.knowledge import UnoKnowledge
 from uno_env.games.uno.options import CasualOptions, FlipOptions, Options, rules_struct
@@ -62,6 +74,14 @@ class Classic(Game):
     def naming(self, states: Any) -> Any:
         return moves.naming(self.players, states)
 
+    def kind_of_move(self, name: str) -> str:
+        verb, *card = name.split()
+        if verb != "play":
+            return verb
+        return (
+            f"play {card[0] if card[0].startswith('wild') else 'a number' if card[1].isdigit() else card[1]}"
+        )
+
     def is_secret(self, asked: str, move: str) -> bool:
         return move == "pass" and asked in ("drawn", "jump_in")
 
@@ -81,8 +101,14 @@ class Classic(Game):
     def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
         return moves.name_event(self.deck, seat, kind, value, detail)
 
-    def describe(self, facts: Mapping[str, Any]) -> str:
-        return text.describe(facts)
+    def describe(self, facts: Mapping[str, Any], whole_piles: bool = True) -> str:
+        return text.describe(facts, whole_piles)
+
+    def rulebook(self) -> Iterator[str]:
+        return rulebook.paragraphs(self.deck, self.checked_options)
+
+    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
+        return mentions.mentions(self.deck.sides[known["side"]], text)
 
     def render_text(self, state: Any) -> str:
         return text.render_text(self.write_position(state))

@@ -26,7 +26,7 @@ def color_spellings(colors: tuple[str, ...]) -> dict[str, int]:
     return short | {color: place for place, color in enumerate(colors)}
 
 
-def _ranks(rank: str) -> set[str]:
+def rank_spellings(rank: str) -> set[str]:
     found = {squashed(rank), *_OTHER_NAMES.get(rank, ())}
     if rank.isdecimal():
         found.add(NUMBERS[int(rank)])
@@ -44,10 +44,13 @@ def face_spellings(colors: tuple[str, ...], names: tuple[str, ...]) -> dict[str,
         color, _, rank = name.rpartition(" ")
         if color:
             written = [text for text, place in short.items() if colors[place] == color]
-            texts = [*map("".join, product(written, _ranks(rank))), *(one + color for one in _ranks(rank))]
+            texts = [
+                *map("".join, product(written, rank_spellings(rank))),
+                *(one + color for one in rank_spellings(rank)),
+            ]
         else:
             # RLCard gives every wild a colour, which says nothing about the card.
-            ranks = _ranks(rank.removeprefix("wild_")) if rank != "wild" else {""}
+            ranks = rank_spellings(rank.removeprefix("wild_")) if rank != "wild" else {""}
             texts = list(map("".join, product(("", *short), ("wild", "w"), ranks)))
             texts += [one for one in ranks if one.endswith(("4", "four"))]
         found |= dict.fromkeys(texts, face)

@@ -42,15 +42,21 @@ def _standing(top: str, known: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def describe(facts: Mapping[str, Any]) -> str:
+def _pile(facts: Mapping[str, Any], name: str, shown: int | None) -> str:
+    faces, backs = facts[f"{name}_pile"], facts.get(f"{name}_backs")
+    size = "" if shown is None else f" ({len(faces)} cards)"
+    more = ", ..." * (len(faces[:shown]) < len(faces))
+    return f"{name.title()} pile{size}, top first: {_cards(faces[:shown], backs and backs[:shown])}{more}"
+
+
+def describe(facts: Mapping[str, Any], whole_piles: bool) -> str:
     partner = "" if facts["partner"] is None else f", and your partner is seat {facts['partner']}"
     lines = [f"You are seat {facts['seat']} of {facts['players']}{partner}.", *_standing(facts["top"], facts)]
     for seat, hand in enumerate(facts["hands"]):
         owner = "Your hand" if seat == facts["seat"] else f"Seat {seat}"
         cards = _cards(hand, facts["backs"][seat] if "backs" in facts else None)
         lines.append(f"{owner} ({len(hand)} cards, score {facts['scores'][seat]}): {cards}")
-    lines.append(f"Discard pile, top first: {_cards(facts['discard_pile'], facts.get('discard_backs'))}")
-    lines.append(f"Draw pile, top first: {_cards(facts['draw_pile'], facts.get('draw_backs'))}")
+    lines += [_pile(facts, name, None if whole_piles else 1) for name in ("discard", "draw")]
     if facts["drawn"]:
         lines.append(f"You drew {facts['drawn']}.")
     if facts["asked"]:

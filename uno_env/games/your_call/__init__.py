@@ -1,14 +1,26 @@
 """Your Call."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any, ClassVar
 
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
+from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
-from uno_env.games.your_call import entry_points, facts, layout, moves, partial, position, scene, text
+from uno_env.games.your_call import (
+    entry_points,
+    facts,
+    layout,
+    mentions,
+    moves,
+    partial,
+    position,
+    rulebook,
+    scene,
+    text,
+)
 from uno_env.games.your_call.cards import MAX_CARDS, NO_CARD
 from uno_env.games.your_call.knowledge import YourCallKnowledge
 from uno_env.games.your_call.options import Options, rules_struct
@@ -41,6 +53,9 @@ class YourCall(Game):
         mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
         write_starts(self.state_layout, self.rules["at"])
 
+    def kind_of_move(self, name: str) -> str:
+        return name if name.startswith("call ") else name.split()[0]
+
     def is_secret(self, asked: str, move: str) -> bool:
         return asked == "pick"
 
@@ -60,8 +75,14 @@ class YourCall(Game):
     def name_event(self, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
         return moves.name_event(self.checked_options.cards, seat, kind, value, detail)
 
-    def describe(self, facts: Mapping[str, Any]) -> str:
+    def describe(self, facts: Mapping[str, Any], whole_piles: bool = True) -> str:
         return text.describe(self.checked_options, facts)
+
+    def rulebook(self) -> Iterator[str]:
+        return rulebook.paragraphs(self.checked_options)
+
+    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
+        return mentions.mentions(text)
 
     def render_text(self, state: Any) -> str:
         return text.render_text(self.checked_options, self.write_position(state))

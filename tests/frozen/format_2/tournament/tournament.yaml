@@ -1,4 +1,4 @@
-format: 1
+format: 2
 game:
   name: casual-v0
   players: 2
@@ -6,25 +6,34 @@ game:
   target_score: 0
   teams: false
   first_card: number
+  first_reverse: right
+  deck: printed
+  reshuffle: true
+  hide_backs: false
   must_play: true
   draw_until_playable: false
   wild_draw: free
   uno_call: auto
   stacking: false
+  mixed_stacking: false
+  wild_finish: true
   seven_zero: false
   jump_in: false
   reward: win
-  max_moves: 40
+  max_moves: 10000
   on_illegal: raise
 agents:
+- noting.py
 - heuristic
-- random
 against: []
-games: 40
+games: 6
 seed: 0
 sequential: null
-records: false
+records: true
 forfeit: false
+retries: 0
+fallback: random
+concurrency: 1
 move_seconds: null
 workers: 1
 address: null
@@ -33,5 +42,5 @@ agent_versions:
   random: random-v0
   heuristic: heuristic-v0
   pretrained: pretrained-v0
-  search: search-v0
+  search: search-v1
   rlcard: rlcard-v0

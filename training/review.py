@@ -1,0 +1,118 @@
+"""List an agent's costliest decisions in recorded games, with the better moves.
+
+  python -m training.review league --agent alice
+  python -m training.review game.jsonl --judge heuristic --shown 3
+
+The records are a file of them, or the folder of a tournament that was played with --records.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from textwrap import indent
+from typing import Any
+
+import numpy as np
+
+import uno_env
+from agents.loading import load_player
+from agents.pretrained import strongest_for
+from training.console import commands
+from training.console.progress import say
+from training.console.tables import print_table
+from training.evaluation.advice import judge_of
+from training.evaluation.mistakes import Judge
+from training.evaluation.reviews import Choice, Review, choices_in, review_of
+from uno_env.inputs.checks import InputError, brief, checked, suggestion, whole_number, within
+from uno_env.replays.records import Record, records_file
+
+__all__ = ["review"]
+
+DECISIONS, SHOWN, WORLDS = 500, 10, 32
+Records = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Mapping[str, Any]]
+
+
+def review(
+    records: Records,
+    agent: str | None = None,
+    *,
+    judge: Any = None,
+    decisions: int = DECISIONS,
+    shown: int = SHOWN,
+    worlds: int = WORLDS,
+    seed: int = 0,
+    progress: bool = False,
+) -> Review:
+    """The `shown` costliest decisions of the agent with this label, or of all seats. It also has `by_kind`.
+
+    It looks at whole games, drawn at random, until they hold this many `decisions`. Each legal move is played
+    out by `judge`, which is `pretrained` where that has a network, and otherwise `heuristic`.
+    """
+    decisions, shown = whole_number("decisions", decisions, 1), whole_number("shown", shown, 1, 1000)
+    worlds, seed = whole_number("worlds", worlds, 2, 1024), whole_number("seed", seed, 0, 2**60)
+    choices = _sample(_read(records), agent, decisions, seed)
+    game = choices[0].view.game
+    player = judge_of(load_player(strongest_for(game) if judge is None else judge, seed))
+    player.traits.check(game)
+    return review_of(choices, Judge(player, progress), shown, worlds, seed)
+
+
+def _read(records: Records) -> list[Mapping[str, Any]]:
+    if isinstance(records, str | os.PathLike):
+        return list(uno_env.read_records(records_file(records)))
+    listed = [records] if isinstance(records, Mapping) else list(records)
+    for place, record in enumerate(listed):
+        with within(f"record {place}"):
+            checked(Record, record)
+    return listed
+
+
+def _sample(records: list[Mapping[str, Any]], label: str | None, decisions: int, seed: int) -> list[Choice]:
+    known = list(dict.fromkeys(name for record in records for name in record.get("agents") or []))
+    if records and label is not None and label not in known:
+        hint = suggestion(label, known) if known else "they name no agents, so leave it out"
+        raise InputError(f"no agent of these records is called {brief(label)}; {hint}")
+    choices: list[Choice] = []
+    for place in np.random.default_rng(seed).permutation(len(records)).tolist():
+        if len(choices) < decisions and (label is None or label in (records[place].get("agents") or [])):
+            with within(f"record {place}"):
+                choices += choices_in(place, records[place], label)
+    if not choices:
+        raise InputError("these records hold no decision to review")
+    if len(games := {uno_env.load_game(one.view.game, on_illegal="raise") for one in choices}) > 1:
+        raise InputError(f"review one game at a time, not {' and '.join(sorted(map(repr, games)))}")
+    return choices
+
+
+def _points(loss: float, error: float) -> str:
+    return f"{100 * loss:.1f} ± {100 * error:.1f}"
+
+
+def main() -> None:
+    parser = commands.Parser("review", __doc__)
+    parser.add_argument("records", help="a file of records, or a tournament's folder")
+    parser.add_argument("--agent", metavar="LABEL", help="whose decisions (default: those of every seat)")
+    parser.add_argument(
+        "--judge",
+        metavar="AGENT",
+        help="who plays the games out (default: pretrained, or heuristic where that has no network)",
+    )
+    parser.add_count("--decisions", "look at whole games until they hold this many", DECISIONS)
+    parser.add_count("--shown", "how many to list", SHOWN)
+    parser.add_count("--worlds", "deals of the unseen cards for a first look at each move", WORLDS)
+    parser.add_count("--seed", "of the games and those deals", 0)
+    found = review(**vars(parser.parse_args()), progress=True)
+
+    for rank, one in enumerate(found, 1):
+        noise = ", which is within noise" * (one.loss <= 2 * one.error)
+        say(f"\n{rank}. Record {one.record}, move {one.move_number}: `{one.move}` instead of `{one.better}`")
+        say(f"   cost {_points(one.loss, one.error)} points of the chance of winning{noise}.\n")
+        say(indent(one.table, "   "))
+    rows = [
+        [name, f"{kind.decisions:,}", _points(kind.loss, kind.error)] for name, kind in found.by_kind.items()
+    ]
+    print_table(["move made", "decisions", "points lost a game"], rows, text_columns=(0,))
+    say(f"These sums are from {found.games:,} games. ± is a standard error.")
+
+
+if __name__ == "__main__":
+    commands.run(main)
