@@ -138,7 +138,7 @@ def names():
 
 def helps(command):
     """Each flag, and what `--help` says of it."""
-    found = re.findall(r"(?m)^  (--[a-z-]+)(?: \S+)?((?:  .*)?(?:\n {6,}.*)*)", run(command, "--help").stdout)
+    found = re.findall(r"(?m)^  (--[a-z-]+)(?: \S+)*((?:  .*)?(?:\n {6,}.*)*)", run(command, "--help").stdout)
     return {flag: text.strip() for flag, text in found}
 
 

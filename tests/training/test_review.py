@@ -51,9 +51,9 @@ def test_moves_that_are_equally_good_cost_nothing(tmp_path):
     folder = tournament(
         ["uniform", "random"], game, games=60, records=True, out=tmp_path, progress=False
     ).folder
-    found = review(folder, judge="uniform", decisions=400, worlds=8)
+    found = review(folder, judge="uniform", decisions=400, worlds=32)
     assert abs(np.mean([one.loss for one in found])) < 0.03
-    assert all(abs(kind.loss) < 4 * kind.error for kind in found.by_kind.values())
+    assert all(abs(kind.loss) <= 4 * kind.error for kind in found.by_kind.values())
 
 
 def test_the_command_lists_decisions_and_sums(league):

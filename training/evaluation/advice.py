@@ -10,7 +10,7 @@ from agents.play_outs import play_outs
 from agents.search import Search
 from training.console.progress import Progress
 from training.evaluation.duplicate import GAMES_AT_ONCE, decided_outcome, rotations, shares
-from training.evaluation.intervals import Tally
+from training.evaluation.intervals import Tally, standard_error
 from uno_env.core.structs import Array
 
 ASSESSED_WORLDS = 64
@@ -88,7 +88,7 @@ def rank_moves(
     for place in order:
         tally, gaps = Tally(), results[order[0]] - results[place]
         tally.add(results[place])
-        errors = [float(values.std(ddof=1)) / worlds**0.5 for values in (results[place], gaps)]
+        errors = standard_error(results[place]), standard_error(gaps)
         numbers = tally.mean, errors[0], *tally.interval(), gaps.mean(), errors[1], probabilities[place]
         ranked.append(RankedMove(list(legal)[place], *map(float, numbers)))
     return ranked

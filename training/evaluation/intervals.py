@@ -42,3 +42,7 @@ class Tally:
             return extreme
         weight = mean * (1 - mean) / variance - 1
         return float(betaincinv(mean * weight, (1 - mean) * weight, quantile))
+
+
+def standard_error(samples: Array) -> float:
+    return float(samples.std(ddof=1)) / len(samples) ** 0.5 if len(samples) > 1 else 0

@@ -15,9 +15,12 @@ class Losses(NamedTuple):
 
     better: Array
     """The action that looked best."""
-    loss: Array
-    """By how much its chance of winning lies above that of the action taken."""
-    error: Array
+    gains: Array
+    """(games, worlds): what that won over the action taken."""
+
+    @property
+    def loss(self) -> Array:
+        return self.gains.mean(axis=1)
 
 
 class Judge(NamedTuple):
@@ -37,13 +40,9 @@ class Judge(NamedTuple):
             return order[np.searchsorted(games, np.arange(len(view)))]
 
         crossed = np.concatenate([halves[0][best(halves[1])], halves[1][best(halves[0])]], axis=1)
-        return _summed(actions[best(gains)], crossed)
+        return Losses(actions[best(gains)], crossed)
 
     def compare(self, view: uno_env.View, taken: Array, better: Array, worlds: int, seed: int) -> Losses:
         actions, games = np.column_stack([better, taken]).ravel(), np.arange(len(view)).repeat(2)
         shares = win_shares(view, actions, self.agent, worlds, seed, self.show, games)
-        return _summed(better, shares[::2] - shares[1::2])
-
-
-def _summed(better: Array, gains: Array) -> Losses:
-    return Losses(better, gains.mean(axis=1), gains.std(axis=1, ddof=1) / gains.shape[1] ** 0.5)
+        return Losses(better, shares[::2] - shares[1::2])

@@ -1,5 +1,6 @@
 """An agent's costliest decisions in a file of records, and its losses by kind of move."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import uno_env
+from training.evaluation.intervals import standard_error
 from training.evaluation.mistakes import Judge, Losses
 from uno_env.core.structs import Array
 from uno_env.engine.transcript import ILLEGAL
@@ -82,7 +84,7 @@ def review_of(choices: list[Choice], judge: Judge, shown: int, worlds: int, seed
         places, better = places[kept], closer.better[kept]
     if len(places):
         fresh = judge.compare(view.select(places), taken[places], better, LAST_LOOK * worlds, 3 * seed + 2)
-        found = map(_decision, (choices[place] for place in places), *(part.tolist() for part in fresh))
+        found = map(_decision, (choices[place] for place in places), better.tolist(), fresh.gains)
         review += sorted(found, key=lambda decision: -decision.loss)
     return review
 
@@ -96,20 +98,21 @@ def _name(view: uno_env.View, action: int) -> str:
     return next(name for name, its in view.legal_moves().items() if its == action)
 
 
-def _decision(choice: Choice, better: int, loss: float, error: float) -> Decision:
-    view = choice.view
+def _decision(choice: Choice, better: int, gains: Array) -> Decision:
+    view, loss, error = choice.view, float(gains.mean()), standard_error(gains)
     names, table = (_name(view, choice.action), _name(view, better)), view.table().situation(RECENT_EVENTS)
     return Decision(choice.record, choice.move_number, int(view.seat[0]), table, *names, loss, error)
 
 
 def _by_kind(choices: list[Choice], losses: Losses) -> dict[str, Kind]:
-    """The error is taken over games, as their decisions hang together. One game has only its worlds'."""
+    """The error covers the choice of games, and that of worlds, which equal situations share."""
     _, games = np.unique([choice.record for choice in choices], return_inverse=True)
     places, kinds = defaultdict(list), {}
     for place, choice in enumerate(choices):
         places[choice.view.game.kind_of_move(_name(choice.view, choice.action))].append(place)
     for kind, own in places.items():
         sums = np.bincount(games[own], losses.loss[own], games.max() + 1)
-        error = sums.std(ddof=1) / len(sums) ** 0.5 if len(sums) > 1 else np.linalg.norm(losses.error[own])
-        kinds[kind] = Kind(len(own), float(sums.mean()), float(error))
+        by_world = losses.gains[own].sum(axis=0) / len(sums)
+        error = math.hypot(standard_error(sums), standard_error(by_world))
+        kinds[kind] = Kind(len(own), float(sums.mean()), error)
     return dict(sorted(kinds.items(), key=lambda one: -one[1].loss))

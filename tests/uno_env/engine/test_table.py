@@ -45,7 +45,7 @@ def test_a_bot_may_change_its_table_without_touching_another():
 @pytest.mark.parametrize("name", ["flip", "your_call"])
 def test_what_goes_to_a_bots_process_holds_nothing_hidden(name):
     worlds = under_way(name, 13).view([0]).resample(6).view()
-    assert len({pickle.dumps(worlds.tables(0, [i])[0]._replace(keys=[])) for i in range(6)}) == 1
+    assert len({pickle.dumps(worlds.tables(0, [i])[0]._replace(keys=[], game_ids=[])) for i in range(6)}) == 1
 
 
 def test_a_copy_of_a_table_keeps_its_facts_but_not_the_game():

@@ -202,3 +202,21 @@ def test_ages_stop_at_255(name):
     step = batch.reset(positions=position)
     step = batch.step([batch.legal_moves(0)["draw"]])
     assert sorted(batch.layout["drew_ago"].read(step.observation).ravel()) == [1] + [255] * 7
+
+
+def test_a_deal_does_not_depend_on_the_side_that_the_last_game_ended_on():
+    deck = [
+        "red 1/pink flip",
+        "red flip/pink 1",
+        "red flip/pink 2",
+        "red skip/pink 3",
+        "red skip/pink 4",
+        "wild/pink 5",
+    ]
+    game = uno_env.load_game("flip", deck=deck, hand_size=2, first_card="number", reshuffle=False)
+    used, fresh = (uno_env.batch(game, games=200, autoreset=False) for _ in range(2))
+    used.reset()
+    while used.running.any():
+        used.step(used.random_actions())
+    assert {used.position(row)["side"] for row in range(200)} == {"light", "dark"}
+    assert np.array_equal(*(batch.reset(deals=np.arange(200)).observation for batch in (used, fresh)))

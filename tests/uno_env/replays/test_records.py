@@ -62,7 +62,7 @@ def test_records_load_as_arrays(tmp_path):
         (lambda record: json.dumps(record)[:50], "not JSON"),
         (lambda record: "[]", "expected keys"),
         (lambda record: json.dumps(record | {"seed": "x"}), "seed"),
-        (lambda record: json.dumps(record | {"format": 2}), "format"),
+        (lambda record: json.dumps(record | {"format": 99}), "format"),
         (
             lambda record: json.dumps(record | {"moves": ["play red 0"]}),
             "move 0, 'play red 0', cannot be made",

@@ -92,7 +92,7 @@ def begin_play(game: UnoState, rules: UnoRules) -> None:
 @kernel
 def number_is_left(game: UnoState, rules: UnoRules) -> bool:
     for place in range(game.draw_size):  # noqa: SIM110
-        if RANK_OF[face_of(game, rules, game.draw_pile[place])] < SKIP:
+        if RANK_OF[rules.face[LIGHT, game.draw_pile[place]]] < SKIP:
             return True
     return False
 
