@@ -16,6 +16,7 @@ from training.tournaments.bot_process import BotProcess
 from training.tournaments.settings import Settings
 from uno_env.core.structs import Array
 from uno_env.engine.notes import Note
+from uno_env.inputs.checks import InputError
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,10 @@ class Entrant:
         if self.fallback is None:
             return self._blame(view, i, problem)
         self._remark(view, i).fallback = True
-        return int(self.fallback.act(view.select([i]))[0])
+        try:
+            return int(self.fallback.act(view.select([i]))[0])
+        except agents.BotError as error:  # which is no fault of this entrant's
+            raise InputError(f"the fallback {error}\n{error.details}".rstrip()) from error
 
     def _remark(self, view: uno_env.View, i: int) -> Remark:
         state = view.transcript(i)[1]

@@ -149,6 +149,12 @@ def test_retries_alone_end_in_a_fault_and_an_exception_gets_none(tmp_path):
         play(tmp_path / "b", {"broken": lambda table: 1 / 0, "random": "random"}, fallback="random")
 
 
+def test_a_fallbacks_own_fault_is_not_the_bots(tmp_path):
+    (tmp_path / "bad.py").write_text("choose = lambda table: 1 / 0")
+    with pytest.raises(InputError, match="the fallback bot bad raised ZeroDivisionError"):
+        play(tmp_path / "out", [lambda table: None, "random"], fallback=f"{tmp_path}/bad.py", forfeit=True)
+
+
 def test_a_class_is_asked_again_too(tmp_path):
     class Wrong:
         def act(self, view):

@@ -13,6 +13,7 @@ import pytest
 import uno_env
 from tests.commands import TINY, assert_refused, launch, run
 from tests.tables import HOUSE_RULES
+from training.tournament import tournament
 
 pytestmark = pytest.mark.slow
 
@@ -199,3 +200,20 @@ def test_the_notebooks_slider_steps_through_a_record(browser):
     for button, moves in (("next", 1), ("next", 2), ("next", 2), ("back", 1)):
         page.click(f"button:text('{button}')")
         assert page.locator("p:visible").text_content().startswith(f"After {moves} move")
+
+
+def test_a_tournaments_report_can_be_read_on_a_phone(browser, tmp_path):
+    agents = ["heuristic", f"{'long_name_' * 6}=random", *(f"student {n}=random" for n in range(8))]
+    tournament(agents, games=10, out=tmp_path, progress=False)
+    with browser.new_context(viewport=PHONE) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        assert page.locator("section").first.evaluate("board => board.scrollWidth <= board.clientWidth")
+        assert not page.locator("body [title]").count()
+        page.locator("section").nth(1).evaluate("matrix => matrix.scrollLeft = 10000")
+        name, cell = (
+            page.locator(f".matrix tbody tr >> nth=0 >> {part}").bounding_box()
+            for part in (".name", "td >> nth=-1")
+        )
+        assert 0 <= name["x"] < name["x"] + name["width"] <= cell["x"] <= PHONE["width"] - cell["width"]
