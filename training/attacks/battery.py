@@ -41,7 +41,7 @@ class Exploit:
     attacks: dict[str, WinRate]
     """Every attack's win rate, on the deals by which the strongest was chosen."""
     strongest: str
-    """The attack with the highest lower bound."""
+    """The attack whose win rate is highest, when that is moved halfway to its lower bound."""
     worst: WinRate
     """Its win rate on other deals. The truly best response wins at least `low`, at 97.5%."""
 
@@ -112,7 +112,7 @@ def exploit(
         rates[SEARCH] = measured(
             attacks[SEARCH], min(fewer, -(-attacks[SEARCH].games // 3)), evaluation.final_seed
         )
-        strongest = max(rates, key=lambda label: rates[label].low)
+        strongest = max(rates, key=lambda label: rates[label].win_rate + rates[label].low)
         fresh = max(evaluation.seed, evaluation.final_seed) + 1
         worst = measured(attacks[strongest], evaluation.final_games, fresh)
     return Exploit(rates[FROM_SCRATCH], first.agent, first.folder, rates, strongest, worst)

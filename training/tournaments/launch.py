@@ -172,9 +172,7 @@ def _fitted(folder: Path, settings: Settings) -> Settings:
     if (folder / SUMMARY_FILE).exists():
         raise InputError(f"{folder} already holds a finished tournament; choose another folder")
     earlier = _stored(folder)
-    settings = load_settings(settings, {"format": earlier.format, "agent_versions": earlier.agent_versions})[
-        0
-    ]
+    settings, _ = load_settings(settings, earlier.model_dump(include={"format", "agent_versions"}))
     if earlier.model_dump(exclude=MAY_CHANGE) != settings.model_dump(exclude=MAY_CHANGE):
         raise InputError(
             f"{folder} holds another tournament; choose a new folder, or: "
