@@ -16,6 +16,7 @@ from agents.pretrained import weights_for
 from training.console.progress import Progress
 from training.evaluation.duplicate import seat_games
 from training.evaluation.win_rates import WinRate, win_rate
+from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, whole_number
 
 STEPS, GAMES = 4_000_000, 20_000
@@ -23,7 +24,8 @@ SCRIPTED = ("random", "heuristic")
 FROM_SCRATCH, FINE_TUNED, ITSELF, SEARCH = "from scratch", "fine-tuned", "itself", "search"
 SEARCH_WORLDS, STEPS_FOR_A_SEARCH = 32, 300
 """A searched decision costs about as much as learning from this many."""
-SHORT_GAMES = 32
+SAMPLE_GAMES, LONG_GAME = 32, 3
+"""So many games tell the usual length, and search gives up on one that has lasted so many times that."""
 SHARED_SETTINGS = ("workers", "threads", "device", "precision", "evaluation")
 """The user's other settings describe the response from scratch alone."""
 GENTLY = {"ppo.learning_rate": 0.001, "ppo.entropy": 0.02, "ppo.final_entropy": 0.005, "ppo.warmup": 300_000}
@@ -50,6 +52,22 @@ class Attack(NamedTuple):
     agent: agents.Agent
     games: int
     """How many can be afforded."""
+
+
+class Impatient(agents.Agent):
+    """A search that leaves long games to its base. One of those can take longer than all the others."""
+
+    def __init__(self, searcher: agents.Agent, base: agents.Agent, events: float) -> None:
+        super().__init__()
+        self.searcher, self.base, self.events = searcher, base, events
+        self.reads_events = searcher.traits.reads_events
+
+    def act(self, view: uno_env.View) -> Array:
+        actions, is_long = np.zeros(len(view), np.int64), view.history_count > self.events
+        for agent, own in ((self.searcher, ~is_long), (self.base, is_long)):
+            if own.any():
+                actions[own] = agent.act(view.select(np.flatnonzero(own)))
+        return actions
 
 
 def exploit(
@@ -133,8 +151,9 @@ def _starting_weights(name: str, game: uno_env.Game) -> Path | None:
 def _search(base: agents.Agent, name: str, game: uno_env.Game, steps: int, seed: int) -> Attack:
     """It gets about the time of `steps`, so the longer the games, the fewer it plays."""
     target = agents.load(name, seed)
-    seating = seat_games(game, [base, target], seed, np.arange(SHORT_GAMES))
+    seating = seat_games(game, [base, target], seed, np.arange(SAMPLE_GAMES))
     seating.play()
     decisions = max(seating.batch.statistics()[0].mean() / game.players, 1)
     searcher = agents.load("search-v1", seed, base=base, opponent=target, worlds=SEARCH_WORLDS)
-    return Attack(searcher, max(round(steps / STEPS_FOR_A_SEARCH / decisions), 1))
+    attacker = Impatient(searcher, base, LONG_GAME * seating.batch.view().history_count.mean())
+    return Attack(attacker, max(round(steps / STEPS_FOR_A_SEARCH / decisions), 1))
