@@ -27,12 +27,13 @@ def ours(agent, game):
     ids=repr,
 )
 def test_nash_conv_agrees_for_uniform_and_for_a_cfr_policy(game):
-    spiel = uno_env.openspiel_game(game, skip_forced=game.name == "your_call")
-    solver = pyspiel.CFRSolver(spiel)
+    spiel = uno_env.openspiel_game(game, skip_forced=True)
+    cached = pyspiel.load_game(f"cached_tree(game={spiel})")
+    solver = pyspiel.CFRSolver(cached)
     for _ in range(3):
         solver.evaluate_and_update_policy()
-    learnt, uniform = solver.average_policy(), pyspiel.UniformRandomPolicy(spiel)
-    theirs = [pyspiel.nash_conv(spiel, one, True) for one in (uniform, learnt)]
+    learnt, uniform = solver.tabular_average_policy(), pyspiel.UniformRandomPolicy(cached)
+    theirs = [pyspiel.nash_conv(cached, one, True) for one in (uniform, learnt)]
     assert [ours("uniform", game), ours(agents.from_openspiel(learnt, spiel), game)] == pytest.approx(
         theirs, abs=1e-7
     )
