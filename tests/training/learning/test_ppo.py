@@ -115,8 +115,8 @@ from training.learning.workers import start_learner
 rank, size, meeting, config = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], Config(**json.loads(sys.argv[4]))
 alone = start_learner(config)
 buffer = alone.rollouts.collect()
-data = {name: torch.from_numpy(buffer[name][:500]) for name in ("inputs", "mask", "action", "log_probability")}
-data |= {"advantage": torch.linspace(-1, 1, 500), "target": torch.linspace(1, -1, 500)}
+data = {name: torch.from_numpy(buffer[name][:498]) for name in ("inputs", "mask", "action", "log_probability")}
+data |= {"advantage": torch.linspace(-1, 1, 498), "target": torch.linspace(1, -1, 498)}
 alone.learn(Decisions(**data), 0.02)
 worker = PPOLearner(config, PPOLearner.new_policy(config), Group(rank, size, meeting))
 worker.learn(Decisions(**{name: tensor[rank::size] for name, tensor in data.items()}), 0.02)
@@ -129,6 +129,7 @@ torch.distributed.destroy_process_group()
 
 @pytest.mark.slow
 def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data(tmp_path):
+    """As in training, their shares are of one size."""
     arguments = ["3", str(tmp_path / "meeting"), json.dumps(TINY)]
     workers = [
         subprocess.Popen([sys.executable, "-c", GRADIENT, str(rank), *arguments], env=ENVIRONMENT)
