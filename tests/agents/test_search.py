@@ -33,6 +33,7 @@ def test_it_finds_a_sure_win_that_its_base_misses():
     assert searcher.assess(game.env.view()).value.tolist() == [1]
 
 
+@pytest.mark.slow
 def test_it_improves_on_a_weak_base():
     assert training.win_rate("search(base=random, worlds=64)", "random", "casual", games=300).low > 0.5
 

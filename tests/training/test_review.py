@@ -56,6 +56,7 @@ def test_moves_that_are_equally_good_cost_nothing(tmp_path):
     assert all(abs(kind.loss) <= 4 * kind.error for kind in found.by_kind.values())
 
 
+@pytest.mark.slow
 def test_the_command_lists_decisions_and_sums(league):
     done = run("review", league, "--agent", "shy", *(f"--{key}={value}" for key, value in QUICK.items()))
     assert (

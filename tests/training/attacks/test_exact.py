@@ -107,6 +107,7 @@ def test_a_game_that_is_too_large_is_refused_with_one_that_fits(game, options, m
         exact("random", game, **options)
 
 
+@pytest.mark.slow
 def test_the_command(tmp_path):
     pennies = ["--game", "your_call", "--set", "rounds=1", "--set", "hand_size=1", "--set", "deck=[1/0, 0/1]"]
     assert "wins 50.0000%" in run("exploit", "uniform", "--exact", *pennies, cwd=tmp_path).stdout

@@ -49,6 +49,7 @@ def row_of(standings, name):
     return next(agent for agent in standings.summary["agents"] if agent["name"] == name)
 
 
+@pytest.mark.slow
 def test_results_are_the_same_for_any_concurrency(tmp_path):
     (tmp_path / "bot.py").write_text(WAITING)
     agents = [tmp_path / "bot.py", f"twin={tmp_path}/bot.py", "random"]
@@ -200,6 +201,7 @@ class Model(BaseHTTPRequestHandler):
         pass
 
 
+@pytest.mark.slow
 def test_the_example_plays_through_a_difficult_endpoint(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.requests = 0

@@ -46,6 +46,7 @@ def test_late_entries_and_more_games_give_what_all_at_once_would_have(tmp_path, 
     assert len({game["game_id"] for game in games_in(tmp_path / "late")}) == len(games_in(tmp_path / "late"))
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_or_has_changed_is_played(tmp_path):
     folder, out = write(tmp_path / "class", {"bea.py": BOT, "cem/strategy.py": BOT}), tmp_path / "out"
 
