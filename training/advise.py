@@ -78,7 +78,8 @@ def _prepare(
 def _view_in_play(position: Any, options: dict[str, Any]) -> uno_env.View | None:
     """None for a position. It takes `move` and `record` out of `options`."""
     move, place = options.pop("move", None), options.pop("record", None)
-    if move is not None or place is not None or (isinstance(position, Mapping) and "moves" in position):
+    is_record = isinstance(position, Mapping) and isinstance(position.get("moves"), list)
+    if is_record or move is not None or place is not None:
         position = _replayed(position, move, place or 0)
     if hasattr(env := getattr(position, "unwrapped", position), "view"):
         position = env.view()

@@ -81,3 +81,10 @@ def test_what_cannot_be_reviewed_or_advised_on_is_refused(league, tmp_path):
             advise(record, **arguments)
     with pytest.raises(InputError, match="its own rules"):
         advise(record, move=0, stacking=True)
+
+
+def test_a_position_that_counts_its_moves_is_no_record():
+    env = uno_env.env()
+    env.reset(seed=0)
+    assert "moves" in env.position()
+    assert {one.move for one in advise(env.position(), "heuristic", worlds=2)} == set(env.legal_moves())
