@@ -103,11 +103,13 @@ def run(command, *arguments, **options):
     return python("-m", f"training.{command}", *arguments, **options)
 
 
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+def wait_for(condition, seconds=400):
+    """A new process may first have to compile, so it is patient, and leaves the cores free as it waits."""
+    started = time.monotonic()
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.0005)
+        waited = time.monotonic() - started
+        assert waited < seconds, "it never happened"
+        time.sleep(0.0005 if waited < 20 else 0.005)
 
 
 def assert_refused(result, *words):
