@@ -1,6 +1,6 @@
 """Plays positions out: the one loop under search and advice."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -19,7 +19,7 @@ def play_outs(
     view: uno_env.View,
     games: Array,
     moves: Array,
-    agent: uno_env.Agent,
+    agent: uno_env.Agent | Sequence[uno_env.Agent],
     worlds: int,
     seed: int,
     *,
@@ -32,22 +32,26 @@ def play_outs(
 ) -> Iterator[tuple[uno_env.Seating, Array]]:
     """Make `moves[i]` in `worlds` samples of the view's game `games[i]`, and let `agent` play on.
 
-    It plays for all seats, unless there is an `opponent` for the other teams.
+    It plays for all seats, unless there is an `opponent` for the other teams, or it is a list by seat.
 
     It yields batches of about `at_once` games as they ended, each with the seats that made those moves. After
     `horizon` decisions a game goes on only until that seat's next one, and after `longest` it stops.
     """
     players = view.game.players
     teams = players // 2 if view.game.teams else players
+    by_seat = agent if isinstance(agent, Sequence) else [agent] * players
+    distinct_agents = list({id(one): one for one in (*by_seat, *filter(None, [opponent]))}.values())
+    plan = np.array([distinct_agents.index(one) for one in by_seat])
     for start in range(0, len(games), size := max(at_once // worlds, 1)):
         distinct, places = np.unique(games[start : start + size], return_inverse=True)
         rows = (worlds * places[:, None] + np.arange(worlds)).ravel()
         batch = sample(view.select(distinct), worlds, seed).copies(rows)
-        seating = uno_env.Seating(batch, [agent, opponent] if opponent else [agent])
+        seating = uno_env.Seating(batch, distinct_agents)
         seats = np.repeat(view.seat[distinct[places]], worlds)
         opposed = (np.arange(players) - seats[:, None]) % teams != 0
         seating.join(
-            opposed.astype(np.int64) if opponent else 0, np.repeat(moves[start : start + size], worlds)
+            np.where(opposed, distinct_agents.index(opponent), plan) if opponent else plan,
+            np.repeat(moves[start : start + size], worlds),
         )
         for decision in count() if longest is None else range(longest):
             if decision == horizon:

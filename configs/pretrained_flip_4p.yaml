@@ -1,5 +1,5 @@
-# Makes the `pretrained` network for Flip with four seats, on one core.
-# flip_ppo.yaml explains these settings, and results/pretrained.md has the time and the win rates.
+# Makes the `pretrained-v0` network for Flip with four seats, on one core.
+# flip_ppo.yaml explains these settings.
 format: 1
 
 game:

@@ -1,27 +1,24 @@
 # Two-seat Your Call.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 1
+format: 2
 
 game:
   name: your_call
 
-steps: 12e6               # the learner's unforced decisions
+steps: 6e6                # the learner's unforced decisions
 
-opponents:                # each gets its weight's share of the tables
-  self: 1
-  heuristic: 3
-  random: 1
-
-evaluation:
-  every: 2e6
+opponents:
+  self: 1                 # a script would teach it to count on habits
 
 network:
-  kind: mlp               # there are no colours
+  kind: lines
   temperature: 1          # as in matching pennies, a policy that always takes its likeliest move is read
+  hedge: 0.4              # or an opponent who picks a lopsided hand steers its calls
 
 ppo:
-  games: 512              # games are long, so few at once keep each one close to the present policy
-  rollout: 16384
-  gae_lambda: 0.95        # a pick pays off many decisions later
-  entropy: 0.02           # the saved policy samples, so it keeps whatever noise is left
-  final_entropy: 0.004
+  minibatch: 4096
+  lead_in: 150            # about the length of a game
+  gae_lambda: 0.6
+  entropy: 0.08           # the saved policy samples, so it keeps whatever noise is left
+  pull: 1                 # without it, self-play cycles, and ends on lopsided picks
+  pull_rate: 0.1

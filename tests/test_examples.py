@@ -10,7 +10,7 @@ import pytest
 
 import agents
 import uno_env
-from agents.pretrained import FOLDER
+from agents.pretrained.v0 import FOLDER
 from examples.export_onnx import export
 from tests.commands import ENVIRONMENT, ROOT, on_loopback_alone, run
 
@@ -64,6 +64,7 @@ def test_torchrls_gym_env_makes_ours():
     [
         FOLDER / "flip_2p.safetensors",
         FOLDER / "your_call_2p.safetensors",
+        ROOT / "agents/pretrained/v1/your_call.safetensors",
         ROOT / "tests/frozen/format_1/sb3.safetensors",
         ROOT / "tests/frozen/format_2/cards.safetensors",
     ],

@@ -42,6 +42,8 @@ def advise(
     *,
     worlds: int = WORLDS,
     seed: int = 0,
+    move: int | None = None,
+    record: int | None = None,
     **options: Any,
 ) -> list[RankedMove]:
     """The moves of the seat to move, the best first. `position` is data or a file, and may hold `?`.
@@ -53,7 +55,9 @@ def advise(
     seats. It is `pretrained` where that has a network, and otherwise `heuristic`.
     """
     worlds = _worlds(worlds)
-    return rank_moves(*_prepare(position, agent, game, seed, options), worlds, seed, show=False)
+    return rank_moves(
+        *_prepare(_replayed(position, move, record), agent, game, seed, options), worlds, seed, show=False
+    )
 
 
 def _worlds(worlds: int) -> int:
@@ -64,7 +68,7 @@ def _prepare(
     position: Position, agent: Any, game: str | uno_env.Game | None, seed: int, options: dict[str, Any]
 ) -> tuple[uno_env.View, agents.Agent]:
     player = None if agent is None else load_player(agent, seed)
-    if (view := _view_in_play(position, options)) is None:
+    if (view := _view_in_play(position)) is None:
         view = _view_of_document(position, player, game, options)
     elif game is not None or options:
         raise InputError(
@@ -75,12 +79,8 @@ def _prepare(
     return view, player
 
 
-def _view_in_play(position: Any, options: dict[str, Any]) -> uno_env.View | None:
-    """None for a position. It takes `move` and `record` out of `options`."""
-    move, place = options.pop("move", None), options.pop("record", None)
-    is_record = isinstance(position, Mapping) and isinstance(position.get("moves"), list)
-    if is_record or move is not None or place is not None:
-        position = _replayed(position, move, place or 0)
+def _view_in_play(position: Any) -> uno_env.View | None:
+    """None for a position."""
     if hasattr(env := getattr(position, "unwrapped", position), "view"):
         position = env.view()
     if not isinstance(position, uno_env.View):
@@ -92,12 +92,19 @@ def _view_in_play(position: Any, options: dict[str, Any]) -> uno_env.View | None
     return position
 
 
-def _replayed(record: Any, move: int | None, place: int) -> uno_env.Env:
+def _replayed(record: Any, move: int | None, place: int | None) -> Any:
+    """An env for a record, and anything else as it is."""
+    if (
+        move is None
+        and place is None
+        and not (isinstance(record, Mapping) and isinstance(record.get("moves"), list))
+    ):
+        return record
     if isinstance(record, str | os.PathLike):
         records = list(uno_env.read_records(records_file(record)))
         if not records:
             raise InputError(f"{record} holds no record")
-        record = records[whole_number("record", place, 0, len(records) - 1)]
+        record = records[whole_number("record", place or 0, 0, len(records) - 1)]
     moves = len(checked(Record, record).moves)
     if move is None:
         raise InputError(f"say at which of the record's {moves} moves, from 0: give move")
@@ -149,8 +156,8 @@ def main() -> None:
     parser.add_count("--seed", "of those deals", 0)
     arguments = parser.parse_args()
     worlds, options = _worlds(arguments.worlds), commands.game_options(arguments.set)
-    options |= {"move": arguments.move, "record": arguments.record}
-    view, agent = _prepare(arguments.position, arguments.agent, arguments.game, arguments.seed, options)
+    position = _replayed(arguments.position, arguments.move, arguments.record)
+    view, agent = _prepare(position, arguments.agent, arguments.game, arguments.seed, options)
     ranked = rank_moves(view, agent, worlds, arguments.seed, show=sys.stdout.isatty())
 
     say(f"Seat {view.seat[0]} is to move in {view.game!r}.")

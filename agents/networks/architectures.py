@@ -19,7 +19,7 @@ LARGEST_INPUT = 8.0
 """Scaled inputs stop here, so that a rare count cannot swamp the rest."""
 
 
-def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
+def linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
     layer = nn.Linear(inputs, outputs, bias=bias)
     nn.init.normal_(layer.weight, std=gain / inputs**0.5)
     if bias:
@@ -27,8 +27,8 @@ def _linear(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) 
     return layer
 
 
-def _stack(sizes: list[int]) -> nn.Sequential:
-    layers = [(_linear(inputs, outputs), nn.ReLU(inplace=True)) for inputs, outputs in pairwise(sizes)]
+def stack(sizes: list[int]) -> nn.Sequential:
+    layers = [(linear(inputs, outputs), nn.ReLU(inplace=True)) for inputs, outputs in pairwise(sizes)]
     return nn.Sequential(*(module for layer in layers for module in layer))
 
 
@@ -39,7 +39,7 @@ class _Input(nn.Module):
 
     def __init__(self, scale: Array, outputs: int) -> None:
         super().__init__()
-        self.linear = _linear(len(scale), outputs)
+        self.linear = linear(len(scale), outputs)
         self.register_buffer("scale", torch.tensor(scale, dtype=torch.float32), persistent=False)
 
     def forward(self, raw: Tensor) -> Tensor:
@@ -63,8 +63,8 @@ class MLP(nn.Module):
         self.encoded = input_shape is not None
         self.register_buffer("limits", _limits(game), persistent=False)
         self.first = _Input(game.layout.scale if input_shape is None else np.ones(input_shape).ravel(), width)
-        self.body = _stack([width] * depth)
-        self.head = _linear(width, game.action_count + 1, gain=0.01)
+        self.body = stack([width] * depth)
+        self.head = linear(width, game.action_count + 1, gain=0.01)
         self.head.bias.data[:-1] = PLAY_BIAS * torch.tensor(game.play_actions)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -111,13 +111,13 @@ class Symmetric(nn.Module):
         narrow = max(width // 2, 1)
         self.color_input = _Input(scale[colored[0]], narrow)
         self.plain_input = _Input(scale[plain], width)
-        self.pooled = _linear(narrow, width, gain=0.5, bias=False)
-        self.context = _stack([width] * depth)
-        self.color_own = _linear(narrow, narrow, gain=1)
-        self.color_context = _linear(width, narrow, gain=1, bias=False)
-        self.color_head = _linear(narrow, per_color, gain=0.01)
+        self.pooled = linear(narrow, width, gain=0.5, bias=False)
+        self.context = stack([width] * depth)
+        self.color_own = linear(narrow, narrow, gain=1)
+        self.color_context = linear(width, narrow, gain=1, bias=False)
+        self.color_head = linear(narrow, per_color, gain=0.01)
         self.color_head.bias.data[:] = PLAY_BIAS * torch.tensor(game.play_actions[color_actions[0]])
-        self.plain_head = _linear(width, len(plain_actions) + 1, gain=0.01)
+        self.plain_head = linear(width, len(plain_actions) + 1, gain=0.01)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         count = observation.shape[0]  # a trace would take `len` for a constant

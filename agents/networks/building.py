@@ -9,7 +9,7 @@ from torch import nn
 
 import uno_env
 from agents.importing import find
-from agents.networks.kinds import ARCHITECTURES, CARDS
+from agents.networks.kinds import ARCHITECTURES, CARDS, LINES
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError
 
@@ -21,7 +21,7 @@ def build_network(
 
     `kind` is a class or its name. The weights come from `seed`, and torch's own generator stays as it was.
     """
-    if kind in (CARDS, "symmetric") and shape is not None:
+    if kind in (CARDS, LINES, "symmetric") and shape is not None:
         raise InputError(f"`{kind}` reads the plain observation; with an encoder use `mlp` or your own class")
     built_in = kind in ARCHITECTURES
     if isinstance(kind, str):

@@ -14,7 +14,7 @@ from agents.networks.cards import inputs
 from agents.networks.cards.agent import CardsAgent
 from agents.networks.cards.weights import Weights, shapes
 from agents.networks.encoders import input_shape, load_encoder
-from agents.networks.kinds import ARCHITECTURES, CARDS
+from agents.networks.kinds import ARCHITECTURES, CARDS, LINES
 from agents.networks.recurrent import RecurrentAgent, remembers
 from uno_env import Game
 from uno_env.games.base import load_stored_game
@@ -69,6 +69,10 @@ def load_network(
 def agent_class(architecture: dict[str, Any], network: Any) -> type[NetworkAgent]:
     if architecture["kind"] == CARDS:
         return CardsAgent
+    if architecture["kind"] == LINES:
+        from agents.networks.lines.agent import LinesAgent  # it brings torch
+
+        return LinesAgent
     return RecurrentAgent if remembers(network) else NetworkAgent
 
 

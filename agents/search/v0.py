@@ -1,6 +1,7 @@
 """`search-v0`: all worlds count alike, and it makes the one move that looks best."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -52,6 +53,9 @@ class Search(Agent):
     finds UNLIKELY are not tried, and after `horizon` decisions its value stands for the rest of the game.
     """
 
+    versions: ClassVar[Mapping[str, str]] = FIRST
+    """What a bare name means as its base. Otherwise this version would change with a newer base."""
+
     def __init__(
         self,
         seed: int = 0,
@@ -61,7 +65,7 @@ class Search(Agent):
         horizon: int = HORIZON,
     ) -> None:
         super().__init__(seed)
-        self.base = load_player(base, seed, FIRST)  # or this version would change with a newer base
+        self.base = load_player(base, seed, self.versions)
         self.worlds = whole_number("worlds", worlds, 1, 2**16)
         self.caution = checked_amount("caution", caution)
         self.horizon = whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)

@@ -26,6 +26,8 @@ class MixingSearch(Search):
     There z is the move's gain in standard errors.
     """
 
+    versions = FIRST | {"pretrained": "pretrained-v1"}
+
     def __init__(
         self,
         seed: int = 0,
@@ -40,7 +42,7 @@ class MixingSearch(Search):
         super().__init__(seed, base, worlds, caution, HORIZON if horizon is None else horizon)
         if horizon is None and not self.base.traits.assess:
             self.horizon = HORIZON_OF_OUTLOOK
-        self.opponent = None if opponent is None else load_player(opponent, seed, FIRST)
+        self.opponent = None if opponent is None else load_player(opponent, seed, self.versions)
         self.recall = whole_number("recall", recall, 0, LONGEST_RECALL)
         self.temperature = checked_amount("temperature", temperature)
 

@@ -6,7 +6,7 @@ import pytest
 import agents
 import uno_env
 from agents.heuristic.noise import chances_of_best
-from agents.pretrained import FOLDER
+from agents.pretrained.v0 import FOLDER
 from tests.tables import HOUSE_RULES
 
 HEDGED = f"{FOLDER / 'your_call_2p.safetensors'}(temperature=0, hedge=0.3)"

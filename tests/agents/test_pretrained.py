@@ -7,45 +7,66 @@ import agents
 import training
 import uno_env
 from agents.networks import weights
-from agents.pretrained import FOLDER, SHIPPED
+from agents.pretrained import v0, v1
+from tests.tables import HOUSE_RULES
 from training.console.commands import parse_settings
 from training.learning.policies import architecture_of
 from training.runs.launch import load_config
 
-
-def game_of(name):
-    return uno_env.load_game(SHIPPED[name][0], players=SHIPPED[name][1])
-
-
-@pytest.mark.parametrize("name", SHIPPED)
-def test_each_network_is_small_and_fits_its_config(name):
-    config, file = load_config(f"pretrained_{name}", None)[0], FOLDER / f"{name}.safetensors"
-    description = weights.describe(file)
-    assert file.stat().st_size < 2_000_000 and config.load_game() == game_of(name)
-    assert (description.architecture, description.temperature) == (
-        architecture_of(config),
-        config.network.temperature,
-    )
-    assert "rlcard" not in [*config.opponents, *config.evaluation.opponents]
+CONFIGS = {f"pretrained_{name}": v0.FOLDER / f"{name}.safetensors" for name in v0.SHIPPED}
+CONFIGS |= {f"pretrained_v1_{name}": v1.FOLDER / f"{name}.safetensors" for name in v1.SHIPPED}
 
 
-@pytest.mark.parametrize("name", SHIPPED)
-def test_each_network_is_whole_enough_to_beat_random(name):
-    rate = training.win_rate("pretrained", "random", game_of(name), games=600)
-    assert rate.low > rate.even_share
+@pytest.mark.parametrize("name", CONFIGS)
+def test_each_network_fits_its_config_and_has_met_no_stranger(name):
+    config, described = load_config(name, None)[0], weights.describe(CONFIGS[name])
+    assert config.load_game() == uno_env.load_game(described.game, **described.options)
+    assert (described.architecture, described.vary) == (architecture_of(config), config.vary)
+    assert (described.temperature, described.hedge) == (config.network.temperature, config.network.hedge)
+    assert {*config.opponents, *config.evaluation.opponents} <= {"self", "snapshots", "heuristic", "random"}
 
 
-def test_one_agent_plays_several_games_and_incidental_options():
-    agent = agents.load("pretrained")
-    for name, options in (("flip", {"max_moves": 50}), ("classic", {"players": 4, "reward": "points"})):
-        env = uno_env.env(name, **options)
+def test_all_networks_together_are_small():
+    assert sum(file.stat().st_size for file in CONFIGS.values()) < 8_000_000
+
+
+@pytest.mark.parametrize(
+    ("game", "file"),
+    [
+        (uno_env.load_game("classic"), "classic_2p"),
+        (uno_env.load_game("flip", max_moves=300), "flip_2p"),
+        (uno_env.load_game("your_call"), "your_call_2p"),
+        (uno_env.load_game("casual", players=3, target_score=100), "classic"),
+        (uno_env.load_game("classic", deck="small", hand_size=4), "classic"),
+        (uno_env.load_game("flip", players=10, teams=True, **HOUSE_RULES), "flip"),
+        (uno_env.load_game("your_call", players=6, rounds=2, hand_size=5), "your_call"),
+    ],
+    ids=repr,
+)
+def test_it_has_a_network_for_any_table_that_is_whole_enough_to_beat_random(game, file):
+    rate = training.win_rate("pretrained", "random", game, games=300)
+    assert v1.Pretrained.file_for(game).stem == file and rate.low > rate.even_share
+
+
+def test_inside_search_the_bare_name_keeps_its_meaning():
+    bases = [agents.load(f"search-v{number}(base=pretrained)").base.version for number in (0, 1)]
+    assert bases == ["pretrained-v0", "pretrained-v1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "version"), [("pretrained", "pretrained-v1"), ("pretrained-v0", "pretrained-v0")]
+)
+def test_one_agent_plays_several_games_and_incidental_options(name, version):
+    agent = agents.load(name)
+    for game, options in (("flip", {"max_moves": 50}), ("classic", {"players": 4, "reward": "points"})):
+        env = uno_env.env(game, **options)
         env.reset(seed=0)
         assert agent.choose(env) in env.legal_moves().values()
-    assert agent.version == "pretrained-v0"
+    assert agent.version == version
 
 
 def test_its_seed_and_temperature_reach_the_network():
-    batch = uno_env.batch("flip", games=200)
+    batch = uno_env.batch("classic", games=200)
     batch.reset()
     names = (
         "pretrained",
@@ -59,18 +80,22 @@ def test_its_seed_and_temperature_reach_the_network():
         agents.load("pretrained(temperature=-1)")
 
 
+OWN_DECK = uno_env.load_game("your_call", hand_size=2, deck=["1/2", "strike/9", "3/3"])
+
+
 @pytest.mark.parametrize(
-    "game",
+    ("agent", "game"),
     [
-        uno_env.load_game("casual"),
-        uno_env.load_game("flip", players=6, stacking=True, wild_draw="free"),
-        uno_env.load_game("classic", players=4, teams=True),
-        uno_env.load_game("your_call", hand_size=2, deck=["1/2", "strike/9", "3/3"]),
+        ("pretrained-v0", uno_env.load_game("casual")),
+        ("pretrained-v0", uno_env.load_game("flip", players=6, stacking=True, wild_draw="free")),
+        ("pretrained-v0", uno_env.load_game("classic", players=4, teams=True)),
+        ("pretrained-v0", OWN_DECK),
+        ("pretrained-v1", OWN_DECK),
     ],
     ids=repr,
 )
-def test_for_other_rules_it_names_the_command_that_trains_one(game):
+def test_for_other_rules_it_names_the_command_that_trains_one(agent, game):
     with pytest.raises(ValueError, match="no network") as refusal:
-        training.win_rate("pretrained", game=game, games=2)
+        training.win_rate(agent, game=game, games=2)
     name, *flags = shlex.split(str(refusal.value).split("python -m training.train ")[1])
     assert load_config(name, parse_settings(flags[1::2]))[0].load_game() == game

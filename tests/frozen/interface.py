@@ -68,7 +68,7 @@ def _described(name, thing):
 
 
 def _examples():
-    from agents.pretrained import FOLDER
+    from agents.pretrained.v0 import FOLDER
     from training.learning.config import Config
     from training.learning.workers import start_learner
 

@@ -12,7 +12,7 @@ import pytest
 import agents
 import uno_env
 from agents.built_in import BUILT_IN
-from agents.pretrained import FOLDER as WEIGHTS
+from agents.pretrained.v0 import FOLDER as WEIGHTS
 from tests.tables import HOUSE_RULES
 from uno_env.replays.records import decisions, new_record, result_of
 
@@ -49,7 +49,7 @@ def test_it_makes_the_recorded_moves(version):
     assert asked > 20
 
 
-def test_the_shipped_weights_are_the_released_ones():
+def test_the_shipped_weights_never_change():
     for line in (FOLDER / "weights.sha256").read_text().splitlines():
         digest, name = line.split()
         assert hashlib.sha256((WEIGHTS.parent / name).read_bytes()).hexdigest() == digest

@@ -70,7 +70,7 @@ def test_a_mistake_is_named_with_its_line(tmp_path):
         (SURE_WIN | {"hands": [["red 1"]]}, {}, "the number of hands"),
         (SURE_WIN, {"players": 3}, "has 2 seats"),
         (SURE_WIN, {"worlds": 1}, "worlds must be"),
-        (SURE_WIN, {"agent": "pretrained", "stacking": True}, "training.train"),
+        (SURE_WIN, {"agent": "pretrained-v0", "stacking": True}, "training.train"),
     ],
 )
 def test_wrong_arguments_are_named(position, settings, message):

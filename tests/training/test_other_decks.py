@@ -98,8 +98,8 @@ def test_the_heuristic_beats_random_play(name, options):
 
 def test_pretrained_takes_options_that_change_nothing():
     cards = list(uno_env.load_game("classic").deck.card_names)
-    agents.load("pretrained").check(
+    agents.load("pretrained-v0").check(
         uno_env.load_game("classic", deck=cards, hide_backs=True, mixed_stacking=True)
     )
     with pytest.raises(uno_env.InputError, match="has no network"):
-        agents.load("pretrained").check(uno_env.load_game("flip", hide_backs=True))
+        agents.load("pretrained-v0").check(uno_env.load_game("flip", hide_backs=True))

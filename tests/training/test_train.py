@@ -207,10 +207,11 @@ def test_shaping_reaches_the_learner_but_not_the_win_rates(tmp_path, code, algor
     )
 
 
-def test_a_run_can_start_from_the_shipped_weights(tmp_path):
+@pytest.mark.parametrize(("format_", "kind"), [(1, "symmetric"), (2, "cards")])
+def test_a_run_can_start_from_the_shipped_weights(tmp_path, format_, kind):
     settings = {"game": {"name": "flip", "stacking": True}, "network": {"weights": "pretrained"}, "steps": 1}
-    first = train(TINY | settings, tmp_path, progress=False).metrics[0]
-    assert first["win_rate/random"] > 0.7 and agents.load(tmp_path).architecture["width"] == 192
+    first = train(TINY | settings | {"format": format_}, tmp_path, progress=False).metrics[0]
+    assert first["win_rate/random"] > 0.7 and agents.load(tmp_path).architecture["kind"] == kind
 
 
 def test_bfloat16_covers_the_learners_network_alone(tmp_path, code):

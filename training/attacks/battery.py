@@ -138,12 +138,13 @@ def exploit(
 
 def _starting_weights(name: str, game: uno_env.Game) -> Path | None:
     """The agent's own, if they are of a network that our PPO builds, or else any shipped ones that fit."""
-    if own := specs.parse(name).weights:
+    spec = specs.parse(name)
+    if own := spec.weights:
         described = weights.describe(own)
-        if described.architecture["kind"] in ("cards", "symmetric", "mlp") and not described.encoder:
+        if described.architecture["kind"] in ("cards", "lines", "symmetric", "mlp") and not described.encoder:
             return own
     try:
-        return weights_for(game)
+        return weights_for(game, spec.version)
     except InputError:
         return None
 

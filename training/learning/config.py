@@ -20,7 +20,7 @@ SELF, SNAPSHOTS = "self", "snapshots"
 
 class Network(Section):
     kind: str = "auto"
-    """`cards`, `symmetric`, `mlp`, `sb3`, or a class as `file.py:Name`. `auto` picks one that fits."""
+    """`cards`, `lines`, `symmetric`, `mlp`, `sb3`, or a class as `file.py:Name`. `auto` picks one."""
     width: Positive = Field(default=128, le=8192)
     """Units in a hidden layer of a built-in network."""
     depth: Positive = Field(default=2, le=32)
@@ -35,6 +35,8 @@ class Network(Section):
     """The saved policy's softmax temperature. 0 takes the likeliest move, and 1 (as `nfsp` does) samples."""
     hedge: Real = Field(default=0, ge=0, le=0.5)
     """In Your Call, a floor under the probability of each call in the saved policy. Training ignores it."""
+    calibration: Whole = Field(default=0, ge=0, le=10**8)
+    """For `cards`: at the end, the saved value is fitted to so many games of the policy against itself."""
 
 
 class Snapshots(Section):

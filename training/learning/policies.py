@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from agents import specs
+from agents.built_in import FIRST
 from agents.files import user_path
 from agents.networks import NetworkAgent, weights
 from agents.networks.building import build_network
@@ -51,9 +52,10 @@ def _best_kind(config: Config) -> str:
 
 
 def starting_weights(config: Config) -> Path:
-    spec = specs.parse(config.network.weights or "", config.agent_versions)
+    """A config of format 1 may give sizes that are those of `pretrained-v0`, so it goes on meaning that."""
+    spec = specs.parse(config.network.weights or "", config.agent_versions if config.format > 1 else FIRST)
     if (spec.version or "").startswith("pretrained"):
-        return weights_for(config.load_game())
+        return weights_for(config.load_game(), spec.version)
     return user_path(spec.name)
 
 

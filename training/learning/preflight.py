@@ -5,6 +5,7 @@ import torch
 import uno_env
 from agents.importing import find
 from agents.networks import NetworkAgent
+from agents.networks.cards.agent import CardsAgent
 from agents.networks.encoders import first_view
 from agents.networks.recurrent import RecurrentAgent
 from training.learning.base import learner_of
@@ -50,9 +51,14 @@ def check_names(config: Config, fresh: bool) -> None:
         if isinstance(policy, RecurrentAgent) and config.algorithm in LEARNERS:
             raise InputError(f"has a memory, which `algorithm: {config.algorithm}` does not carry")
         _check_outputs(policy, first_view(games[0]))
-    if unread := [game for game in games if not policy.reads(game)]:
+    if config.network.calibration and not isinstance(policy, CardsAgent):
+        raise InputError(f"is for `cards`, not for {policy.architecture['kind']}", ("network", "calibration"))
+    if unread := [
+        game for game in games if not policy.reads(game) or game.action_count != games[0].action_count
+    ]:
         problem = f"one {policy.architecture['kind']} network cannot read both {games[0]!r} and {unread[0]!r}"
-        raise InputError(f"{problem}; `cards` reads every table of the UNO family", ("vary",))
+        advice = "`cards` learns any UNO games together, and `lines` Your Call with one deck and hand size"
+        raise InputError(f"{problem}; {advice}", ("vary",))
 
 
 def _check_outputs(policy: NetworkAgent, view: uno_env.View) -> None:

@@ -11,11 +11,13 @@ import agents
 import uno_env
 from agents.files import POLICY_FILE
 from agents.networks import NetworkAgent
+from agents.networks.cards.agent import CardsAgent
 from training.console.commands import resume_command
 from training.console.progress import Progress, per_second
 from training.console.signals import StopRequests
 from training.evaluation.win_rates import WinRate, win_rate
 from training.learning.base import Learner, learner_of
+from training.learning.calibration import calibrate
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
 from training.learning.measures import numbers_in
@@ -200,6 +202,10 @@ class Session:
         self._take_over()
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
         agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
+        if config.network.calibration:
+            assert isinstance(agent, CardsAgent)
+            calibrate(agent, config)
+            agent.save(self.folder / POLICY_FILE)
         rates = self._measure(agent, settings.final_games, settings.final_seed)
         plot_win_rates(self.metrics.rows, settings.opponents, self.game, self.folder / "win_rate.png")
         summary = {

@@ -66,7 +66,7 @@ class JobPlayer:
             except InputError as error:
                 is_left_out = may_leave_out and (spec.is_user_code or spec.weights)
                 (self.absent if is_left_out else failures)[label] = str(error)
-        if not any(set(pairing) <= self.agents.keys() for pairing in settings.pairings):
+        if self.absent and not any(set(pairing) <= self.agents.keys() for pairing in settings.pairings):
             failures |= self.absent
         if len(failures) == 1:
             raise InputError("agent {}: {}".format(*failures.popitem()))

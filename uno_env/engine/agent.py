@@ -45,6 +45,13 @@ class Traits:
         """The game that it was trained for."""
         self._check: Callable[[Game], None] | None = getattr(agent, "check", None)
 
+    def plays(self, game: Game) -> bool:
+        try:
+            self.check(game)
+        except InputError:
+            return False
+        return True
+
     def check(self, game: Game) -> None:
         """Raise an InputError if the agent says that it cannot play this game."""
         try:

@@ -53,11 +53,18 @@ class CardsAgent(NetworkAgent):
     def evaluate(self, inputs: Array, action_mask: Array) -> tuple[Array, Array]:
         if not self.is_compiled:
             return super().evaluate(inputs, action_mask)
+        return self._run(passes.evaluate, inputs, action_mask)[:2]
+
+    def act_with_codes(self, view: View) -> tuple[Array, Array]:
+        """Also (games, width): the tables' codes, whose product with `table_to_value` is the value."""
+        logits, _, (_, codes) = self._run(passes.forward, self.inputs(view), view.action_mask)
+        return self.pick(view, logits), codes.tables[-1]
+
+    def _run(self, kernel: Any, inputs: Array, action_mask: Array) -> tuple[Array, Array, Any]:
         weights = self._network if isinstance(self._network, Weights) else self._network.weights.arrays()
         self._check_shapes(inputs, action_mask)
         logits, values = np.empty(action_mask.shape, np.float32), np.empty(len(inputs), np.float32)
-        passes.evaluate(weights, inputs, action_mask, logits, values)
-        return logits, values
+        return logits, values, kernel(weights, inputs, action_mask, logits, values)
 
     def _check_shapes(self, rows: Any, action_mask: Any) -> None:
         """The kernels trust them."""

@@ -64,7 +64,7 @@ def test_many_games_take_turns_and_resume_exactly(monkeypatch):
         ({"vary": {"players": [2, 11]}}, r"vary\.players.*10"),
         ({"vary": {"teams": [True]}}, r"vary\.teams.*needs 4, 6, 8 or 10 players"),
         ({"network": {"kind": "mlp"}}, "vary.*cannot read both"),
-        ({"opponents": {"pretrained": 1}}, "pretrained has no network"),
+        ({"opponents": {"pretrained-v0": 1}}, "pretrained-v0 has no network"),
         ({"algorithm": "sb3"}, "vary.*one game only"),
     ],
 )

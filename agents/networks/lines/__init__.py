@@ -1,0 +1,1 @@
+"""The `lines` network, for Your Call at any table."""
