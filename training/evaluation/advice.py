@@ -53,13 +53,13 @@ def judge_of(agent: agents.Agent) -> agents.Agent:
 def win_shares(
     view: uno_env.View,
     actions: Array,
-    agent: agents.Agent,
+    agent: agents.Agent | list[agents.Agent],
     worlds: int,
     seed: int,
     show: bool = False,
     games: Array | None = None,
 ) -> Array:
-    """(actions, worlds): the seat's share of the win after each action, when `agent` plays on for all.
+    """(actions, worlds): the seat's share of the win after each, when `agent` plays on, for all or by seat.
 
     `games` are the actions' places in the view, if that shows several.
     """

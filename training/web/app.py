@@ -1,23 +1,25 @@
 """The page's routes, and what a request must satisfy. The routes serve the page alone, and may change."""
 
+import functools
+import io
 import re
 import threading
+from collections.abc import Callable
 from importlib import resources
 from typing import Any, TypeVar
 
-from flask import Flask, Response, abort, request
-from pydantic import Field
+from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException
 
-import uno_env
-from training.web.human_game import HumanGame, Stale
-from training.web.records import replayed
-from uno_env.games.base import GAMES
+from training.web.lobby import Choice
+from training.web.replay import Replay
+from training.web.shelves import Shelf
+from training.web.visit import Stale, Visit
 from uno_env.inputs.checks import InputError, Model, Whole, checked
+from uno_env.inputs.files import decoded
 
-LARGEST_REQUEST = 2**20
-FILES = {"/": ("page.html", "text/html"), "/page.js": ("page.js", "text/javascript")}
-FILES |= {"/table.js": ("table.js", "text/javascript"), "/page.css": ("page.css", "text/css")}
+LARGEST_REQUEST = 2**26
+KINDS = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -26,11 +28,12 @@ HEADERS = {
 # Any port will do, for an SSH tunnel's sake. A foreign name that resolves to loopback will not.
 LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")
 
-M = TypeVar("M", bound=Model)
-
 
 class AtMoment(Model):
     moment: str
+
+
+M = TypeVar("M", bound=AtMoment)
 
 
 class Move(AtMoment):
@@ -38,12 +41,11 @@ class Move(AtMoment):
 
 
 class Advice(AtMoment):
-    adviser: Whole = Field(ge=0)
+    adviser: Whole
 
 
-class Replay(Model):
-    record: str
-    step: Whole = Field(ge=0)
+class NewGame(AtMoment):
+    choice: Choice
 
 
 def _body(model: type[M]) -> M:
@@ -68,13 +70,7 @@ def _refusal(error: Exception) -> tuple[dict[str, Any], int]:
     return {"error": str(error)}, 409 if isinstance(error, Stale) else 400
 
 
-def create(human_game: HumanGame, records: list[str]) -> Flask:
-    # All that a request can reach is loaded here, so none opens a file or chooses a module.
-    static = resources.files("training.web") / "static"
-    files = {path: ((static / name).read_bytes(), kind) for path, (name, kind) in FILES.items()}
-    for name in GAMES:
-        uno_env.load_game(name)
-
+def create(visit: Visit) -> Flask:
     app, lock = Flask(__name__, static_folder=None), threading.Lock()
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     app.before_request(_guard)
@@ -86,52 +82,84 @@ def create(human_game: HumanGame, records: list[str]) -> Flask:
         response.headers.update(HEADERS)
         return response
 
-    def file() -> Response:
-        content, kind = files[request.path]
-        return Response(content, mimetype=kind)
+    def route(method: str, path: str) -> Callable[[Callable[..., Any]], None]:
+        """One request at a time reaches the games and the agents."""
 
-    for path in files:
-        app.add_url_rule(path, view_func=file)
+        def add(answer: Callable[..., Any]) -> None:
+            def in_turn(**parts: int) -> Any:
+                with lock:
+                    return answer(**parts)
 
-    @app.get("/api/state")
-    def state() -> dict[str, Any]:
-        with lock:
-            return human_game.state() | {"records": len(records)}
+            app.add_url_rule(f"/api/{path}", answer.__name__, in_turn, methods=[method])
 
-    @app.post("/api/move")
-    def move() -> dict[str, Any]:
-        asked = _body(Move)
-        with lock:
-            return human_game.move(asked.moment, asked.move)
+        return add
 
-    @app.post("/api/new")
-    def new_game() -> dict[str, Any]:
-        asked = _body(AtMoment)
-        with lock:
-            return human_game.new_game(asked.moment)
-
-    @app.post("/api/advice")
-    def advice() -> dict[str, Any]:
-        asked = _body(Advice)
-        with lock:
-            return human_game.advice(asked.moment, asked.adviser)
-
-    @app.post("/api/record")
-    def record() -> dict[str, Any]:
-        asked = _body(AtMoment)
-        with lock:
-            return {"record": human_game.record(asked.moment)}
-
-    @app.get("/api/records/<int:number>")
-    def listed_record(number: int) -> dict[str, Any]:
-        if number >= len(records):
-            abort(404, f"there are {len(records)} records")
-        return {"record": records[number]}
-
-    @app.post("/api/replay")
-    def replay() -> dict[str, Any]:
-        asked = _body(Replay)
-        with lock:
-            return replayed(asked.record, asked.step)
-
+    _serve_files(app)
+    _serve_game(route, visit)
+    _serve_records(route, visit)
     return app
+
+
+def _serve_files(app: Flask) -> None:
+    """They are read here, so that no request opens one."""
+    for file in (resources.files("training.web") / "static").iterdir():
+        if kind := KINDS.get(file.name.rpartition(".")[2]):
+            path = "/" if file.name == "page.html" else f"/{file.name}"
+            app.add_url_rule(path, file.name, functools.partial(Response, file.read_bytes(), mimetype=kind))
+
+
+def _serve_game(route: Callable[..., Any], visit: Visit) -> None:
+    def now(model: type[M]) -> M:
+        asked = _body(model)
+        visit.require(asked.moment)
+        return asked
+
+    route("GET", "state")(visit.state)
+    route("GET", "form")(visit.lobby.form)
+
+    @route("POST", "new")
+    def new_game() -> dict[str, Any]:
+        visit.start(now(NewGame).choice)
+        return visit.state()
+
+    @route("POST", "move")
+    def move() -> dict[str, Any]:
+        visit.move(now(Move).move)
+        return visit.state()
+
+    @route("POST", "advice")
+    def advice() -> dict[str, Any]:
+        return visit.advice(now(Advice).adviser)
+
+
+def _serve_records(route: Callable[..., Any], visit: Visit) -> None:
+    @functools.lru_cache(maxsize=8)
+    def replay(shelf: int, game: int) -> Replay:
+        return Replay(visit.shelf(shelf).line(game))
+
+    @route("POST", "shelves")
+    def upload() -> dict[str, Any]:
+        name = request.args.get("name", "the file")
+        visit.shelves.append(Shelf.of_text(name, decoded(request.get_data(), name)))
+        return {"shelf": len(visit.shelves) - 1}
+
+    @route("GET", "shelves/<int:shelf>")
+    def listing(shelf: int) -> dict[str, Any]:
+        return visit.shelf(shelf).listing() | {"shelves": [one.name for one in visit.shelves]}
+
+    @route("GET", "shelves/<int:shelf>/<int:game>/file")
+    def file(shelf: int, game: int) -> Response:
+        line, name = visit.shelf(shelf).line(game), visit.shelf(shelf).file_name(game)
+        return send_file(io.BytesIO(f"{line}\n".encode()), "application/jsonl", True, name)
+
+    @route("GET", "shelves/<int:shelf>/<int:game>/chart")
+    def chart(shelf: int, game: int) -> dict[str, Any]:
+        return replay(shelf, game).chart
+
+    @route("GET", "shelves/<int:shelf>/<int:game>/<int:step>")
+    def shown(shelf: int, game: int, step: int) -> dict[str, Any]:
+        return replay(shelf, game).shown(step)
+
+    @route("GET", "shelves/<int:shelf>/<int:game>/<int:step>/cost")
+    def cost(shelf: int, game: int, step: int) -> dict[str, Any]:
+        return {"cost": replay(shelf, game).cost(step)}

@@ -1,44 +1,38 @@
-"""Pictures as data for the page, which arranges them for its own screen."""
+"""A moment as data for the page, which arranges it for its own screen."""
 
 from typing import Any
 
-import uno_env
+from training.web.chronicle import Chronicle, Moment
 from uno_env.pictures import svg
-from uno_env.pictures.scene import Row
+from uno_env.pictures.scene import Card, Row
 
 
-def frames_data(pictures: list[tuple[uno_env.Picture, int]]) -> dict[str, Any]:
-    """Each picture comes with how many lines of the log have been told by then."""
-    art: dict[str, str] = {}
+def frame(chronicle: Chronicle, moment: Moment, seat: int | None, newcomers: int = 0) -> dict[str, Any]:
+    """As `seat` sees it, or with all hands open. The last `newcomers` of the seat's cards stand out."""
+    story, art = chronicle.story, {}
+    scene = story.scene(moment.state, seat)
+
+    def card_data(card: Card) -> dict[str, Any]:
+        key, name = svg.art_id(card.art), story.plain(card.name)
+        art[key] = svg.card_svg(card._replace(name=name))
+        is_new = card.age is not None and card.age < newcomers
+        return {"name": name, "art": key, "moves": card.moves, "blank": card.blank, "new": is_new}
 
     def rows_data(rows: list[Row]) -> list[dict[str, Any]]:
-        data = []
-        for row in rows:
-            keys = [svg.art_id(card.art) for card in row.cards]
-            art.update(zip(keys, map(svg.card_svg, row.cards), strict=True))
-            cards = [card._asdict() | {"art": key} for card, key in zip(row.cards, keys, strict=True)]
-            data.append({"label": row.label, "cards": cards})
-        return data
+        return [{"label": row.label, "cards": list(map(card_data, row.cards))} for row in rows]
 
-    frames = [
-        {
-            "headline": picture.headline,
-            "question": picture.scene.question,
-            "viewer": picture.viewer,
-            "notes": picture.scene.notes,
-            "middle": rows_data(picture.scene.middle),
-            "seats": [
-                {"title": title, "note": note, "marked": seat in picture.marked, "rows": rows_data(rows)}
-                for seat, (title, (note, rows)) in enumerate(
-                    zip(picture.titles, picture.scene.seats, strict=True)
-                )
-            ],
-            "told": told,
-        }
-        for picture, told in pictures
+    seats = [
+        {"name": story.subject(other), "note": place.note, "rows": rows_data(place.rows)}
+        for other, place in enumerate(scene.seats)
     ]
-    return {"frames": frames, "art": art}
-
-
-def log_of(view: uno_env.View) -> list[str]:
-    return [event["text"] for event in view.events()]
+    return {
+        "title": story.game.title,
+        "rules": story.rules(),
+        "seats": seats,
+        "viewer": story.person or 0,
+        "middle": rows_data(scene.middle),
+        "notes": scene.notes,
+        "art": art,
+        "log": chronicle.lines[: moment.told],
+        "marked": story.winners(moment.state) if moment.result else [story.in_focus(moment.state)],
+    }

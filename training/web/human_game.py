@@ -1,135 +1,151 @@
-"""One person's games against agents. Until a game is over, only that seat's view leaves here."""
+"""One person's game against agents. Until a round is over, only that seat's view leaves here."""
 
-import json
-import secrets
-import sys
 from typing import Any
+
+import numpy as np
 
 import agents
 import uno_env
-from training.evaluation.advice import assessment, win_shares
-from training.web.frames import frames_data, log_of
-from uno_env.inputs.checks import InputError, brief, printable
+from training.web.chronicle import PERSON, Chronicle
+from training.web.failures import report
+from training.web.frames import frame
+from uno_env.games.story import Answer, Question
+from uno_env.inputs.checks import InputError, brief
 from uno_env.replays.records import new_record, result_of
 
-PERSON = "you"
-PLAY_OUTS = 1000
-
-
-class Stale(InputError):
-    """The request was made for an earlier moment, as after a double click or in an old tab."""
+GO_ON, TAKE_BACK, READY = "go on", "take back", "ready"
+"""The page's own moves. The first shows the next round, or lets the next agent move."""
 
 
 class HumanGame:
     def __init__(
-        self,
-        game: uno_env.Game,
-        opponents: list[agents.Agent],
-        advisers: list[agents.Agent],
-        seat: int,
-        seed: int | None,
+        self, game: uno_env.Game, opponents: list[agents.Agent], seat: int, seed: int, deal: int
     ) -> None:
-        """The opponents take the other seats in order, or the only one takes them all."""
-        self.game, self.advisers, self.seat, self._fixed_seed = game, advisers, seat, seed
-        for adviser in advisers:
-            adviser.traits.check(game)
+        """The opponents take the other seats in order."""
+        self.game, self.seat, self._seed, self._deal = game, seat, seed, deal
         self._batch = uno_env.batch(game, games=1, autoreset=False)
         self._batch.keep_moves()
-        self._seating = uno_env.Seating(self._batch, opponents)
-        self._plan = [place % len(opponents) for place in range(game.players - 1)]
-        self._plan.insert(seat, uno_env.CALLER)
-        self._names = [PERSON if place == uno_env.CALLER else opponents[place].name for place in self._plan]
-        self._deal = -1
-        self._new_game()
+        distinct = list(dict.fromkeys(opponents))
+        self._seating, plan = uno_env.Seating(self._batch, distinct), list(map(distinct.index, opponents))
+        plan.insert(seat, uno_env.CALLER)
+        self._names = [PERSON if place == uno_env.CALLER else distinct[place].name for place in plan]
+        self._seating.reset(plan, seed=seed, deals=[deal], playings=[0])
+        self._chronicle = Chronicle(self.game, self._names, self.seat, self._batch.state[0])
+        self.story, self._moments = self._chronicle.story, self._chronicle.moments
+        self._shown = 0
+        """The place of the moment that is on the page."""
+        self._last_asked = self._moments[0]._replace(told=0)
+        self._draft: list[str] = []
+        """The answers to a secret series, which count only once the person is ready."""
+        self._fault = ""
 
-    def state(self, animated: bool = False) -> dict[str, Any]:
-        """If `animated`, with a frame for each public move since the person's own."""
-        view = self._view()
-        return frames_data(self._pictures if animated else self._pictures[-1:]) | {
-            "game": repr(self.game),
-            "moment": self._moment,
-            "moves": list(view.legal_moves()),
-            "log": log_of(view),
-            "over": self._is_over(),
-            "fault": self._fault,
-            "advisers": [adviser.name for adviser in self.advisers],
+    @property
+    def is_over(self) -> bool:
+        return bool(self._fault) or (self._is_caught_up and not self._batch.running[0])
+
+    @property
+    def has_begun(self) -> bool:
+        return any(seat == self.seat for seat, _, _ in self._batch.moves(0))
+
+    def view(self) -> uno_env.View:
+        """The person's, with the drafted answers made."""
+        return self._drafted().view(seats=self.seat)
+
+    def state(self) -> dict[str, Any]:
+        moment, earlier = self._moments[self._shown], self._last_asked
+        if moment.result:
+            shown = frame(self._chronicle, moment, None)
+        else:
+            drafted = moment._replace(state=self._drafted().state[0])
+            newcomers = self.story.newcomers(earlier.state, moment.state, self.seat)
+            shown = frame(self._chronicle, drafted, self.seat, newcomers)
+            # A fault may have come at a hidden question, and a draft may have passed the turn on.
+            shown["marked"] = [] if self._fault else [self.story.in_focus(moment.state)]
+        question, answers = self._asked()
+        return shown | {
+            "recent": shown["log"][earlier.told : moment.told - bool(moment.result)],
+            "question": question._asdict(),
+            "answers": [{"move": move, **answer._asdict()} for move, answer in answers.items()],
+            "mode": self.mode,
         }
 
-    def new_game(self, moment: str) -> dict[str, Any]:
-        self._require(moment)
-        self._new_game()
-        return self.state(animated=True)
-
-    def move(self, moment: str, move: str) -> dict[str, Any]:
-        self._require(moment)
-        if move not in (legal := self._view().legal_moves()):
+    def move(self, move: str) -> None:
+        is_waiting = self.mode == "waiting"
+        if move not in ([GO_ON] if is_waiting else self._asked()[1]):
             raise InputError(f"{brief(move)} is no legal move now")
-        self._go_on([legal[move]])
-        return self.state(animated=True)
-
-    def advice(self, moment: str, place: int) -> dict[str, Any]:
-        self._require(moment)
-        view = self._view()
-        if not (legal := view.legal_moves()) or place >= len(self.advisers):
-            raise InputError("there is no such adviser" if legal else "you have no move to make")
-        adviser = self.advisers[place]
-        probabilities, estimates = assessment(adviser, view)
-        if estimates is None:
-            choice, player = probabilities.argmax(axis=1), agents.load("heuristic")
-            chance = win_shares(view, choice, player, PLAY_OUTS, seed=0).mean()
-            source = f"from {PLAY_OUTS:,} play-outs by heuristic"
+        if is_waiting:
+            self._make(None)
+        elif move == GO_ON:
+            self._last_asked, self._shown = self._moments[self._shown], self._shown + 1
+        elif move == TAKE_BACK:
+            self._draft.pop()
+        elif move == READY:
+            while self._draft:
+                self._make(self._draft.pop(0))
+        elif self._question in self.story.secret_series:
+            self._draft.append(move)
         else:
-            chance, source = estimates[0], "its own estimate"
-        moves = [{"move": move, "probability": float(probabilities[0, legal[move]])} for move in legal]
-        moves.sort(key=lambda entry: entry["probability"], reverse=True)  # type: ignore[arg-type,return-value]
-        return {"adviser": adviser.name, "moves": moves, "chance": float(chance), "source": source}
+            self._make(move)
 
-    def record(self, moment: str) -> str:
-        """A line of `records.jsonl`. Its seed gives every card away, so the game must be over."""
-        self._require(moment)
-        if not self._is_over():
-            raise InputError("a game has a record only when it is over")
+    def record(self) -> dict[str, Any]:
+        """Its seed gives every card away, so this is for a game that is over or given up."""
         moves = [name for _, _, name in self._batch.moves(0)]
         record = new_record(self.game, self._seed, self._deal, 0, moves, agents=self._names)
-        return json.dumps(record | {"result": result_of(uno_env.replay(record))})
+        result = result_of(uno_env.replay(record))
+        return record | {"result": result} if result else record
 
-    def _new_game(self) -> None:
-        # A finished game's record shows its seed, which must not give the next deal away.
-        self._seed = secrets.randbits(52) if self._fixed_seed is None else self._fixed_seed
-        self._deal += 1
-        self._fault: str | None = None
-        self._seating.reset(self._plan, seed=self._seed, deals=[self._deal], playings=[0])
-        self._go_on(None)
+    @property
+    def _is_caught_up(self) -> bool:
+        return self._shown == len(self._moments) - 1
 
-    def _go_on(self, actions: list[int] | None) -> None:
-        """Make the person's move, and then the agents', until the person is asked again."""
-        self._moment = secrets.token_hex(8)
+    @property
+    def _question(self) -> str:
+        return str(self._batch.view().facts()["asked"])
+
+    @property
+    def mode(self) -> str:
+        """`choosing` a move, `waiting` for an agent's, `paused` until the person goes on, or `over`."""
+        if self.is_over:
+            return "over"
+        if self._is_caught_up and not len(self._seating.waiting()):
+            return "waiting"
+        return "choosing" if self._is_caught_up and not self._is_drafted() else "paused"
+
+    def _drafted(self) -> uno_env.Batch:
+        batch = self._batch.copies(np.arange(1)) if self._draft else self._batch
+        for move in self._draft:
+            batch.step([batch.legal_moves(0)[move]])
+        return batch
+
+    def _is_drafted(self) -> bool:
+        return bool(self._draft) and self.view().facts()["asked"] != self._question
+
+    def _asked(self) -> tuple[Question, dict[str, Answer]]:
+        moment, story = self._moments[self._shown], self.story
+        if self.is_over:
+            return Question(self._fault or moment.result), {}
+        if moment.result:
+            return Question(moment.result), {GO_ON: Answer("Next round")}
+        if self.mode == "waiting":
+            return Question(f"{story.subject(int(moment.state['turn']))} is thinking…"), {}
+        back = {TAKE_BACK: Answer("Take back the last")} if self._draft else {}
+        if self._is_drafted():
+            return Question("Your hand is complete."), {READY: Answer("Play with this hand"), **back}
+        state = self._drafted().state[0]
+        return story.question(state), story.answers(state, self.view().legal_moves()) | back
+
+    def _make(self, move: str | None) -> None:
+        """The person's move, or an agent's. A stop at a hidden question would give it away."""
+        if move:
+            self._last_asked = self._moments[self._shown]
         try:
-            if actions:
-                self._seating.step(actions)
-            self._pictures = [self._picture()]
-            while self._seating.running[0] and not len(self._seating.waiting()):
-                asked = self._batch.view().facts()["asked"]
-                self._seating.step()
-                # A frame of its own would tell that a seat kept a playable card, or declined to jump in.
-                if self.game.is_secret(asked, self._batch.moves(0)[-1][2]):
-                    self._pictures.pop()
-                self._pictures.append(self._picture())
+            self._step([self._batch.legal_moves(0)[move]] if move else None)
+            while self.mode == "waiting" and self._question in self.story.hidden_questions:
+                self._step(None)
         except Exception as error:
-            # The message may list the agent's legal moves, and so its cards.
-            print(printable(f"error: {error}\n{getattr(error, 'details', '')}"), file=sys.stderr, flush=True)
-            self._fault = "An agent has failed, so this game cannot go on. The terminal has the details."
-            self._pictures = [self._picture()]
+            self._fault = report(error, "An agent has failed, so this game cannot go on.")
 
-    def _view(self) -> uno_env.View:
-        return self._batch.view(seats=self.seat)
-
-    def _picture(self) -> tuple[uno_env.Picture, int]:
-        return self._batch.picture(0, self.seat, names=self._names), int(self._view().history_count[0])
-
-    def _is_over(self) -> bool:
-        return not self._batch.running[0]
-
-    def _require(self, moment: str) -> None:
-        if moment != self._moment:
-            raise Stale("The game had moved on, so nothing was done. This is how it stands now.")
+    def _step(self, actions: list[int] | None) -> None:
+        self._seating.step(actions)
+        self._chronicle.note(self._batch.moves(0)[-1][1], self._batch.state[0])
+        self._shown += 1

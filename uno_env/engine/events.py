@@ -9,8 +9,7 @@ from typing import Any
 from uno_env.core.structs import EVENT_COLUMNS
 from uno_env.games.base import Game
 from uno_env.games.history import events_since, named_event
-
-Event = dict[str, Any]
+from uno_env.games.story import Event
 
 LONGEST_PLAIN_LIST = 128
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uno_env.core.structs import Array
-from uno_env.engine.events import Event, EventLog
+from uno_env.engine.events import EventLog
 from uno_env.engine.notes import Note, extended
 from uno_env.games.base import Game
 from uno_env.games.free_text import is_denied, plain_text
+from uno_env.games.story import Event
 from uno_env.inputs.checks import whole_number
 
 

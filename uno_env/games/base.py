@@ -15,6 +15,7 @@ from uno_env.games.deals import Deal
 from uno_env.games.deck_files import is_deck_file
 from uno_env.games.free_text import Mention
 from uno_env.games.layout import Layout
+from uno_env.games.story import Story
 from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
 from uno_env.pictures.scene import Scene
 
@@ -53,6 +54,9 @@ class Game(ABC):
     """The names of the numbers in a history's `kind` column."""
     small_options: ClassVar[str]
     """As on a command line: options that make it small enough to solve exactly."""
+    title: ClassVar[str]
+    """Its name for people."""
+    story: ClassVar[type[Story]]
     entry_points: ClassVar[ModuleType]
     """Has `step_games`, `observe_games`, `reveal_games`, `know_games` and `resample_games`, on the drivers in
     `core`, and `refresh_games`, which works out the fields of a state that are derived from others.
@@ -153,10 +157,6 @@ class Game(ABC):
     @abstractmethod
     def kind_of_move(self, name: str) -> str:
         """What a review sums its losses by."""
-
-    @abstractmethod
-    def is_secret(self, asked: str, move: str) -> bool:
-        """Whether the other seats are not told that this answer to this question was given."""
 
     @abstractmethod
     def read_position(self, data: Mapping[str, Any]) -> Array:

@@ -25,9 +25,13 @@ def read_text(path: str | os.PathLike[str], max_bytes: int | None = None) -> str
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if max_bytes and len(raw) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes // 1024} KB")
+    return decoded(raw, path)
+
+
+def decoded(raw: bytes, name: str | os.PathLike[str]) -> str:
     # At its usual threshold, the library takes a short file with a few symbols for noise.
     if (match := charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1).best()) is None:
-        raise InputError(f"{path} is cut off, or no text file")
+        raise InputError(f"{name} is cut off, or no text file")
     return str(match)
 
 

@@ -15,6 +15,8 @@ class Card(NamedTuple):
     """The moves that a click on it would mean, where they are legal."""
     blank: bool = False
     """It tells nothing, so the next card may cover most of it."""
+    age: int | None = None
+    """In an open hand of UNO: how many of its cards came after this one."""
 
 
 class Row(NamedTuple):

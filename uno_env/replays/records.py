@@ -20,6 +20,8 @@ from uno_env.inputs.files import read_text
 
 RECORDS_FILE = "records.jsonl"
 _CONTENT = re.compile(r"[^\s\ufeff]")
+_NEXT_RECORD = re.compile(r"\n[^\s}]")
+"""In a pretty-printed record, each further line is indented or closes it."""
 
 
 class Result(Model):
@@ -81,14 +83,24 @@ def records_file(path: str | os.PathLike[str]) -> Path:
 
 
 def numbered_records(path: str | os.PathLike[str]) -> Iterator[tuple[int, dict[str, Any], Record]]:
-    """Each one's first line, its data, and that checked. A record may run over several lines."""
-    text, line, counted, end = re.sub(r"\r\n?", "\n", read_text(path)), 1, 0, 0
+    """Each one's first line, its data, and that checked."""
+    for line, found in scan_records(read_text(path)):
+        if isinstance(found, InputError):
+            raise InputError(f"{path}, line {line}: {found}")
+        yield line, *found
+
+
+def scan_records(text: str) -> Iterator[tuple[int, tuple[dict[str, Any], Record] | InputError]]:
+    """Each record's first line, with its data and that checked, or its fault. It may run over several."""
+    text, line, counted, end = re.sub(r"\r\n?", "\n", text), 1, 0, 0
     while found := _CONTENT.search(text, end):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
-        with at_line(path, line):
-            data, end = _parse_json(text, found.start())
-            record = checked(Record, data)
-        yield line, data, record
+        try:
+            data, end = _parse_json(text, counted)
+            yield line, (data, checked(Record, data))
+        except InputError as error:
+            yield line, error
+            end = following.start() if (following := _NEXT_RECORD.search(text, counted)) else len(text)
 
 
 @contextmanager
@@ -97,13 +109,6 @@ def at_line(path: str | os.PathLike[str], number: int) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}, line {number}: {error}") from None
-
-
-def parse_record(text: str) -> dict[str, Any]:
-    """The record that a text starts with."""
-    data, _ = _parse_json(text, 0)
-    checked(Record, data)
-    return data
 
 
 def _parse_json(text: str, start: int) -> tuple[Any, int]:

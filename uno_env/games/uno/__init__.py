@@ -27,12 +27,15 @@ from uno_env.games.uno.deals import Shuffle
 from uno_env.games.uno.knowledge import UnoKnowledge
 from uno_env.games.uno.options import CasualOptions, FlipOptions, Options, rules_struct
 from uno_env.games.uno.state import UnoState
+from uno_env.games.uno.story import UnoStory
 from uno_env.pictures.scene import Scene
 
 
 class Classic(Game):
     name = "classic"
+    title = "Classic UNO"
     family = "uno"
+    story = UnoStory
     options_model: ClassVar[type[Options]] = Options
     dtype = dtype_of(UnoState)
     knowledge_dtype = dtype_of(UnoKnowledge)
@@ -82,9 +85,6 @@ class Classic(Game):
             f"play {card[0] if card[0].startswith('wild') else 'a number' if card[1].isdigit() else card[1]}"
         )
 
-    def is_secret(self, asked: str, move: str) -> bool:
-        return move == "pass" and asked in ("drawn", "jump_in")
-
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.deck, self.checked_options, data)
 
@@ -125,9 +125,11 @@ class Classic(Game):
 
 class Casual(Classic):
     name = "casual"
+    title = "Casual UNO"
     options_model = CasualOptions
 
 
 class Flip(Classic):
     name = "flip"
+    title = "UNO Flip"
     options_model = FlipOptions

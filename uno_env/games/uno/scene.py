@@ -30,9 +30,11 @@ def _place(deck: Deck, facts: Mapping[str, Any], seat: int, all_open: bool) -> P
         label = "backs" if any(back for _, back in pairs) else "hand"
         return Place(note, [Row(label, [_card(facts, *pair, from_behind=True) for pair in pairs])])
     order, cards = deck.sides[facts.get("side") == "dark"].names, []
-    for face, back in sorted(pairs, key=lambda pair: order.index(pair[0])):
+    for place in sorted(range(len(pairs)), key=lambda place: order.index(faces[place])):
+        face, back = pairs[place]
         moves = [f"play {face} {color}" for color in facts["colors"]] if " " not in face else [f"play {face}"]
-        cards.append(_card(facts, face, back, from_behind=False)._replace(moves=tuple(moves) * own))
+        card = _card(facts, face, back, from_behind=False)
+        cards.append(card._replace(moves=tuple(moves) * own, age=len(pairs) - 1 - place))
     return Place(note + f", drew {facts['drawn']}" * bool(own and facts["drawn"]), [Row("hand", cards)])
 
 

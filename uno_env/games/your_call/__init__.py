@@ -25,11 +25,14 @@ from uno_env.games.your_call.cards import MAX_CARDS, NO_CARD
 from uno_env.games.your_call.knowledge import YourCallKnowledge
 from uno_env.games.your_call.options import Options, rules_struct
 from uno_env.games.your_call.state import YourCallState
+from uno_env.games.your_call.story import YourCallStory
 from uno_env.pictures.scene import Scene
 
 
 class YourCall(Game):
     name = family = "your_call"
+    title = "Your Call"
+    story = YourCallStory
     options_model = Options
     dtype = dtype_of(YourCallState)
     knowledge_dtype = dtype_of(YourCallKnowledge)
@@ -55,9 +58,6 @@ class YourCall(Game):
 
     def kind_of_move(self, name: str) -> str:
         return name if name.startswith("call ") else name.split()[0]
-
-    def is_secret(self, asked: str, move: str) -> bool:
-        return asked == "pick"
 
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.checked_options, data)

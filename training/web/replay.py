@@ -1,0 +1,109 @@
+"""A recorded game with all hands open, and what a review makes of its moves."""
+
+import functools
+import json
+from typing import Any
+
+import numpy as np
+
+import agents
+from agents.pretrained import is_calibrated, strongest_for
+from training.evaluation.advice import assessment, win_shares
+from training.evaluation.intervals import standard_error
+from training.evaluation.mistakes import Judge
+from training.evaluation.reviews import choices_in
+from training.web.advice import advised_moves, mix
+from training.web.chronicle import Chronicle
+from training.web.frames import frame
+from training.web.shelves import names_in, person_in
+from uno_env.engine.transcript import ILLEGAL
+from uno_env.replays.records import decisions
+
+COST_WORLDS, CHART_WORLDS = 256, 128
+
+
+class Replay:
+    """Its steps are the moments of its chronicle."""
+
+    def __init__(self, line: str) -> None:
+        self._record = record = json.loads(line)
+        moves = decisions(record)
+        env, action = next(moves)
+        names = names_in(record, env.game.players)
+        self._chronicle = Chronicle(env.game, names, person_in(names), env.view().transcript(0)[1])
+        for env, following in moves:
+            assert action is not None
+            self._chronicle.note(action, env.view().transcript(0)[1])
+            action = following
+        self._story, self._moments = self._chronicle.story, self._chronicle.moments
+        choices = {choice.move_number: choice for choice in choices_in(0, record, None)}
+        self._choices = {
+            step: choices[moment.moves]
+            for step, moment in enumerate(self._moments)
+            if moment.moves in choices and not moment.result
+        }
+        self._judge = agents.load(strongest_for(env.game))
+
+    def shown(self, step: int) -> dict[str, Any]:
+        """A step beyond the last shows the last."""
+        step = min(step, len(self._moments) - 1)
+        moment, moves = self._moments[step], self._record["moves"]
+        shown = frame(self._chronicle, moment, None)
+        if choice := self._choices.get(step):
+            advice = advised_moves(self._story, moment.state, choice.view, mix(self._judge, choice.view))
+            shown["advice"] = {"adviser": self._judge.name, "moves": advice}
+        return shown | {
+            "step": step,
+            "steps": len(self._moments) - 1,
+            "recent": shown["log"][
+                self._moments[step - 1].told * bool(step) : moment.told - bool(moment.result)
+            ],
+            "question": {
+                "text": self._headline(step),
+                "help": f"{moment.moves} of {len(moves)} moves are made.",
+            },
+        }
+
+    def cost(self, step: int) -> dict[str, Any] | None:
+        """Of the move that follows this step, in shares of a win. None if it was no choice of the agent's."""
+        if (choice := self._choices.get(step)) is None:
+            return None
+        losses = Judge(self._judge).screen(choice.view, np.array([choice.action]), COST_WORLDS, seed=0)
+        (better,) = (move for move, action in choice.view.legal_moves().items() if action == losses.better[0])
+        return {
+            "better": None if losses.better[0] == choice.action else self._label(step, better),
+            "loss": float(losses.loss[0]),
+            "margin": 2 * standard_error(losses.gains[0]),
+            "source": f"{self._judge.name} played each move out {COST_WORLDS} times",
+        }
+
+    @functools.cached_property
+    def chart(self) -> dict[str, Any]:
+        """For each seat, its chance of winning at its own choices, from what it could see."""
+        choices, chances = list(self._choices.values()), None
+        lines: list[list[tuple[int, float]]] = [[] for _ in self._story.names]
+        if choices:
+            view = choices[0].view.joined(choice.view for choice in choices[1:])
+            if not is_calibrated(self._judge) or (chances := assessment(self._judge, view)[1]) is None:
+                taken, places = np.array([choice.action for choice in choices]), np.arange(len(choices))
+                chances = win_shares(view, taken, self._judge, CHART_WORLDS, 0, games=places).mean(axis=1)
+            for step, seat, chance in zip(self._choices, view.seat, chances.tolist(), strict=True):
+                lines[seat].append((step, chance))
+        if winners := self._story.winners(self._moments[-1].state):
+            for seat, line in enumerate(lines):
+                line.append((len(self._moments) - 1, float(seat in winners)))
+        return {"names": self._story.names, "lines": lines, "judge": self._judge.name}
+
+    def _label(self, step: int, move: str) -> str:
+        return self._story.answers(self._moments[step].state, [move])[move].label
+
+    def _headline(self, step: int) -> str:
+        moment, moves = self._moments[step], self._record["moves"]
+        problem = (self._record.get("fault") or {}).get("problem")
+        why = f" The fault: {problem}" if problem and step == len(self._moments) - 1 else ""
+        if moment.result or moment.moves == len(moves):
+            return (moment.result or "The record ends here, before the game did.") + why
+        move = moves[moment.moves]
+        label = "an illegal move or a fault" if move == ILLEGAL else self._label(step, move)
+        by_fallback = ", by the fallback" * (moment.moves in (self._record.get("fallbacks") or []))
+        return f"Next, {self._story.name(int(moment.state['turn']))}: {label}{by_fallback}."
