@@ -7,8 +7,6 @@ from pathlib import Path
 import agents
 import uno_env
 from agents.networks import Symmetric
-from agents.networks.loading import load_network
-from agents.pretrained import FOLDER
 from benchmarks.results import markdown_table, measured, write_page
 from training.jobs.threads import torch_threads
 from training.train import train
@@ -19,16 +17,12 @@ IN_SIGHT = ("backs", "hints", "draw_back", "draw_hint")
 BLIND = "benchmarks.backs:Blind"
 
 
-def blindfold(network: Symmetric, game: uno_env.Game) -> None:
-    for name, field in game.layout.items():
-        if name.startswith(IN_SIGHT):
-            network.limits[field.slice] = 0
-
-
 class Blind(Symmetric):
     def __init__(self, game: uno_env.Game) -> None:
         super().__init__(game)
-        blindfold(self, game)
+        for name, field in game.layout.items():
+            if name.startswith(IN_SIGHT):
+                self.limits[field.slice] = 0
 
 
 def _train(kind: str, out: Path) -> None:
@@ -42,14 +36,7 @@ def main() -> None:
         runs = Path(scratch, "seeing"), Path(scratch, "blind")
         list(pool.map(_train, ("symmetric", BLIND), runs))
         seeing, blind = agents.load(runs[0]), agents.load(runs[1], network=BLIND)
-    blindfolded = load_network(FOLDER / "flip_2p.safetensors")
-    assert isinstance(blindfolded.network, Symmetric)
-    blindfold(blindfolded.network, game)
-    lines = {
-        "trained with the backs": (seeing, None),
-        "trained without them": (blind, seeing),
-        "`pretrained`, with them taken away": (blindfolded, "pretrained"),
-    }
+    lines = {"trained with the backs": (seeing, None), "trained without them": (blind, seeing)}
     with torch_threads(1):
         rows = [
             [
@@ -64,7 +51,7 @@ def main() -> None:
     write_page(
         "backs",
         "What the backs are worth in Flip",
-        f"Two networks of the default size are trained alike for {STEPS:,} decisions, with one seed. One gets zeros for the backs of the other hand and of the draw pile, and for the hints that follow from them. It still remembers what a flip showed, and the backs of the cards that it drew. The last row hides the same from a network that learnt to rely on it. Each rate is over {GAMES:,} two-seat games, with a 95% interval.",
+        f"Two networks of the default size are trained alike for {STEPS:,} decisions, with one seed. One gets zeros for the backs of the other hand and of the draw pile, and for the hints that follow from them. It still remembers what a flip showed, and the backs of the cards that it drew. Each rate is over {GAMES:,} two-seat games, with a 95% interval.",
         markdown_table(
             ["network", "against `random`", "against `heuristic`", "against the one trained with them"], rows
         ),

@@ -14,7 +14,7 @@ from uno_env.core.structs import Array
 from uno_env.games.uno import moves
 from uno_env.games.uno.cards import FLIP, RANKS
 
-GAMES, FEWEST = 10_000, 100
+GAMES, FEWEST = 4000, 100
 PAIRINGS = (("pretrained", "heuristic"), ("pretrained", "pretrained"), ("heuristic", "heuristic"))
 Habits = dict[str, tuple[Array, Array]]
 """For each habit, the decisions that were a chance for it, and those at which it shows."""

@@ -13,35 +13,24 @@ from training.tournament import tournament
 from training.tournaments import report
 
 FOLDER = RESULTS / "leaderboards"
-ENTRANTS = {version.rpartition("-")[0]: version for version in BUILT_IN if not version.startswith("search")}
-SEARCHERS = {
-    "search": "search-v0(worlds=64)",
-    "search on pretrained": "search-v0(base=pretrained-v0, worlds=64)",
-}
+ENTRANTS = {version: version for version in BUILT_IN if not version.startswith("search")}
+SEARCHER = {"search-v1": "search-v1(worlds=32)"}
 # The game, its seats, and the games of a pairing. With two seats, search sets how many can be afforded.
 TABLES = {
-    "classic_2p": ("classic", 2, 600),
-    "flip_2p": ("flip", 2, 300),
-    "your_call_2p": ("your_call", 2, 200),
-    "casual_2p": ("casual", 2, 1000),
+    "classic_2p": ("classic", 2, 4000),
+    "flip_2p": ("flip", 2, 1000),
+    "your_call_2p": ("your_call", 2, 1000),
+    "casual_2p": ("casual", 2, 4000),
     "classic_4p": ("classic", 4, 20_000),
-    "flip_4p": ("flip", 4, 20_000),
+    "flip_4p": ("flip", 4, 10_000),
 }
-
-
-def _can_play(name: str, game: uno_env.Game) -> bool:
-    try:
-        agents.load(name).traits.check(game)
-    except uno_env.InputError:
-        return False
-    return True
 
 
 def play(table: str) -> None:
     name, players, games = TABLES[table]
     game = uno_env.load_game(name, players=players)
-    wanted = ENTRANTS | (SEARCHERS if players == 2 else {})
-    entrants = {label: agent for label, agent in wanted.items() if _can_play(agent, game)}
+    wanted = ENTRANTS | (SEARCHER if players == 2 else {})
+    entrants = {label: agent for label, agent in wanted.items() if agents.load(agent).traits.plays(game)}
     with tempfile.TemporaryDirectory() as out:
         summary = tournament(entrants, game, games=games, workers=2, out=out).summary
     FOLDER.mkdir(exist_ok=True)
@@ -78,7 +67,7 @@ def publish() -> None:
     write_page(
         "leaderboards",
         "Leaderboards",
-        "Each table is one tournament of the `-v0` agents that can play that game, on deals that played no part in training or tuning. Intervals are at 95%, and the last columns are percent won against each rank. Search is slow, so it has 64 worlds, an eighth of its default, and enters only with two seats, in short pairings; [the shipped networks](pretrained.md) and [the scripted agents](baselines.md) have tighter figures. Each search models one opponent exactly, its own base, which lifts its rating.",
+        "Each table is one tournament of the built-in agents that can play that game, on deals that played no part in training or tuning. Intervals are at 95%, and the last columns are percent won against each rank. Search is slow, so it has 32 worlds, a sixteenth of its default, and enters only with two seats. Its base is `heuristic`, which it therefore models exactly, and that lifts its rating. [The exploitability page](exploitability.md) has search on top of a network.",
         *(_section(table, summary) for table, summary in summaries().items()),
     )
 

@@ -49,7 +49,7 @@ def publish(rows: list[list[str]]) -> None:
     write_page(
         "search",
         "Search against its budget",
-        "`search-v0` on top of `heuristic` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others. The [leaderboards](leaderboards.md) have those, and search on top of `pretrained`.",
+        "`search-v0` on top of `heuristic` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others. The [leaderboards](leaderboards.md) have those.",
         markdown_table(["game", "worlds", "ms a decision", "games", "wins against its base"], rows),
     )
 

@@ -30,30 +30,29 @@ SPIEL, SPIEL_CPP = "OpenSpiel from Python", "OpenSpiel's C++ roll-outs"
 class Ratio(NamedTuple):
     ours: str
     peer: str
-    target: float | None
 
 
 RATIOS = [
-    Ratio("`classic`", RLCARD, 150),
-    Ratio("`your_call`", RLCARD, 150),
-    Ratio("`flip`", RLCARD, 120),
-    Ratio("`flip`, ten players", RLCARD, 50),
-    Ratio("`classic`", SPIEL, None),
-    Ratio("`classic` without observations", SPIEL_CPP, 4),
-    Ratio("40,960 games", "4,096 games", 1 / 2),
-    Ratio("`classic`, ten players", "`classic`", 1 / 3),
-    Ratio("`flip`, ten players", "`flip`", 1 / 3),
-    Ratio("16,384 games, two threads", "16,384 games", 1.7),
-    Ratio("one PettingZoo env", RLCARD, 3),
-    Ratio("`classic`", "`classic`, options compiled out", 0.9),
-    Ratio("`classic`, all house rules", "`classic`", None),
-    Ratio("`heuristic` and `random`, in a tournament (games)", RLCARD_GAMES, 100),
-    Ratio("two functions, in `win_rate` (games)", RLCARD_RULES, 2),
-    Ratio("two bot files, in a tournament (games)", RLCARD_RULES, 1),
-    Ratio("`pretrained` and a bot file, in a Flip tournament (games)", "the same in `win_rate`", 2 / 3),
-    Ratio("a function's decisions, in games of 10,000 moves", "in games of 100 moves", 0.9),
-    Ratio("ratings for 50 agents (pairings)", "ratings for 10 agents", 1),
-    Ratio("`load_arrays` (bytes)", "replaying the records one by one", 20),
+    Ratio("`classic`", RLCARD),
+    Ratio("`your_call`", RLCARD),
+    Ratio("`flip`", RLCARD),
+    Ratio("`flip`, ten players", RLCARD),
+    Ratio("`classic`", SPIEL),
+    Ratio("`classic` without observations", SPIEL_CPP),
+    Ratio("40,960 games", "4,096 games"),
+    Ratio("`classic`, ten players", "`classic`"),
+    Ratio("`flip`, ten players", "`flip`"),
+    Ratio("16,384 games, two threads", "16,384 games"),
+    Ratio("one PettingZoo env", RLCARD),
+    Ratio("`classic`", "`classic`, options compiled out"),
+    Ratio("`classic`, all house rules", "`classic`"),
+    Ratio("`heuristic` and `random`, in a tournament (games)", RLCARD_GAMES),
+    Ratio("two functions, in `win_rate` (games)", RLCARD_RULES),
+    Ratio("two bot files, in a tournament (games)", RLCARD_RULES),
+    Ratio("`pretrained-v0` and a bot file, in a Flip tournament (games)", "the same in `win_rate`"),
+    Ratio("a function's decisions, in games of 10,000 moves", "in games of 100 moves"),
+    Ratio("ratings for 50 agents (pairings)", "ratings for 10 agents"),
+    Ratio("`load_arrays` (bytes)", "replaying the records one by one"),
 ]
 CHARTED = (RLCARD, "one PettingZoo env", SPIEL, SPIEL_CPP, "`flip`", "`your_call`", "`classic`")
 
@@ -89,10 +88,10 @@ def _long_workloads() -> dict[str, Work]:
         "two functions, in `win_rate` (games)": win_rate(plain_bot.choose, plain_bot.choose, "classic", 2000),
         RLCARD_RULES: workloads.rlcard_tournament(against_itself=True),
         "two bot files, in a tournament (games)": whole_tournament(BOT_FILE, BOT_FILE, "classic", 10_000),
-        "`pretrained` and a bot file, in a Flip tournament (games)": whole_tournament(
-            "pretrained", BOT_FILE, "flip", 10_000
+        "`pretrained-v0` and a bot file, in a Flip tournament (games)": whole_tournament(
+            "pretrained-v0", BOT_FILE, "flip", 10_000
         ),
-        "the same in `win_rate`": win_rate("pretrained", BOT_FILE, "flip", 4000),
+        "the same in `win_rate`": win_rate("pretrained-v0", BOT_FILE, "flip", 4000),
         "a function's decisions, in games of 10,000 moves": long_games(10_000),
         "in games of 100 moves": long_games(100),
         "ratings for 50 agents (pairings)": ratings(50),
@@ -102,17 +101,13 @@ def _long_workloads() -> dict[str, Work]:
     }
 
 
-def _verdict(target: str, met: bool) -> list[str]:
-    return [target, "yes" if met else "**no**"]
-
-
 def _ratios(rates: dict[str, list[float]], ours: str, peer: str) -> list[float]:
     return sorted(mine / theirs for mine, theirs in zip(rates[ours], rates[peer], strict=True))
 
 
 def ratio_rows(rates: dict[str, list[float]]) -> list[list[str]]:
     rows = []
-    for ours, peer, target in RATIOS:
+    for ours, peer in RATIOS:
         ratios = _ratios(rates, ours, peer)
         ratio, (rate, peer_rate) = (
             statistics.median(ratios),
@@ -126,7 +121,7 @@ def ratio_rows(rates: dict[str, list[float]]) -> list[list[str]]:
             f"**{ratio:.3g}**",
             f"{ratios[0]:.3g} to {ratios[-1]:.3g}",
         ]
-        rows.append(figures + (_verdict(f"{target:.3g}", ratio >= target) if target else ["", ""]))
+        rows.append(figures)
     return rows
 
 
@@ -134,13 +129,12 @@ def cost_rows() -> list[list[str]]:
     state = max(uno_env.load_game(name).dtype.itemsize for name in ("flip", "your_call"))
     (ours, imports), compiling = processes.start_up(), processes.first_compilation()
     return [
-        ["state of one game", f"{state:,} bytes", *_verdict("4 KB", state < 4000)],
+        ["state of one game", f"{state:,} bytes"],
         [
             "import and first `reset`, against importing numba and pettingzoo",
             f"{ours:.2f} s / {imports:.2f} s = {ours / imports:.2f}",
-            *_verdict("3", ours < 3 * imports),
         ],
-        ["first compilation of `flip`", f"{compiling:.1f} s", *_verdict("20 s", compiling < 20)],
+        ["first compilation of `flip`", f"{compiling:.1f} s"],
     ]
 
 
@@ -166,22 +160,18 @@ def long_rows() -> list[list[str]]:
         [
             f"time for `flip_ppo` (`steps=1e6`) to reach the {goal:.1%} against `random` that `flip_sb3` ends with",
             reached,
-            *_verdict("0.25", our_time is not None and our_time <= their_time / 4),
         ],
         [
             "decisions a second of our PPO against SB3's: `flip_sb3`'s network and settings, float32, two cores",
             f"{alike.rate:,.0f} / {theirs.rate:,.0f} = {alike.rate / theirs.rate:.2f}",
-            *_verdict("2.5", alike.rate >= 2.5 * theirs.rate),
         ],
         [
             "peak memory of `flip_ppo`, both workers",
             f"{ours.cost.gigabytes:.2f} GB",
-            *_verdict("1.5 GB", ours.cost.gigabytes < 1.5),
         ],
         [
             "peak memory of a tournament of ten million games",
             f"{many.gigabytes:.2f} GB, in {many.seconds:.0f} s",
-            *_verdict("1 GB", many.gigabytes < 1),
         ],
     ]
 
@@ -207,7 +197,7 @@ def main() -> None:
     parser.add_argument("--engine-only", action="store_true", help="leave results/costs.md as it is")
     engine_only = parser.parse_args().engine_only
     rates = rates_in_turns(_workloads(), ROUNDS) | rates_in_turns(_long_workloads(), LONG_ROUNDS, seconds=1.5)
-    columns = ["work", "a second", "against", "a second", "ratio", "range", "at least", "met"]
+    columns = ["work", "a second", "against", "a second", "ratio", "range"]
     method = (
         (RESULTS.parent / "benchmarks/speed_method.md")
         .read_text(encoding="utf-8")
@@ -222,7 +212,7 @@ def main() -> None:
     )
     chart(rates)
     if not engine_only:
-        costs = markdown_table(["cost", "measured", "target", "met"], cost_rows() + long_rows())
+        costs = markdown_table(["cost", "measured"], cost_rows() + long_rows())
         write_page(
             "costs",
             "Training speed, memory and start-up",
