@@ -94,7 +94,7 @@ def main() -> None:
         f"Each win rate is that of `pretrained-v1` in one seat against copies of the opponent, over {GAMES:,} games, with a 95% interval. The deals played no part in training or tuning, and nor did `rlcard` or `pretrained-v0`. [Other rules](rule_sets.md) have a page of their own.",
         markdown_table(["game", "seats", *(f"against `{one}`" for one in OPPONENTS)], rows),
         "## Training",
-        "Each network is the last policy of one run of the config `pretrained_v1_NAME`, on one core, while the other core was busy. Fitting the value takes up to two minutes more.",
+        "Each network is the last policy of one run of the config `pretrained_v1_NAME`, on one core, while the other core was busy. Fitting the value takes up to three minutes more.",
         markdown_table(["network", "decisions", "minutes", "MB"], [_cost(*one) for one in runs.items()]),
         "![Win rates against heuristic during training](curves.png)",
         "The curves are the runs' own evaluations against `heuristic`, on 1,000 other deals. The dotted line is the even share, and [curves.csv](curves.csv) has the points.",

@@ -1,5 +1,7 @@
 """Worlds that agree with how the other seats have played, and not only with the cards that were seen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import uno_env
@@ -23,6 +25,35 @@ def likely_worlds(model: Agent, recall: int, view: uno_env.View, worlds: int, se
     totals = whole.sum(axis=1, keepdims=True)
     marks = totals.cumsum(axis=0) - totals + totals * (2 * np.arange(worlds) + 1) // (2 * worlds)
     return candidates.copies(np.searchsorted(whole.cumsum(), marks.ravel(), side="right"))
+
+
+def picked_worlds(table: Sequence[Agent], view: uno_env.View, worlds: int, seed: int) -> uno_env.Batch:
+    """Like `view.resample`, but where seats pick their hands, the agents of `table` pick the hidden cards."""
+    batch, options, rng = (
+        even_worlds(view, worlds, seed),
+        view.game.checked_options,
+        np.random.default_rng(seed),
+    )
+    if (picking := view.game.picking) is None:
+        return batch
+    positions, own = [batch.position(row) for row in range(len(batch))], np.repeat(view.seat, worlds)
+    for seat, agent in enumerate(table):
+        left = np.array([picking.picks_left(options, position, seat) for position in positions]) * (
+            own != seat
+        )
+        if not len(rows := np.flatnonzero(left)):
+            continue
+        again = uno_env.batch(view.game, len(rows), seed=seed, autoreset=False)
+        again.reset(positions=[picking.back_to_picks(options, positions[row], seat) for row in rows])
+        for made in range(left.max()):
+            going = np.flatnonzero(left[rows] > made)
+            again.step(agent.act(again.view(going)), going, observe=False)
+        for place, row in enumerate(rows):
+            picking.take_hand(positions[row], seat, again.position(place), rng)
+    batch = uno_env.batch(view.game, len(batch), seed=seed, autoreset=False)
+    batch.reset(positions=positions)
+    batch.skip_forced = True  # not before, since the seat's own move may be forced
+    return batch
 
 
 def likelihoods(worlds: uno_env.Batch, model: Agent, recall: int) -> Array:

@@ -8,11 +8,11 @@ import agents
 import training
 import uno_env
 from tests.commands import TINY
+from tests.training.web.visiting import Page, cards
 from training.advise import advise
 from training.sweep import sweep
 from training.tournament import tournament
 from training.train import train
-from training.web.human_game import HumanGame
 
 CARDS = [
     f"{light} {rank}/{dark} {rank}"
@@ -68,14 +68,10 @@ def test_advice_needs_no_backs(deck):
 
 
 def test_the_play_page_plays_to_the_end_and_shows_no_back():
-    game = uno_env.load_game("flip", deck=CARDS, **RULES)
-    page = HumanGame(game, [agents.load("heuristic")], [agents.load("heuristic")], 0, 1)
-    state = page.state()
-    assert {card["name"] for card in state["frames"][0]["seats"][1]["rows"][0]["cards"]} == {"a hidden card"}
-    assert 0 <= page.advice(state["moment"], 0)["chance"] <= 1
-    while not state["over"]:
-        state = page.move(state["moment"], state["moves"][0])
-    assert uno_env.replay(json.loads(page.record(state["moment"]))).game == game
+    page = Page("flip", deck=CARDS, **RULES)
+    assert {card["name"] for card in cards(page.state, 1)} == {"a hidden card"}
+    assert 0 <= page.advice("heuristic")["chance"] <= 1
+    assert uno_env.replay(page.finish()).game == uno_env.load_game("flip", deck=CARDS, **RULES)
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,7 @@ def works(transitions):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "workers", "message"),
     [

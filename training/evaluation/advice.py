@@ -1,13 +1,15 @@
 """Ranks a seat's moves, by playing out games that agree with all that it knows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 import agents
 import uno_env
-from agents.play_outs import play_outs
+from agents.play_outs import even_worlds, play_outs
 from agents.search import Search
+from agents.search.worlds import picked_worlds
 from training.console.progress import Progress
 from training.evaluation.duplicate import GAMES_AT_ONCE, decided_outcome, rotations, shares
 from training.evaluation.intervals import Tally, standard_error
@@ -61,12 +63,22 @@ def win_shares(
 ) -> Array:
     """(actions, worlds): the seat's share of the win after each, when `agent` plays on, for all or by seat.
 
-    `games` are the actions' places in the view, if that shows several.
+    `games` are the actions' places in the view, if that shows several. Agents that are given by seat also
+    pick their own hidden hands, in a game that has picks.
     """
+    sample = partial(picked_worlds, agent) if isinstance(agent, list) else even_worlds
     games, results = np.zeros(len(actions), np.int64) if games is None else games, []
     with Progress("Playing out", len(actions) * worlds, "games", show=show) as progress:
         for seating, seats in play_outs(
-            view, games, actions, agent, worlds, seed, at_once=4 * GAMES_AT_ONCE, progress=progress.update
+            view,
+            games,
+            actions,
+            agent,
+            worlds,
+            seed,
+            at_once=4 * GAMES_AT_ONCE,
+            sample=sample,
+            progress=progress.update,
         ):
             outcome = decided_outcome(seating)
             results.append(shares(view.game, seats, outcome.winners).reshape(-1, worlds))

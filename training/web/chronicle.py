@@ -25,6 +25,11 @@ class Moment(NamedTuple):
     """At the end of a round, where the table stands as its last move left it: how it ended."""
 
 
+def state_of(view: uno_env.View) -> Any:
+    """The whole game that a view is of, hidden cards included."""
+    return view.transcript(0)[1]
+
+
 def told_apart(names: Sequence[str]) -> list[str]:
     """Equal names are numbered."""
     copies = Counter(names)

@@ -6,7 +6,7 @@ import numpy as np
 
 import agents
 import uno_env
-from training.web.chronicle import PERSON, Chronicle
+from training.web.chronicle import PERSON, Chronicle, state_of
 from training.web.failures import report
 from training.web.frames import frame
 from uno_env.games.story import Answer, Question
@@ -30,7 +30,7 @@ class HumanGame:
         plan.insert(seat, uno_env.CALLER)
         self._names = [PERSON if place == uno_env.CALLER else distinct[place].name for place in plan]
         self._seating.reset(plan, seed=seed, deals=[deal], playings=[0])
-        self._chronicle = Chronicle(self.game, self._names, self.seat, self._batch.state[0])
+        self._chronicle = Chronicle(self.game, self._names, self.seat, state_of(self._batch.view()))
         self.story, self._moments = self._chronicle.story, self._chronicle.moments
         self._shown = 0
         """The place of the moment that is on the page."""
@@ -56,7 +56,7 @@ class HumanGame:
         if moment.result:
             shown = frame(self._chronicle, moment, None)
         else:
-            drafted = moment._replace(state=self._drafted().state[0])
+            drafted = moment._replace(state=state_of(self.view()))
             newcomers = self.story.newcomers(earlier.state, moment.state, self.seat)
             shown = frame(self._chronicle, drafted, self.seat, newcomers)
             # A fault may have come at a hidden question, and a draft may have passed the turn on.
@@ -74,18 +74,18 @@ class HumanGame:
         if move not in ([GO_ON] if is_waiting else self._asked()[1]):
             raise InputError(f"{brief(move)} is no legal move now")
         if is_waiting:
-            self._make(None)
+            self._advance(None)
         elif move == GO_ON:
             self._last_asked, self._shown = self._moments[self._shown], self._shown + 1
         elif move == TAKE_BACK:
             self._draft.pop()
         elif move == READY:
             while self._draft:
-                self._make(self._draft.pop(0))
+                self._advance(self._draft.pop(0))
         elif self._question in self.story.secret_series:
             self._draft.append(move)
         else:
-            self._make(move)
+            self._advance(move)
 
     def record(self) -> dict[str, Any]:
         """Its seed gives every card away, so this is for a game that is over or given up."""
@@ -131,10 +131,10 @@ class HumanGame:
         back = {TAKE_BACK: Answer("Take back the last")} if self._draft else {}
         if self._is_drafted():
             return Question("Your hand is complete."), {READY: Answer("Play with this hand"), **back}
-        state = self._drafted().state[0]
+        state = state_of(self.view())
         return story.question(state), story.answers(state, self.view().legal_moves()) | back
 
-    def _make(self, move: str | None) -> None:
+    def _advance(self, move: str | None) -> None:
         """The person's move, or an agent's. A stop at a hidden question would give it away."""
         if move:
             self._last_asked = self._moments[self._shown]
@@ -147,5 +147,5 @@ class HumanGame:
 
     def _step(self, actions: list[int] | None) -> None:
         self._seating.step(actions)
-        self._chronicle.note(self._batch.moves(0)[-1][1], self._batch.state[0])
+        self._chronicle.note(self._batch.moves(0)[-1][1], state_of(self._batch.view()))
         self._shown += 1

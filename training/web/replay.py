@@ -13,7 +13,7 @@ from training.evaluation.intervals import standard_error
 from training.evaluation.mistakes import Judge
 from training.evaluation.reviews import choices_in
 from training.web.advice import advised_moves, mix
-from training.web.chronicle import Chronicle
+from training.web.chronicle import Chronicle, state_of
 from training.web.frames import frame
 from training.web.shelves import names_in, person_in
 from uno_env.engine.transcript import ILLEGAL
@@ -30,10 +30,10 @@ class Replay:
         moves = decisions(record)
         env, action = next(moves)
         names = names_in(record, env.game.players)
-        self._chronicle = Chronicle(env.game, names, person_in(names), env.view().transcript(0)[1])
+        self._chronicle = Chronicle(env.game, names, person_in(names), state_of(env.view()))
         for env, following in moves:
             assert action is not None
-            self._chronicle.note(action, env.view().transcript(0)[1])
+            self._chronicle.note(action, state_of(env.view()))
             action = following
         self._story, self._moments = self._chronicle.story, self._chronicle.moments
         choices = {choice.move_number: choice for choice in choices_in(0, record, None)}

@@ -4,6 +4,7 @@ import secrets
 from typing import Any
 
 from training.web.advice import advised_moves, chance_at, mix
+from training.web.chronicle import state_of
 from training.web.failures import report
 from training.web.human_game import HumanGame
 from training.web.lobby import Choice, Lobby
@@ -60,7 +61,7 @@ class Visit:
             chance = chance_at(table, view, int(shares.argmax()))
         except Exception as error:
             raise InputError(report(error, "An agent has failed, so there is no advice.")) from error
-        moves = advised_moves(playing.story, view.transcript(0)[1], view, shares)
+        moves = advised_moves(playing.story, state_of(view), view, shares)
         return {"adviser": adviser.name, "moves": moves, **chance}
 
     def shelf(self, place: int) -> Shelf:

@@ -65,6 +65,9 @@ class Game(ABC):
     One with `rewind_games` lets search judge its worlds by the other seats' last moves.
     """
 
+    picking: ClassVar[ModuleType | None] = None
+    """If seats pick their own hands: `picks_left`, `back_to_picks` and `take_hand`, as in Your Call."""
+
     rules: Array
     """The options and the deck as kernels get them: an array of one struct."""
     layout: Layout

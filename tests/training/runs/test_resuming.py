@@ -89,6 +89,7 @@ def test_signals_and_kills_at_any_moment_change_nothing(tmp_path, left_alone):
     assert len(list(folder.glob("checkpoints/*"))) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["checkpoints/*.partial", "policy.safetensors.partial"])
 def test_a_kill_during_a_write_changes_nothing(tmp_path, left_alone, pattern):
     folder = tmp_path / "run"
@@ -110,6 +111,7 @@ def test_a_kill_during_a_write_changes_nothing(tmp_path, left_alone, pattern):
     assert not list(folder.rglob("*.partial"))
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_loses_nothing(tmp_path, left_alone):
     stop_early(tmp_path)
     full = run("train", "--resume", tmp_path, limits={resource.RLIMIT_FSIZE: 100_000})
@@ -159,6 +161,7 @@ def test_a_resume_that_fails_changes_nothing(tmp_path, settings, message):
     assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reader", [EventAccumulator, plugin_event_accumulator.EventAccumulator], ids=["plain", "server"]
 )

@@ -63,6 +63,7 @@ def test_a_fault_stops_the_tournament_with_the_saved_game(tmp_path, bots, name):
     assert table.top == "red 5" and record["agents"][table.seat] == "mine"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTS)
 def test_with_forfeit_a_fault_loses_just_that_game(tmp_path, bots, name):
     summary = play(
@@ -85,6 +86,7 @@ def test_with_forfeit_a_fault_loses_just_that_game(tmp_path, bots, name):
         assert (uno_env.replay(record).view().facts()["top"] == "red 5") >= (record["moves"][-1] == "illegal")
 
 
+@pytest.mark.slow
 def test_the_author_replays_the_fault_mends_the_bot_and_goes_on(tmp_path, bots):
     stopped = run(
         "tournament",

@@ -31,6 +31,7 @@ def break_off(monkeypatch):
     return break_off
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["bot.py:choose", "bot:choose"])
 def test_a_changed_entrant_is_named_and_its_games_alone_are_played_again(tmp_path, monkeypatch, capsys, name):
     monkeypatch.chdir(tmp_path)

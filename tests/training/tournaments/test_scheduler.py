@@ -28,6 +28,7 @@ def test_any_number_of_workers_gives_the_same_files(tmp_path, bots):
     assert (one / "records.jsonl").read_bytes() == (three / "records.jsonl").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
 def test_a_slow_bots_games_are_saved_one_by_one_and_never_played_again(tmp_path, bots, number):
     out, calls = tmp_path / "out", tmp_path / "bots.py.calls"
@@ -58,6 +59,7 @@ def test_a_slow_bots_games_are_saved_one_by_one_and_never_played_again(tmp_path,
     assert resumed_calls < 0.75 * (len(calls.read_text()) - resumed_calls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agents", "players", "verdict"),
     [

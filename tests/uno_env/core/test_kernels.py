@@ -49,6 +49,7 @@ def call(tmp_path):
     return call
 
 
+@pytest.mark.slow
 def test_the_cache_serves_later_starts_but_never_stale_code(call):
     first, second, edited = call(10), call(10), call(20)
     assert [run.stdout for run in (first, second, edited)] == ["12\n", "12\n", "22\n"]

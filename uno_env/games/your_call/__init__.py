@@ -16,6 +16,7 @@ from uno_env.games.your_call import (
     mentions,
     moves,
     partial,
+    picking,
     position,
     rulebook,
     scene,
@@ -42,6 +43,7 @@ class YourCall(Game):
         '--set rounds=1 --set hand_size=3 --set "deck=[10/strike, strike/9, 6/0, 0/6, 3/3, double/1]"'
     )
     entry_points: ClassVar[ModuleType] = entry_points
+    picking: ClassVar[ModuleType] = picking
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
