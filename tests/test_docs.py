@@ -90,6 +90,6 @@ def assert_serves(arguments, folder):
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
                 f"{address[0]}api/state"
             ) as answer:
-                assert json.load(answer)["moves"]
+                assert json.load(answer)["mode"]
         finally:
             server.kill()

@@ -176,8 +176,9 @@ def test_a_whole_game_by_clicks_is_saved_and_replayed(browser, name, tmp_path):
         page.click("#to-game")
         page.wait_for_selector("body[data-view=game] #answers >> text=Play again")
         page.evaluate("document.activeElement.blur()")
-        page.keyboard.press("Enter")
-        page.wait_for_selector("body[data-mode=choosing]")
+        with page.expect_response("**/api/new") as dealt:
+            page.keyboard.press("Enter")
+        assert dealt.value.ok
 
 
 def test_a_whole_game_by_keyboard_against_a_fresh_run(browser, tmp_path):

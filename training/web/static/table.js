@@ -2,7 +2,7 @@
 
 import { $, make, percent } from "./shared.js";
 
-const MANY_SEATS = 4, MANY_CARDS = 30, MANY_IN_HAND = 14;
+const MANY_SEATS = 4, MANY_CARDS = 30, MANY_IN_HAND = 14, MOVES_SHOWN = 3;
 
 function drawCard(card, art, answers) {
   const own = answers.filter((answer) => card.moves.includes(answer.move));
@@ -53,8 +53,8 @@ export function reveal() {
 }
 
 export function drawAdvice({ adviser, moves, chance, margin, source }) {
-  const mixed = moves.slice(0, 4).map(({ label, share }) => (share > 0.995 ? label : `${label} (${percent(share)} of the time)`));
-  const lines = [make("p", {}, `Advice from ${adviser}: `, make("b", {}, mixed.join(", or ")), moves.length > 4 ? ", or others." : ".")];
+  const mixed = moves.slice(0, MOVES_SHOWN).map(({ label, share }) => (share > 0.995 ? label : `${label} (${percent(share)} of the time)`));
+  const lines = [make("p", {}, `Advice from ${adviser}: `, make("b", {}, mixed.join(", or ")), moves.length > MOVES_SHOWN ? ", or others." : ".")];
   if (chance !== undefined) {
     const figure = percent(chance) + (margin === null ? "" : ` ± ${Math.round(100 * margin)}`);
     lines.push(make("p", {}, "Your chance of winning, if it plays on for you: ", make("b", {}, figure), `, ${source}.`));
@@ -70,3 +70,5 @@ export function markAdvised(moves) {
   }
   reveal();
 }
+
+addEventListener("resize", reveal);
