@@ -7,25 +7,26 @@ game:
   players: 4
 
 vary:                     # a value that stands twice is drawn twice as often
-  players: [2, 2, 2, 3, 3, 4, 4, 4, 4, 5, 6, 6, 7, 8, 9, 10]
-  teams: [false, false, true]
-  deck: [printed, printed, printed, printed, small, tiny]
-  hand_size: [2, 3, 5, 7, 7, 7, 7, 7, 7, 10]
-  target_score: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 100, 500]
+  players: [2, 3, 3, 4, 4, 4, 4, 4, 4, 4, 5, 5, 6, 7, 8, 9, 10]
+  teams: [false, false, false, true]
+  deck: [printed, printed, printed, printed, printed, printed, printed, printed, small, tiny]
+  hand_size: [2, 3, 5, 7, 7, 7, 7, 7, 7, 7, 7, 7, 10]
+  # A match is many rounds long, so a few matches make a large share of the decisions.
+  target_score: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 100, 500]
   first_card: [act, act, number]
   first_reverse: [right, right, dealer]
-  reshuffle: [true, true, true, true, false]
-  must_play: [false, false, true]
-  draw_until_playable: [false, false, false, true]
-  wild_draw: [challenge, challenge, challenge, restricted, free]
-  uno_call: [auto, auto, manual]
-  stacking: [false, false, true]
-  mixed_stacking: [false, false, true]
-  wild_finish: [true, true, false]
-  seven_zero: [false, false, true]
-  jump_in: [false, false, true]
+  reshuffle: [true, true, true, true, true, false]
+  must_play: [false, false, false, true]
+  draw_until_playable: [false, false, false, false, true]
+  wild_draw: [challenge, challenge, challenge, challenge, restricted, free]
+  uno_call: [auto, auto, auto, auto, manual]
+  stacking: [false, false, false, true]
+  mixed_stacking: [false, false, false, true]
+  wild_finish: [true, true, true, false]
+  seven_zero: [false, false, false, true]
+  jump_in: [false, false, false, false, true]
 
-steps: 20e6
+steps: 100e6
 
 opponents:                # never pretrained-v0 or rlcard, which are kept as strangers
   self: 1
@@ -35,9 +36,9 @@ network:
   calibration: 20000      # so that its value is what it earns against itself
 
 ppo:
-  games: 2048
-  rollout: 32768
-  minibatch: 4096
+  games: 4096
+  rollout: 65536
+  minibatch: 8192
   learning_rate: 0.005
   warmup: 500000
   lead_in: 32
@@ -46,7 +47,7 @@ ppo:
 
 evaluation:
   opponents: [heuristic]
-  every: 4e6
+  every: 10e6
   games: 1000
   final_games: 2000
 
