@@ -20,7 +20,7 @@ FOLDER = Path(__file__).parent / "agents"
 VARIANTS = [
     *(uno_env.load_game(name, players=players) for name in ("classic", "flip") for players in (2, 4)),
     uno_env.load_game("casual", players=4, teams=True, **HOUSE_RULES),
-    uno_env.load_game("your_call"),
+    *(uno_env.load_game("your_call", players=players) for players in (2, 4)),
 ]
 
 

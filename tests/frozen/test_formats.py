@@ -96,6 +96,15 @@ def test_a_killed_run_goes_on_as_if_left_alone(tmp_path, samples):
     assert_ends_as_if_left_alone(run, SAMPLES / "killed_run_left_alone.json")
 
 
+@pytest.mark.parametrize("algorithm", ["ppo", "dmc", "nfsp"])
+def test_each_learners_run_of_format_2_goes_on(tmp_path, algorithm):
+    run = shutil.copytree(FORMAT_2 / f"{algorithm}_run", tmp_path / "run")
+    before = rows(run / "metrics.csv")
+    result = train.resume(run, settings={"steps": 1000}, progress=False)
+    assert result.summary["steps"] >= 1000 and all(map(holds, rows(run / "metrics.csv"), before))
+    assert result.metrics[len(before)]["steps"] > float(before[-1]["steps"])
+
+
 A_LATER_RELEASE = """
 import sys
 from training.learning.ppo.base import BasePPO
