@@ -148,7 +148,7 @@ def main() -> None:
     parser.add_count("--record", "its place in the file, from 0 (default: 0)")
     parser.add_argument(
         "--agent",
-        help="who plays the games out (default: pretrained, or heuristic where that has no network)",
+        help="who plays the games out (default: pretrained, or heuristic for your own Your Call deck)",
     )
     parser.add_game("what the cards look like")
     parser.add_set("stacking=true: an option of the game; may be repeated")

@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument(
         "--judge",
         metavar="AGENT",
-        help="who plays the games out (default: pretrained, or heuristic where that has no network)",
+        help="who plays the games out (default: pretrained, or heuristic for your own Your Call deck)",
     )
     parser.add_count("--decisions", "look at whole games until they hold this many", DECISIONS)
     parser.add_count("--shown", "how many to list", SHOWN)

@@ -139,8 +139,7 @@ class AsyncBot(FunctionBot):
         self._started: dict[Owner, Future[Reply]] = {}
 
     def start(self, game: Game, decisions: Decisions, logs: Iterable[EventLog]) -> None:
-        for i, table in enumerate(self._tables(game, decisions, logs)):
-            self._started[decisions.owners[i]] = run_soon(self._reply(table, decisions.tables, i))
+        self._started.update(zip(decisions.owners, self._begin(game, decisions, logs), strict=True))
 
     def answered(self, seconds: float) -> list[Owner]:
         """It waits this long for the first."""
@@ -152,13 +151,16 @@ class AsyncBot(FunctionBot):
         if all(owner in self._started for owner in decisions.owners):
             replies = map(self._started.pop, decisions.owners)
         else:
-            tables = enumerate(self._tables(game, decisions, logs))
-            replies = (run_soon(self._reply(table, decisions.tables, i)) for i, table in tables)
+            replies = self._begin(game, decisions, logs)
         return (reply.result() for reply in replies)
 
     def cancel(self) -> None:
         while self._started:
             self._started.popitem()[1].cancel()
+
+    def _begin(self, game: Game, decisions: Decisions, logs: Iterable[EventLog]) -> Iterator[Future[Reply]]:
+        for i, table in enumerate(self._tables(game, decisions, logs)):
+            yield run_soon(self._reply(table, decisions.tables, i))
 
     async def _reply(self, table: Table, tables: Tables, i: int) -> Reply:
         started = time.perf_counter()

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from training.tournaments.parts import Part, Remarks, joined
+from training.tournaments.parts import MoveCounts, Part, joined
 from uno_env.inputs import formats
 from uno_env.inputs.files import PARTIAL, ResourceError
 
@@ -121,7 +121,7 @@ def _decoded(
 ) -> Part:
     """Format 1 ends with the timings."""
     games = np.load(io.BytesIO(rows), allow_pickle=False)
-    remarked = [Remarks(*one) for one in json.loads(remarks)]
+    remarked = [MoveCounts(*one) for one in json.loads(remarks)]
     return Part(pairing, games, json.loads(records), json.loads(timings), json.loads(fingerprints), remarked)
 
 

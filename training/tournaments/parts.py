@@ -17,7 +17,7 @@ def row_type(players: int) -> np.dtype[np.void]:
     return np.dtype([*plain, *by_seat, ("habits", "<i4", (players, HABITS, 2))])
 
 
-class Remarks(NamedTuple):
+class MoveCounts(NamedTuple):
     """What one move of a bot adds to the summary."""
 
     number: int
@@ -40,7 +40,7 @@ class Part:
     """Seconds and decisions, for each of the two agents."""
     fingerprints: list[str] = field(default_factory=list)
     """Of the two agents, as they were when they played."""
-    remarks: list[Remarks] = field(default_factory=list)
+    remarks: list[MoveCounts] = field(default_factory=list)
     faults: list[dict[str, Any]] = field(default_factory=list)
     """Records of the games up to a fault: the first of each bot."""
 
