@@ -153,7 +153,7 @@ class _Function(FunctionBot):
 
 
 class _Async(_Function, AsyncBot):
-    """If its process is lost, `act` asks for each started move again, and so finds the one at fault."""
+    """A lost process is a move's fault only if no other was under way. Otherwise the move is asked again."""
 
     begin_acting = None  # type: ignore[assignment]
 
@@ -173,11 +173,21 @@ class _Async(_Function, AsyncBot):
         with suppress(DescribedError):
             done = self._process.ask(_answered, seconds)
         child, now = self._process.running(), time.perf_counter()
-        owners = [
-            one for one, (its, due) in self._due.items() if one in done or its is not child or due < now
-        ]
-        self._due = {owner: due for owner, due in self._due.items() if owner not in owners}
-        return owners
+        return [one for one, (its, due) in self._due.items() if one in done or its is not child or due < now]
+
+    def decide(
+        self, game: uno_env.Game, decisions: Decisions, logs: Iterable[EventLog]
+    ) -> Iterator[int | Reply]:
+        for owner in decisions.owners:
+            self._due.pop(owner, None)
+        child, logs = self._process.running(), list(logs)
+        if any(its is child for its, _ in self._due.values()):
+            try:
+                return iter(list(super().decide(game, decisions, logs)))
+            except DescribedError:
+                if self._process.running() is child:
+                    raise
+        return super().decide(game, decisions, logs)
 
     def cancel(self) -> None:
         """Its process is about to end."""

@@ -31,6 +31,8 @@ def faulty(fault):
     async def choose(table):
         if table.game_id % 4 == 0:
             await fault()
+        await asyncio.sleep(table.memory.get("pause", 0.1))  # so that the fault finds other moves under way
+        table.memory["pause"] = 0
         return table.legal_moves[0]
     return choose
 
@@ -92,13 +94,14 @@ def test_that_many_games_wait_at_once(tmp_path):
 )
 def test_an_async_bots_fault_forfeits_its_own_game(tmp_path, bot):
     (tmp_path / "bot.py").write_text(WAITING)
-    agents, at_once = [f"{tmp_path}/bot.py:{bot}", "random"], 1 if bot == "blocks" else 3
+    agents = [f"{tmp_path}/bot.py:{bot}", "random"]
     play(
         tmp_path / "out",
         agents,
         games=6,
+        seed=3,  # an innocent game starts before a guilty one
         hand_size=12,
-        concurrency=at_once,
+        concurrency=3,
         forfeit=True,
         move_seconds=1,
         records=True,
