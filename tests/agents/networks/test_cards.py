@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import agents
 import training
 import uno_env
 from agents.networks import Cards
+from agents.networks.cards import passes
 from agents.networks.cards.agent import CardsAgent
 from tests.commands import ENVIRONMENT
 from tests.tables import HOUSE_RULES
@@ -56,6 +58,22 @@ def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, de
     torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
     for array, tensor in zip(agent.evaluate(inputs, view.action_mask), found[0], strict=False):
         assert np.array_equal(array, tensor.detach())
+
+
+def test_a_loss_that_is_kept_for_the_log_holds_no_activations(monkeypatch):
+    activations, forward = [], passes.forward
+
+    def watched(*arguments):
+        features, codes = forward(*arguments)
+        activations.append(weakref.ref(codes.cards))
+        return features, codes
+
+    monkeypatch.setattr(passes, "forward", watched)
+    agent, view = agent_for(FLIP), view_of(FLIP)
+    loss = agent.forward(torch.from_numpy(agent.inputs(view)), torch.from_numpy(view.action_mask))[1].sum()
+    loss.backward(retain_graph=True)
+    loss.backward()
+    assert activations and all(array() is None for array in activations)
 
 
 def test_a_decision_does_not_depend_on_its_batch():
