@@ -40,7 +40,7 @@ def publish() -> None:
     write_page(
         "configs",
         "What the shipped configs reach",
-        "Each row is one run of `python -m training.train NAME`, measured on deals that played no part in training or tuning, with 95% intervals. The time is the whole command's, with the kernels already compiled. The configs that use one core ran beside other work, so their times are upper bounds.",
+        "Each row is one run of `python -m training.train NAME`, measured on deals that played no part in training or tuning, with 95% intervals. The time is the whole command's, with the kernels already compiled.",
         markdown_table(
             columns, [_row(file.stem, json.loads(file.read_text())) for file in sorted(FOLDER.glob("*.json"))]
         ),

@@ -82,12 +82,18 @@ class Run(NamedTuple):
         )
 
 
-def train(config: str, **settings: Any) -> Run:
+def _train(config: str, out: str, settings: dict[str, Any]) -> Cost:
     flags = [
         word for key, value in settings.items() for word in ("--set", f"{key.replace('__', '.')}={value}")
     ]
-    with tempfile.TemporaryDirectory() as out:
-        cost = python("-m", "training.train", config, "--out", out, *flags, watch_memory=True)
+    return python("-m", "training.train", config, "--out", out, *flags, watch_memory=True)
+
+
+def train(config: str, **settings: Any) -> Run:
+    """A run of one update goes first, so that compiling counts towards neither time nor memory."""
+    with tempfile.TemporaryDirectory() as trial, tempfile.TemporaryDirectory() as out:
+        _train(config, trial, settings | {"steps": 1, "evaluation__games": 20, "evaluation__final_games": 20})
+        cost = _train(config, out, settings)
         with Path(out, "metrics.csv").open() as file:
             rows = [{key: float(cell) for key, cell in row.items() if cell} for row in csv.DictReader(file)]
         return Run(
