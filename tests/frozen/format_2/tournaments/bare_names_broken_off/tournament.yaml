@@ -1,0 +1,47 @@
+format: 2
+game:
+  name: classic-v0
+  players: 2
+  hand_size: 7
+  target_score: 0
+  teams: false
+  first_card: act
+  first_reverse: right
+  deck: printed
+  reshuffle: true
+  hide_backs: false
+  must_play: false
+  draw_until_playable: false
+  wild_draw: challenge
+  uno_call: auto
+  stacking: false
+  mixed_stacking: false
+  wild_finish: true
+  seven_zero: false
+  jump_in: false
+  reward: win
+  max_moves: 10000
+  on_illegal: raise
+agents:
+- pretrained
+- search(worlds=2)
+- random
+against: []
+games: 2
+seed: 0
+sequential: null
+records: false
+forfeit: false
+retries: 0
+fallback: null
+concurrency: 1
+move_seconds: null
+workers: 1
+address: null
+agent_versions:
+  uniform: uniform-v0
+  random: random-v0
+  heuristic: heuristic-v0
+  pretrained: pretrained-v1
+  search: search-v1
+  rlcard: rlcard-v0
