@@ -7,13 +7,21 @@ from pathlib import Path
 import agents
 import uno_env
 from agents.networks import Symmetric
+from benchmarks.methods.trial import SYMMETRIC_RECIPE
 from benchmarks.results import markdown_table, measured, write_page
-from training.jobs.threads import torch_threads
+from training.jobs import torch_threads
 from training.train import train
 
 STEPS, GAMES = 12_000_000, 10_000
 IN_SIGHT = ("backs", "hints", "draw_back", "draw_hint")
 """The fields that start so. What a seat remembers from a flip, and of its own backs, stays."""
+CONFIG = {
+    "game": "flip",
+    "steps": STEPS,
+    "opponents": {"self": 2, "heuristic": 2, "random": 1},
+    "ppo": SYMMETRIC_RECIPE | {"games": 2048, "rollout": 32_768, "minibatch": 4096, "learning_rate": 0.002},
+    "evaluation": {"every": STEPS, "final_games": 2},
+}
 BLIND = "benchmarks.backs:Blind"
 
 
@@ -26,8 +34,7 @@ class Blind(Symmetric):
 
 
 def _train(kind: str, out: Path) -> None:
-    settings = {"steps": STEPS, "network": {"kind": kind}, "evaluation": {"every": STEPS, "final_games": 2}}
-    train("pretrained_flip_2p", out, settings=settings, progress=False)
+    train(CONFIG | {"network": {"kind": kind}}, out, progress=False)
 
 
 def main() -> None:

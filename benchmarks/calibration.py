@@ -1,6 +1,7 @@
 """Whether estimated chances of winning come true: `python -m benchmarks.calibration`."""
 
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -8,10 +9,13 @@ import torch
 
 import agents
 import uno_env
+from agents.search.values import move_values
+from agents.search.worlds import picked_worlds
 from benchmarks.results import markdown_table, write_page
-from training.evaluation.advice import assessment, win_shares
-from training.evaluation.duplicate import decided_outcome, own_seats, rotations, shares
+from training.evaluation.advice import own_estimate
+from training.evaluation.duplicate import shares
 from uno_env.core.structs import Array
+from uno_env.engine.seating import own_seats, team_count
 
 GAMES, SEED, BANDS, FEWEST = 6000, 5, (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8), 300
 ITSELF = [(name, players) for players in (2, 4) for name in ("classic", "flip", "your_call")]
@@ -33,7 +37,7 @@ def estimates(game: uno_env.Game, opponent: str | None) -> tuple[Array, Array, A
     seating = uno_env.Seating(
         uno_env.batch(game, GAMES, seed=SEED, autoreset=False, skip_forced=True), [other]
     )
-    own = own_seats(game, np.arange(GAMES) % rotations(game))
+    own = own_seats(game, np.arange(GAMES) % team_count(game))
     seating.reset(np.where(own | (opponent is None), uno_env.CALLER, 0))
     noted, views, taken = [], [], []
     while seating.running.any():
@@ -43,17 +47,18 @@ def estimates(game: uno_env.Game, opponent: str | None) -> tuple[Array, Array, A
             kept := np.flatnonzero(view.first | (rng.random(len(rows)) < (PLAYED_OUT if opponent else 1)))
         ):
             some = view.select(kept)
-            noted.append((assessment(player, some)[1], rows[kept], some.seat, some.first))
+            noted.append((own_estimate(player, some), rows[kept], some.seat, some.first))
             if opponent and actions is not None:
                 views.append(some.joined([]))
                 taken.append(actions[kept])
         seating.step(actions)
     value, rows, seats, first = map(np.concatenate, zip(*noted, strict=True))
-    estimate, outcome = value.copy(), shares(game, seats, decided_outcome(seating).winners[rows])
+    estimate, outcome = value.copy(), shares(game, seats, seating.decided_outcome().winners[rows])
     for seat in range(game.players if opponent else 0):
         view, places = views[0].joined(views[1:]), np.flatnonzero(seats == seat)
-        table = [player if one == seat else other for one in range(game.players)]
-        estimate[places] = win_shares(view, np.concatenate(taken)[places], table, 1, 0, games=places)[:, 0]
+        seated = [player if one == seat else other for one in range(game.players)]
+        moves, deal = np.concatenate(taken)[places], partial(picked_worlds, seated)
+        estimate[places] = move_values(view, places, moves, seated, 1, 0, deal=deal)[:, 0]
     return value, estimate, outcome, first
 
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import agents
 import uno_env
-from agents.networks import Cards
-from agents.networks.cards.agent import CardsAgent
+from agents.networks import Cards, NetworkAgent
 from benchmarks.results import markdown_table, write_page
 from benchmarks.timing import rates_in_turns
-from training.jobs.threads import torch_threads
+from training.jobs import torch_threads
 
 ROUNDS = 9
 BATCHES = (1, 1024)
@@ -32,7 +31,7 @@ def decide(agent: agents.Agent, views: list[uno_env.View]) -> int:
 def row(name: str, games: int) -> list[str]:
     game = uno_env.load_game(name)
     arrays: Any = Cards(game).weights.arrays()
-    as_loaded = CardsAgent(arrays, game, {})
+    as_loaded = NetworkAgent(arrays, game, {"kind": "cards"})
     batch, players = mid_game(game), (as_loaded, agents.load("pretrained-v0"))
     views = [batch.view(range(start, start + games)) for start in range(0, 64, games)]
     works = {player.name: partial(decide, player, views) for player in players}

@@ -7,7 +7,7 @@ from typing import Any
 
 import agents
 import uno_env
-from agents.built_in import BUILT_IN
+from agents.names import BUILT_IN
 from benchmarks.results import RESULTS, markdown_table, write_page
 from training.tournament import tournament
 from training.tournaments import report
@@ -31,7 +31,7 @@ def play(table: str) -> None:
     name, players, games = TABLES[table]
     game = uno_env.load_game(name, players=players)
     wanted = ENTRANTS | (SEARCHER if table in SEARCHED else {})
-    entrants = {label: agent for label, agent in wanted.items() if agents.load(agent).traits.plays(game)}
+    entrants = {label: agent for label, agent in wanted.items() if agents.load(agent).plays(game)}
     with tempfile.TemporaryDirectory() as out:
         summary = tournament(entrants, game, games=games, workers=2, out=out).summary
     FOLDER.mkdir(exist_ok=True)

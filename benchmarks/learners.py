@@ -25,7 +25,7 @@ then. A cell is the mean of {len(SEEDS)} seeds, and a bracket or a band holds th
 {FINAL_GAMES:,} games against each opponent, and each earlier point {CURVE_GAMES:,}, on the deals of seed 0. \
 [learners.csv](learners.csv) has every point.
 
-`ppo`, `dmc` and `nfsp` have the defaults of format 2, and so the same network: `cards` in UNO and `mlp` in Your Call. They \
+`ppo`, `dmc` and `nfsp` have their defaults, and the same network: `cards` in UNO and `mlp` in Your Call. They \
 meet themselves, `heuristic` and `random` as 6 : 3 : 1. `sb3` has the settings of `flip_sb3`, with its own network. All were \
 tuned in Flip, on other deals. In Your Call, where a pick pays off late, `ppo`, `sb3` and `nfsp` have a λ of 0.95. \
 `nfsp` samples its average policy, and the others take their best move. `nfsp` aims at an equilibrium, not at beating these \

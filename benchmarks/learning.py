@@ -1,9 +1,8 @@
-"""The short recipes beside the first release's, over three seeds: `python -m benchmarks.learning`.
+"""The short recipes, over three seeds: `python -m benchmarks.learning`.
 
-Leave the machine idle for as long as eight runs of `flip_ppo` take.
+Leave the machine idle for as long as five runs of `flip_ppo` take.
 """
 
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -15,22 +14,20 @@ from benchmarks.results import markdown_table, write_page
 
 SEEDS = (0, 1, 2)
 GAMES_AGAINST_PRETRAINED = 4000
-RELEASED = str(Path(__file__).with_name("released_flip_ppo.yaml"))
-SPRINT = {
+SHORT = {
     "steps": 1_100_000,
     "ppo.games": 1024,
     "ppo.rollout": 8192,
     "ppo.minibatch": 2048,
     "ppo.learning_rate": 0.012,
 }
-"""With these, `flip_ppo` catches up with the released recipe as early as it can."""
+"""With these, `flip_ppo` gets as far as it can in a tenth of the decisions."""
 
 METHOD = f"""Each row is the mean of the seeds {SEEDS}, and a bracket holds the least and the greatest. The recipes take turns on \
 two otherwise idle cores. Learning time counts the updates alone, and the whole command adds start-up, evaluations and \
 checkpoints. Each policy plays 20,000 games against `heuristic` and {GAMES_AGAINST_PRETRAINED:,} against `pretrained-v0`, on the \
-deals of seed 0. The recipes were tuned on other deals, and no run trained or was tuned against `pretrained-v0`. The released \
-recipe is [`released_flip_ppo.yaml`](../benchmarks/released_flip_ppo.yaml), run by today's code. The sprint sets \
-{", ".join(f"`{key}={value}`" for key, value in SPRINT.items())}."""
+deals of seed 0. The recipes were tuned on other deals, and no run trained or was tuned against `pretrained-v0`. The short run sets \
+{", ".join(f"`{key}={value}`" for key, value in SHORT.items())}."""
 
 
 class Recipe(NamedTuple):
@@ -47,8 +44,7 @@ class Trial(NamedTuple):
 
 
 RECIPES = [
-    Recipe("`flip_ppo` as released", RELEASED, {}),
-    Recipe("`flip_ppo` as a sprint", "flip_ppo", SPRINT),
+    Recipe("`flip_ppo`, a short run", "flip_ppo", SHORT),
     Recipe("`flip_ppo`", "flip_ppo", {}),
     Recipe("`classic_ppo`", "classic_ppo", {}),
 ]
@@ -56,7 +52,7 @@ RECIPES = [
 
 def trial(recipe: Recipe, seed: int) -> Trial:
     run = processes.train(recipe.config, seed=seed, **recipe.settings)
-    if seed == 0 and recipe.config != RELEASED and not recipe.settings:
+    if seed == 0 and not recipe.settings:
         configs.keep(recipe.config, run)
     game = uno_env.load_game(run.summary["game"]["name"])
     return Trial(
@@ -71,15 +67,11 @@ def _percent(rates: list[float]) -> str:
     return f"**{fmean(rates):.1%}** ({100 * min(rates):.1f} to {100 * max(rates):.1f})"
 
 
-def _time(seconds: list[float], released: list[float]) -> str:
-    return f"{fmean(seconds):.0f} s = **{fmean(seconds) / fmean(released):.2f}**"
-
-
-def _row(label: str, own: list[Trial], released: list[Trial]) -> list[str]:
+def _row(label: str, own: list[Trial]) -> list[str]:
     return [
         label,
-        _time([one.learning_seconds for one in own], [one.learning_seconds for one in released]),
-        _time([one.whole_seconds for one in own], [one.whole_seconds for one in released]),
+        f"{fmean(one.learning_seconds for one in own):.0f} s",
+        f"{fmean(one.whole_seconds for one in own):.0f} s",
         _percent([one.against_heuristic for one in own]),
         _percent([one.against_pretrained for one in own]),
     ]
@@ -92,6 +84,6 @@ if __name__ == "__main__":
             trials[recipe.label].append(trial(recipe, seed))
             print(recipe.label, trials[recipe.label][-1], flush=True)
     columns = ["recipe", "learning time", "whole command", "against `heuristic`", "against `pretrained-v0`"]
-    rows = [_row(label, own, trials[RECIPES[0].label]) for label, own in trials.items()]
+    rows = [_row(label, own) for label, own in trials.items()]
     write_page("learning", "How fast it learns", markdown_table(columns, rows), METHOD)
     configs.publish()

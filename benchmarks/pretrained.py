@@ -15,10 +15,10 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 import agents
 import uno_env
-from agents.pretrained.v1 import FOLDER, SHIPPED
+from agents.pretrained import files_of
 from benchmarks.results import RESULTS, markdown_table, measured, write_page, write_rows
 from training.console.progress import clock
-from training.jobs.threads import torch_threads
+from training.jobs import torch_threads
 from training.outputs import plots
 from training.train import train
 
@@ -47,7 +47,7 @@ def _curve(name: str, run: Path) -> list[dict[str, Any]]:
 
 def _plot(curves: list[dict[str, Any]]) -> None:
     figure = Figure(figsize=(10, 5), dpi=90, layout="constrained")
-    for axes, name in zip(figure.subplots(2, 3).flat, SHIPPED, strict=True):
+    for axes, name in zip(figure.subplots(2, 3).flat, files_of(), strict=True):
         rows, players = [row for row in curves if row["network"] == name], 2 if name.endswith("2p") else 4
         axes.plot(
             *([row[column] for row in rows] for column in ("steps", "heuristic")), color=plots.COLORS[0]
@@ -65,7 +65,7 @@ def _win_rates(table: tuple[str, int]) -> list[str]:
     game = uno_env.load_game(table[0], players=table[1])
     with torch_threads(1):
         rates = [
-            measured("pretrained-v1", one, game, GAMES) if agents.load(one).traits.plays(game) else ""
+            measured("pretrained-v1", one, game, GAMES) if agents.load(one).plays(game) else ""
             for one in OPPONENTS
         ]
     return [f"`{game.name}`", str(game.players), *rates]
@@ -74,14 +74,14 @@ def _win_rates(table: tuple[str, int]) -> list[str]:
 def _cost(name: str, run: Path) -> list[str]:
     summary, size = (
         json.loads((run / "summary.json").read_text()),
-        (FOLDER / f"{name}.safetensors").stat().st_size,
+        files_of()[name].stat().st_size,
     )
     return [f"`{name}`", f"{summary['steps'] / 1e6:.0f} M", clock(summary["seconds"]), f"{size / 1e6:.2f}"]
 
 
 def main() -> None:
     folder = Path(sys.argv[1]) if sys.argv[1:] else RESULTS / "runs"
-    runs = {name: folder / f"pretrained_v1_{name}" for name in SHIPPED}
+    runs = {name: folder / f"pretrained_v1_{name}" for name in files_of()}
     with ProcessPoolExecutor(2) as pool:
         list(pool.map(_train, runs.values()))
         rows = list(pool.map(_win_rates, TABLES))

@@ -10,7 +10,7 @@ from typing import Any
 
 import training
 import uno_env
-from training.outputs.versions import versions
+from training.outputs.folder import versions
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
 

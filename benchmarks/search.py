@@ -1,4 +1,4 @@
-"""The strength of `search-v0` against its budget: `python -m benchmarks.search`."""
+"""The strength of `search` against its budget: `python -m benchmarks.search`."""
 
 import tempfile
 import time
@@ -8,7 +8,7 @@ import numpy as np
 import agents
 import uno_env
 from benchmarks.results import markdown_table, percent_with_interval, write_page
-from training.jobs.threads import torch_threads
+from training.jobs import torch_threads
 from training.tournament import tournament
 
 # The game, the worlds, and the games to play.
@@ -37,7 +37,7 @@ def milliseconds_a_decision(name: str, base: str, game: str) -> float:
 
 
 def measure(base: str, game: str, worlds: int, games: int) -> list[str]:
-    name = f"search-v0(base={base}, worlds={worlds})"
+    name = f"search(base={base}, worlds={worlds})"
     with tempfile.TemporaryDirectory() as out, torch_threads(1):
         played = tournament([name, base], game, games=games, workers=2, out=out, progress=False)
         cost = milliseconds_a_decision(name, base, game)
@@ -49,7 +49,7 @@ def publish(rows: list[list[str]]) -> None:
     write_page(
         "search",
         "Search against its budget",
-        "`search-v0` on top of `heuristic` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others. The [leaderboards](leaderboards.md) have those.",
+        "`search` on top of `heuristic` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others. The [leaderboards](leaderboards.md) have those.",
         markdown_table(["game", "worlds", "ms a decision", "games", "wins against its base"], rows),
     )
 

@@ -9,11 +9,12 @@ from scipy.special import expit
 import agents
 import uno_env
 from benchmarks.results import markdown_table, write_page
-from training.evaluation.duplicate import decided_outcome, rotations, seat_games, shares
+from training.evaluation.duplicate import seat_games, shares
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import ELO, rate
 from training.evaluation.sequential import SequentialTest
 from uno_env.core.structs import Array
+from uno_env.engine.seating import team_count
 
 SEED = 2026
 
@@ -58,12 +59,12 @@ def sequential_trials(true_rate: float, margin: float, trials: int) -> tuple[lis
 
 def games_saved(game: uno_env.Game, names: tuple[str, str], deals: int) -> float:
     """The share of independent games that duplicate deals save, for an interval of the same width."""
-    seats, pair = rotations(game), [agents.load(name) for name in names]
+    seats, pair = team_count(game), [agents.load(name) for name in names]
     parts = []
     for numbers in np.arange(deals * seats).reshape(10, -1):
         seating = seat_games(game, pair, SEED, numbers)
         seating.play()
-        outcome = decided_outcome(seating)
+        outcome = seating.decided_outcome()
         parts.append(shares(game, numbers, outcome.winners))
     won = np.concatenate(parts)
     return float(1 - seats * won.reshape(-1, seats).mean(axis=1).var() / won.var())

@@ -6,12 +6,13 @@ from typing import Any
 
 import torch
 
-from training.learning.base import Learner, learner_of, new_learner
+from training.learning.base import Learner, new_learner
 from training.learning.config import Config
 from training.learning.distributed import Group
+from training.learning.policies import new_policy
 from training.runs.launch import load_config
 
-BASE = {"format": 2, "opponents": {"self": 6, "heuristic": 3, "random": 1}}
+BASE = {"opponents": {"self": 6, "heuristic": 3, "random": 1}}
 RECIPES: dict[str, tuple[Any, dict[str, Any]]] = {
     "ppo": (BASE, {}),
     "dmc": (BASE, {"algorithm": "dmc"}),
@@ -24,11 +25,12 @@ RECIPES: dict[str, tuple[Any, dict[str, Any]]] = {
 
 def config_of(learner: str, settings: dict[str, Any]) -> Config:
     source, own = RECIPES[learner]
-    return load_config(source, own | settings)[0]
+    config = load_config(source, own | settings)[0]
+    return load_config(config, {"network.kind": "mlp"})[0] if config.network.kind == "lines" else config
 
 
 def _started(config: Config) -> Learner:
-    return new_learner(config, learner_of(config).new_policy(config), Group())
+    return new_learner(config, new_policy(config, fresh=True), Group())
 
 
 def trained(config: Config, marks: Sequence[float]) -> Iterator[Learner]:

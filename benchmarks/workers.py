@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchmarks import processes
 from benchmarks.results import markdown_table, write_page
-from training.jobs.threads import torch_threads
+from training.jobs import torch_threads
 from training.learning.checkpoints import Checkpoints
 from training.learning.workers import start_learner
 from training.runs.launch import load_config

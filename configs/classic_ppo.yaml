@@ -1,6 +1,5 @@
 # Two-seat classic UNO.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 2
 
 game:
   name: classic
@@ -8,7 +7,7 @@ game:
 steps: 2.5e6              # the learner's unforced decisions
 workers: 2
 
-opponents:                # each gets its weight's share of the tables
+opponents:                # each gets its weight's share of the games
   self: 2
   heuristic: 2            # self-play alone learns little about seats that never bluff or challenge
   random: 1

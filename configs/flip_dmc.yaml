@@ -1,6 +1,5 @@
 # Two-seat UNO Flip with the learner of Deep Monte Carlo, on λ-returns.
 # docs/dmc.md lists its settings.
-format: 2
 
 game:
   name: flip
@@ -9,7 +8,7 @@ algorithm: dmc
 steps: 7e6                # the learner's unforced decisions
 workers: 2
 
-opponents:                # each gets its weight's share of the tables
+opponents:                # each gets its weight's share of the games
   self: 6
   heuristic: 3
   random: 1

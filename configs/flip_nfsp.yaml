@@ -1,6 +1,5 @@
 # Two-seat UNO Flip with neural fictitious self-play.
 # docs/nfsp.md lists its settings.
-format: 2
 
 game:
   name: flip
@@ -9,7 +8,7 @@ algorithm: nfsp
 steps: 4e6                # the learner's unforced decisions
 workers: 2
 
-opponents:                # each gets its weight's share of the tables
+opponents:                # each gets its weight's share of the games
   self: 6
   heuristic: 3
   random: 1

@@ -1,6 +1,5 @@
 # Two-seat UNO Flip with our own PPO. Copy this file to start your own experiment.
 # docs/training.md lists every setting, and `--set key=value` overrides any of them.
-format: 2
 
 game:
   name: flip              # classic, casual, flip or your_call
@@ -12,7 +11,7 @@ seed: 0
 workers: 2                # processes, one for each core
 device: cpu               # or cuda, mps
 
-opponents:                # each gets its weight's share of the tables
+opponents:                # each gets its weight's share of the games
   self: 6                 # the policy plays every seat, and learns from all of them
   heuristic: 3            # any agent's name will do, your own bot's too
   random: 1

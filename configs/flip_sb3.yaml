@@ -1,6 +1,5 @@
 # Two-seat UNO Flip with Stable-Baselines3's MaskablePPO: the baseline for flip_ppo.yaml.
 # docs/training.md lists every setting.
-format: 1
 
 game:
   name: flip
@@ -9,7 +8,7 @@ algorithm: sb3
 steps: 4e6                # the learner's unforced decisions
 threads: 2                # SB3 has no workers, so torch's threads use the second core
 
-opponents:                # each gets its weight's share of the tables
+opponents:                # each gets its weight's share of the games
   random: 2
   heuristic: 1            # SB3 learns from one seat a game, so self-play would only cost it time
 
@@ -24,6 +23,8 @@ ppo:
   minibatch: 2048
   epochs: 1
   learning_rate: 2e-3
+  warmup: 0
+  value_weight: 0.5
   gae_lambda: 0.5
   entropy: 0.01
   final_entropy: 0.001

@@ -1,6 +1,5 @@
 # A classic match to 500 points.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 2
 
 game:
   name: classic
@@ -9,7 +8,7 @@ game:
 
 steps: 3e6                # the learner's unforced decisions
 
-opponents:                # each gets its weight's share of the tables
+opponents:                # each gets its weight's share of the games
   self: 1
   heuristic: 1
 

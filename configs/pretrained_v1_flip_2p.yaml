@@ -1,6 +1,5 @@
 # Makes `pretrained-v1` for two-seat Flip, on one core.
 # flip_ppo.yaml explains these settings, and results/pretrained.md has the time and the win rates.
-format: 2
 
 game:
   name: flip

@@ -1,6 +1,5 @@
 # Two pairs, with all three house rules and the spoken call.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 2
 
 game:
   name: classic
@@ -13,7 +12,7 @@ game:
 
 steps: 3e6                # the learner's unforced decisions
 
-opponents:                # each gets its weight's share of the tables
+opponents:                # each gets its weight's share of the games
   self: 2
   heuristic: 1
 

@@ -1,6 +1,5 @@
 # A tournament, for `python -m training.tournament configs/tournament.yaml`.
 # Further agents and flags can follow on the command line. docs/tournaments.md lists every setting.
-format: 2
 
 game:
   name: flip

@@ -1,6 +1,5 @@
 # Two-seat Your Call.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
-format: 2
 
 game:
   name: your_call
@@ -11,7 +10,6 @@ opponents:
   self: 1                 # a script would teach it to count on habits
 
 network:
-  kind: lines
   temperature: 1          # as in matching pennies, a policy that always takes its likeliest move is read
   hedge: 0.4              # or an opponent who picks a lopsided hand steers its calls
 

@@ -18,9 +18,7 @@ import agents
 import uno_env
 from benchmarks import leaderboards
 from benchmarks.results import markdown_table
-from training.learning.config import Config
-from training.learning.learners import LEARNERS
-from training.learning.ppo.settings import FORMAT_2_DEFAULTS, PPO
+from training.learning.config import LEARNERS, Config
 from training.runs.metrics import EVALUATION_METRICS, METRICS, OPPONENT_METRICS
 from training.tournaments.settings import Sequential, Settings
 
@@ -36,8 +34,6 @@ def _settings(model: type[pydantic.BaseModel], prefix: str = "") -> Iterator[lis
         else:
             shown = json.dumps(default).replace('"', "")
             shown = "needed" if field.is_required() else "see below" if len(shown) > 40 else f"`{shown}`"
-            if model is PPO and name in FORMAT_2_DEFAULTS:
-                shown = f"`{FORMAT_2_DEFAULTS[name]}` (format 1: {shown})"
             yield [f"`{prefix}{name}`", shown, field.description or ""]
 
 

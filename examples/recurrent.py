@@ -82,7 +82,6 @@ class Learner(training.Learner):
 
 if __name__ == "__main__":
     config = {
-        "format": 2,
         "game": "classic",
         "algorithm": f"{__file__}:Learner",
         "network": {"kind": f"{__file__}:Policy"},

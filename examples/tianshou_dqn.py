@@ -50,6 +50,8 @@ def make_env() -> PettingZooEnv:
 
 
 def main() -> None:
+    torch.manual_seed(0)
+    np.random.seed(0)  # noqa: NPY002  # Tianshou explores with numpy's global generator
     network, env = QNetwork(), make_env()
     policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.2)
     # The next row of Tianshou's buffer may be the other seat's, so the returns run to the end of the game.
@@ -59,6 +61,7 @@ def main() -> None:
     opponent = MARLRandomDiscreteMaskedOffPolicyAlgorithm(env.action_space)
     seats = MultiAgentOffPolicyAlgorithm(algorithms=[learner, opponent], env=env)
     envs, buffer = DummyVectorEnv([make_env] * 16), VectorReplayBuffer(100_000, 16)
+    envs.seed(0)
     seats.run_training(
         OffPolicyTrainerParams(
             training_collector=Collector(seats, envs, buffer, exploration_noise=True),

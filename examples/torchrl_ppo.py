@@ -53,7 +53,7 @@ def decisions(env: PettingZooWrapper, actor: ProbabilisticActor) -> TensorDict:
 def main(updates: int = 15) -> None:
     torch.manual_seed(0)
     ours = uno_env.env(GAME, skip_forced=True)
-    env = PettingZooWrapper(ours, group_map={"seats": ours.possible_agents}, use_mask=True)
+    env = PettingZooWrapper(ours, group_map={"seats": ours.possible_agents}, use_mask=True, seed=0)
     network = Network(GAME.action_count)
     actor = ProbabilisticActor(
         TensorDictModule(network, [SEEN], ["logits"]),

@@ -16,14 +16,14 @@ import pytest
 ROOT = Path(__file__).parents[1]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 
+# The recipe that ships, `cards` with SOAP, at a size that takes a second.
 TINY = {
     "game": {"name": "casual"},
     "steps": 8000,
-    "precision": "float32",
     "opponents": {"self": 2, "snapshots": 1, "heuristic": 1},
     "snapshots": {"every": 2000, "keep": 2},
-    "network": {"width": 16, "depth": 1},
-    "ppo": {"games": 64, "rollout": 1024, "minibatch": 256},
+    "network": {"width": 32, "depth": 1},
+    "ppo": {"games": 64, "rollout": 1024, "minibatch": 256, "warmup": 2000, "lead_in": 8},
     "evaluation": {"every": 4000, "games": 20, "final_games": 40},
 }
 

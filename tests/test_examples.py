@@ -10,7 +10,7 @@ import pytest
 
 import agents
 import uno_env
-from agents.pretrained.v0 import FOLDER
+from agents.pretrained import files_of
 from examples.export_onnx import export
 from tests.commands import ENVIRONMENT, ROOT, on_loopback_alone, run
 
@@ -31,7 +31,7 @@ def test_the_recurrent_example_improves_and_enters_a_tournament(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     best = json.loads((tmp_path / "out/summary.json").read_text())["agents"][0]
-    assert best["name"] == "gru" and best["low"] > 0.53
+    assert best["name"] == "gru" and best["low"] > 0.6
 
 
 def test_the_rllib_example_improves():
@@ -49,7 +49,7 @@ def test_another_trainer_learns_and_enters_a_tournament(tmp_path, example):
     assert done.returncode == 0, done.stderr[-3000:]  # an illegal move would raise
     (summary,) = tmp_path.glob("results/tournaments/*/summary.json")
     best = json.loads(summary.read_text())["agents"][0]
-    assert example.startswith(best["name"]) and best["low"] > 0.5  # Tianshou's is not seeded
+    assert example.startswith(best["name"]) and best["low"] > 0.6
 
 
 def test_torchrls_gym_env_makes_ours():
@@ -62,8 +62,8 @@ def test_torchrls_gym_env_makes_ours():
 @pytest.mark.parametrize(
     "file",
     [
-        FOLDER / "flip_2p.safetensors",
-        FOLDER / "your_call_2p.safetensors",
+        files_of("pretrained-v0")["flip_2p"],
+        files_of("pretrained-v0")["your_call_2p"],
         ROOT / "agents/pretrained/v1/your_call.safetensors",
         ROOT / "tests/frozen/format_1/sb3.safetensors",
         ROOT / "tests/frozen/format_2/cards.safetensors",

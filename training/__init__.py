@@ -7,11 +7,11 @@ from training.evaluation.win_rates import WinRate, win_rate
 
 if TYPE_CHECKING:
     from training.learning.base import Learner
-    from training.learning.rollouts import Rollouts
+    from training.rollouts import Rollouts
 
 __all__ = ["Learner", "Rollouts", "WinRate", "win_rate"]
 
-_HOMES = {"Learner": "training.learning.base", "Rollouts": "training.learning.rollouts"}
+_HOMES = {"Learner": "training.learning.base", "Rollouts": "training.rollouts"}
 
 
 def __getattr__(name: str) -> Any:

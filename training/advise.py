@@ -18,11 +18,10 @@ from typing import Any
 
 import agents
 import uno_env
-from agents.loading import load_player
+from agents.names import load_player
 from agents.pretrained import strongest_for
 from training.console import commands
-from training.console.progress import say
-from training.console.tables import print_table
+from training.console.progress import print_table, say
 from training.evaluation.advice import RankedMove, rank_moves
 from uno_env.engine.partial_view import game_of_position, view_of_position
 from uno_env.inputs.checks import InputError, brief, checked, whole_number
@@ -75,7 +74,7 @@ def _prepare(
             f"a game that is under way brings its own rules: leave out {', '.join(options) or 'game'}"
         )
     player = player or agents.load(strongest_for(view.game), seed)
-    player.traits.check(view.game)
+    player.check(view.game)
     return view, player
 
 
@@ -119,7 +118,7 @@ def _view_of_document(
     data = document.data
     if not isinstance(data, Mapping):
         raise InputError(f"{document.source}: expected keys and values, not {brief(data)}")
-    preset = uno_env.load_game(game or (player and player.traits.game) or game_of_position(data))
+    preset = uno_env.load_game(game or (player and player.game) or game_of_position(data))
     if (
         isinstance(data.get("hands"), list)
         and "players" not in options

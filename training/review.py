@@ -14,14 +14,12 @@ from typing import Any
 import numpy as np
 
 import uno_env
-from agents.loading import load_player
+from agents.names import load_player
 from agents.pretrained import strongest_for
+from agents.search import without_search
 from training.console import commands
-from training.console.progress import say
-from training.console.tables import print_table
-from training.evaluation.advice import judge_of
-from training.evaluation.mistakes import Judge
-from training.evaluation.reviews import Choice, Review, choices_in, review_of
+from training.console.progress import print_table, say
+from training.evaluation.reviews import MoveMade, Review, moves_made, review_of
 from uno_env.inputs.checks import InputError, brief, checked, suggestion, whole_number, within
 from uno_env.replays.records import Record, records_file
 
@@ -49,11 +47,11 @@ def review(
     """
     decisions, shown = whole_number("decisions", decisions, 1), whole_number("shown", shown, 1, 1000)
     worlds, seed = whole_number("worlds", worlds, 2, 1024), whole_number("seed", seed, 0, 2**60)
-    choices = _sample(_read(records), agent, decisions, seed)
-    game = choices[0].view.game
-    player = judge_of(load_player(strongest_for(game) if judge is None else judge, seed))
-    player.traits.check(game)
-    return review_of(choices, Judge(player, progress), shown, worlds, seed)
+    made = _sample(_read(records), agent, decisions, seed)
+    game = made[0].view.game
+    player = without_search(load_player(strongest_for(game) if judge is None else judge, seed))
+    player.check(game)
+    return review_of(made, player, shown, worlds, seed, progress)
 
 
 def _read(records: Records) -> list[Mapping[str, Any]]:
@@ -66,21 +64,21 @@ def _read(records: Records) -> list[Mapping[str, Any]]:
     return listed
 
 
-def _sample(records: list[Mapping[str, Any]], label: str | None, decisions: int, seed: int) -> list[Choice]:
+def _sample(records: list[Mapping[str, Any]], label: str | None, decisions: int, seed: int) -> list[MoveMade]:
     known = list(dict.fromkeys(name for record in records for name in record.get("agents") or []))
     if records and label is not None and label not in known:
         hint = suggestion(label, known) if known else "they name no agents, so leave it out"
         raise InputError(f"no agent of these records is called {brief(label)}; {hint}")
-    choices: list[Choice] = []
+    made: list[MoveMade] = []
     for place in np.random.default_rng(seed).permutation(len(records)).tolist():
-        if len(choices) < decisions and (label is None or label in (records[place].get("agents") or [])):
+        if len(made) < decisions and (label is None or label in (records[place].get("agents") or [])):
             with within(f"record {place}"):
-                choices += choices_in(place, records[place], label)
-    if not choices:
+                made += moves_made(place, records[place], label)
+    if not made:
         raise InputError("these records hold no decision to review")
-    if len(games := {uno_env.load_game(one.view.game, on_illegal="raise") for one in choices}) > 1:
+    if len(games := {uno_env.load_game(one.view.game, on_illegal="raise") for one in made}) > 1:
         raise InputError(f"review one game at a time, not {' and '.join(sorted(map(repr, games)))}")
-    return choices
+    return made
 
 
 def _points(loss: float, error: float) -> str:

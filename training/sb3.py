@@ -10,12 +10,10 @@ from stable_baselines3.common.vec_env import VecEnv
 
 import agents
 import uno_env
-from agents.networks import NetworkAgent, weights
-from agents.networks.building import build_network
-from agents.networks.coverage import Coverage
-from agents.networks.sb3_mlp import ACTIVATIONS
-from training.learning.sb3.vec_env import SeatVecEnv
-from uno_env.core.structs import Array
+from agents.networks import NetworkAgent
+from agents.networks.base import Encoder, fill
+from agents.networks.dense import ACTIVATIONS, SB3Network
+from training.algorithms.sb3_env import SeatVecEnv
 from uno_env.envs.one_seat import OneSeat, one_seat_game
 from uno_env.envs.spaces import FloatBox
 from uno_env.inputs.checks import InputError
@@ -68,14 +66,18 @@ def as_agent(model: Any, game: str | uno_env.Game | None = None, **options: Any)
     policy = model.policy
     activation = policy.activation_fn.__name__
     stock = type(policy) is MaskableActorCriticPolicy and type(policy.features_extractor) is FlattenExtractor
-    if not stock or activation not in ACTIVATIONS or model.get_vec_normalize_env():
-        return _Predicting(model, game)
+    normaliser = model.get_vec_normalize_env()
+    if not stock or activation not in ACTIVATIONS or normaliser:
+        encoder = normaliser and Encoder(
+            "VecNormalize", lambda view: normaliser.normalize_obs(view.observation)
+        )
+        return NetworkAgent(_AnyPolicy(policy).eval(), game, {}, encoder=encoder)
     architecture = {"kind": "sb3", "activation": activation, "scaled": False}
     for key, layers in (("pi", policy.mlp_extractor.policy_net), ("vf", policy.mlp_extractor.value_net)):
         architecture[key] = [layer.out_features for layer in layers if isinstance(layer, torch.nn.Linear)]
-    network = build_network(game, "sb3", architecture, None)
-    weights.fill(network, policy.state_dict())
-    return NetworkAgent(network.eval(), game, architecture)
+    network = SB3Network.new_module(game, architecture)
+    fill(network, policy.state_dict())
+    return NetworkAgent(network, game, architecture)
 
 
 def _saw_changed_observations(model: Any) -> bool:
@@ -85,20 +87,15 @@ def _saw_changed_observations(model: Any) -> bool:
     return bool((model._last_obs % 1).any())
 
 
-class _Predicting(agents.Agent):
-    """Asks the model itself, for policies that have parts of the user's own."""
+class _AnyPolicy(torch.nn.Module):
+    """The model's own policy, for one that has parts of the user's."""
 
-    name = "sb3"
-    reads_events = False
-
-    def __init__(self, model: Any, game: uno_env.Game) -> None:
+    def __init__(self, policy: MaskableActorCriticPolicy) -> None:
         super().__init__()
-        self.model, self.game = model, game
+        self.policy = policy
 
-    def check(self, game: uno_env.Game) -> None:
-        Coverage(self.game).require(self.name, game)
-
-    def act(self, view: uno_env.View) -> Array:
-        normaliser = self.model.get_vec_normalize_env()
-        observation = normaliser.normalize_obs(view.observation) if normaliser else view.observation
-        return self.model.predict(observation, action_masks=view.action_mask, deterministic=True)[0]
+    def forward(
+        self, observation: torch.Tensor, action_mask: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        moves: Any = self.policy.get_distribution(observation)
+        return moves.distribution.logits, self.policy.predict_values(observation)

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from training.console import commands
-from training.console.progress import say
-from training.console.tables import print_table
+from training.console.progress import print_table, say
 from training.settings.sources import Source
 
 __all__ = ["resume", "sweep"]

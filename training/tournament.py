@@ -19,21 +19,19 @@ from typing import Any
 
 import agents as agent_library
 import uno_env
-from agents.loading import load_player
-from agents.submissions import is_run_folder, is_submission
+from agents.bots.files import is_run_folder, is_submission
+from agents.names import load_player
 from training.console import commands
 from training.console.progress import say
 from training.settings.sources import shipped
 from training.tournaments import launch
 from training.tournaments.launch import Standings
 from training.tournaments.settings import Sequential, Settings
-from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError
 from uno_env.replays.records import decisions
 
 __all__ = ["resume", "tournament"]
 
-NEW: dict[str, Any] = {"format": formats.TOURNAMENT.newest}
 Agents = Iterable[Any] | Mapping[str, Any]
 
 
@@ -57,7 +55,7 @@ def tournament(
     if isinstance(settings.get("sequential"), bool):
         settings["sequential"] = {} if settings["sequential"] else None
     loaded, _ = launch.load_settings(
-        NEW | {"game": {"name": game.id, **game.options}, "agents": names, **settings}, {}
+        {"game": {"name": game.id, **game.options}, "agents": names, **settings}, {}
     )
     return launch.run(loaded, game.name, out, objects, progress)
 
@@ -143,7 +141,7 @@ def _settings(listed: list[str], overrides: dict[str, Any]) -> tuple[Settings, s
     first = listed[0] if listed else ""
     is_shipped = first in shipped() and not (is_run_folder(Path(first)) or is_submission(first))
     if not (is_shipped or Path(first).suffix.lower() in (".yaml", ".yml", ".json")):
-        settings, _ = launch.load_settings(NEW | {"game": "classic", "agents": listed}, overrides)
+        settings, _ = launch.load_settings({"game": "classic", "agents": listed}, overrides)
         return settings, settings.load_game().name
     settings, name = launch.load_settings(first, overrides)
     return launch.load_settings(settings, {"agents": [*settings.agents, *listed[1:]]})[0], name

@@ -16,7 +16,7 @@ from training.settings.sources import Source, shipped
 from uno_env.inputs.shell import as_flags, command_line, our_command
 
 if TYPE_CHECKING:
-    from training.runs.session import Callback, Result
+    from training.runs.session import Callback, TrainingResult
 
 __all__ = ["resume", "train"]
 
@@ -28,7 +28,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     callback: "Callback | None" = None,
     progress: bool = True,
-) -> "Result":
+) -> "TrainingResult":
     """Train from a config's path, a shipped config's name, or a dict. Returns `agent`, `metrics`, and more.
 
     `settings` override the config, as in `{"game.players": 4}`. `callback(metrics, agent)` is called after
@@ -46,14 +46,14 @@ def resume(
     settings: Mapping[str, Any] | None = None,
     callback: "Callback | None" = None,
     progress: bool = True,
-) -> "Result":
+) -> "TrainingResult":
     """Go on with a run from its last checkpoint. A larger `steps` in `settings` extends a finished one."""
     from training.runs import launch
 
     return launch.resume(run, settings, callback, progress)
 
 
-def _tournament_command(result: "Result") -> str:
+def _tournament_command(result: "TrainingResult") -> str:
     from training.runs.session import own_code
 
     game, code = result.config.load_game(), own_code(result.config)
@@ -62,7 +62,7 @@ def _tournament_command(result: "Result") -> str:
     return our_command("tournament", *words)
 
 
-def _report(result: "Result") -> None:
+def _report(result: "TrainingResult") -> None:
     summary, folder = result.summary, command_line(result.folder)
     say(f"\nTrained for {summary['steps']:,} decisions in {clock(summary['seconds'])}. On fresh deals:")
     for name, rate in summary["win_rates"].items():

@@ -23,7 +23,7 @@ from uno_env.replays.arrays import load_arrays
 from uno_env.replays.records import read_records, replay
 from uno_env.replays.slider import step_through
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CALLER",
     "Agent",

@@ -147,6 +147,6 @@ def rectify(codes: Array) -> None:
 
 
 @kernel
-def rectify_backwards(errors: Array, codes: Array) -> None:
+def rectify_backwards(gradient: Array, codes: Array) -> None:
     for i in range(codes.size):
-        errors.flat[i] = errors.flat[i] if codes.flat[i] > ZERO else ZERO
+        gradient.flat[i] = gradient.flat[i] if codes.flat[i] > ZERO else ZERO

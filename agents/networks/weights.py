@@ -5,17 +5,33 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
+import numpy as np
 import safetensors
 from pydantic import Field
 
-from agents.files import POLICY_FILE
+from agents.bots.files import POLICY_FILE
+from agents.networks.migrations import upgraded
+from uno_env import Game, Layout
+from uno_env.games.base import load_stored_game
 from uno_env.inputs import formats
-from uno_env.inputs.checks import InputError, Model, Real, Whole, checked
+from uno_env.inputs.checks import InputError, Model, Real, Whole, brief, checked
 
 if TYPE_CHECKING:
     import torch
+
+
+class FirstLayer(NamedTuple):
+    """A matrix that reads named inputs."""
+
+    inputs: Layout
+    axis: int
+    """The one that runs over them."""
+
+
+Inputs = dict[str, FirstLayer]
+"""By the matrix's name."""
 
 
 class Description(Model):
@@ -29,9 +45,17 @@ class Description(Model):
     """The values of each option that its training drew from."""
     architecture: dict[str, Any]
     """`kind`, and the arguments of its class."""
+    inputs: dict[str, list[str]] = Field(default_factory=dict)
+    """For each matrix that reads named inputs, their names in its order."""
     encoder: str | None = None
     temperature: Real = Field(ge=0)
     hedge: Real = Field(default=0, ge=0, le=0.5)
+
+    def load_game(self) -> Game:
+        game = load_stored_game(self.game, self.options)
+        if unknown := self.vary.keys() - game.options.keys():
+            raise InputError(f"it varies {brief(min(unknown))}, which is no option of {game.name}")
+        return game
 
 
 def to_bytes(tensors: dict[str, "torch.Tensor"], description: Description) -> bytes:
@@ -63,10 +87,28 @@ def _opened(file: Path, framework: str) -> Iterator[Any]:
         raise InputError(f"{file} is cut off, damaged or no safetensors file: {error}") from None
 
 
-def read_tensors(path: Path, framework: Literal["numpy", "torch"] = "torch") -> dict[str, Any]:
-    """They may share memory with the file."""
-    with _opened(_file(path), framework) as opened:
-        return {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
+def read_tensors(path: Path, inputs: Inputs) -> dict[str, Any]:
+    """For a network with these inputs. One that the file lacks gets zero weights, and so changes no move.
+
+    Such a network gets numpy arrays, and any other torch's tensors. They may share memory with the file.
+    """
+    with _opened(_file(path), "numpy" if inputs else "torch") as opened:
+        tensors = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
+    for matrix, names in describe(path).inputs.items():
+        if matrix in inputs and matrix in tensors:
+            tensors[matrix] = _widened(matrix, tensors[matrix], names, inputs[matrix])
+    return tensors
+
+
+def _widened(matrix: str, stored: Any, names: list[str], layer: FirstLayer) -> Any:
+    if unknown := [name for name in names if name not in layer.inputs]:
+        raise InputError(f"its network reads {brief(unknown[0])}, so a newer uno-lab may have written it")
+    places = [place for name in names for place in range(layer.inputs.size)[layer.inputs[name].slice]]
+    if stored.ndim != 2 or stored.shape[layer.axis] != len(places):
+        raise InputError(f"the weights do not fit the network: {matrix} needs {len(places)} inputs")
+    by_input = np.zeros((layer.inputs.size, stored.shape[1 - layer.axis]), stored.dtype)
+    by_input[places] = stored.swapaxes(0, layer.axis)
+    return by_input.swapaxes(0, layer.axis)
 
 
 def describe(path: Path) -> Description:
@@ -74,10 +116,8 @@ def describe(path: Path) -> Description:
         metadata = opened.metadata() or {}
     if "architecture" not in metadata:
         raise InputError(f"{file} is no uno-lab policy: its metadata names no architecture")
-    if metadata.get("format") == "1":
-        metadata.pop("observation_version", None)
     try:
-        return checked(Description, {key: json.loads(value) for key, value in metadata.items()})
+        return checked(Description, upgraded({key: json.loads(value) for key, value in metadata.items()}))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} has unreadable metadata: {error}") from None
 
@@ -94,8 +134,3 @@ def check_fit(shapes: dict[str, tuple[int, ...]], tensors: dict[str, Any]) -> No
             )
         if not (abs(tensors[name] * 1.0) < math.inf).all():
             raise InputError(f"the weights of {name} are not finite")
-
-
-def fill(network: "torch.nn.Module", tensors: dict[str, "torch.Tensor"]) -> None:
-    check_fit({name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}, tensors)
-    network.load_state_dict(tensors)

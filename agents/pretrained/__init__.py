@@ -1,27 +1,84 @@
-"""The networks that ship with the package."""
+"""The networks that ship with the package. Each version is a folder of weights, and never changes.
 
+`NAME_Np` plays the game of that name with N seats and the usual rules, and a plain `NAME` any table that it
+can read. `casual` is classic with house rules. The config `pretrained_v1_NAME` makes each of `v1`.
+"""
+
+import functools
 from pathlib import Path
 
-import uno_env
-from agents.base import Agent
-from agents.pretrained import v0, v1
+from agents.names import NEWEST
+from agents.networks import weights
+from agents.networks.agent import NetworkAgent, load_network
+from agents.sampling import checked_temperature
+from uno_env import Agent, Game, View
+from uno_env.core.structs import Array
+from uno_env.engine.agent import Assessment
 from uno_env.inputs.checks import InputError
+from uno_env.inputs.shell import as_flags, our_command
+
+LATEST = NEWEST["pretrained"]
 
 
-def weights_for(game: uno_env.Game, version: str | None) -> Path:
-    """Those to start training from: `pretrained-v0`'s if that is named, and otherwise the newest."""
-    return v0.weights_for(game) if version == "pretrained-v0" else v1.Pretrained.file_for(game)
+class Pretrained(Agent):
+    version: str = LATEST
+    reads_events = False
+    reads_only_observations = batch_invariant = True
+
+    def __init__(self, seed: int = 0, temperature: float | None = None) -> None:
+        super().__init__(seed)
+        self.temperature = None if temperature is None else checked_temperature(temperature)
+        self._networks: dict[Path, NetworkAgent] = {}
+
+    def check(self, game: Game) -> None:
+        self._network(game)
+
+    def act(self, view: View) -> Array:
+        return self._network(view.game).act(view)
+
+    def assess(self, view: View) -> Assessment:
+        return self._network(view.game).assess(view)
+
+    def policy(self, view: View) -> Array:
+        return self._network(view.game).policy(view)
+
+    def _network(self, game: Game) -> NetworkAgent:
+        if (file := file_for(game, self.version)) not in self._networks:
+            self._networks[file] = load_network(file, temperature=self.temperature, any_rules=True)
+        self._networks[file].seed = self.seed
+        return self._networks[file]
 
 
-def strongest_for(game: uno_env.Game) -> str:
+def files_of(version: str = LATEST) -> dict[str, Path]:
+    folder = Path(__file__).parent / version.removeprefix("pretrained-")
+    return {file.stem: file for file in sorted(folder.glob("*.safetensors"))}
+
+
+@functools.lru_cache(maxsize=128)
+def file_for(game: Game, version: str = LATEST, any_rules: bool = False) -> Path:
+    """With `any_rules`, as for weights to start training from, a file only has to read the game's inputs."""
+    name, files = "classic" if game.name == "casual" else game.name, files_of(version)
+    for_these_seats, for_any_table = files.get(f"{name}_{game.players}p"), files.get(name)
+    if (
+        for_these_seats
+        and game.options_of_play == weights.describe(for_these_seats).load_game().options_of_play
+    ):
+        return for_these_seats
+    for file in filter(None, [for_any_table, for_these_seats if any_rules else None]):
+        if load_network(file).model.reads(game):
+            return file
+    settings = {"name": game.name, "players": game.players} | game.changed_options
+    raise InputError(
+        f"{version} has no network for {game!r}, only {', '.join(files)}.\n"
+        f"To train one: {our_command('train', f'{name}_ppo', *as_flags(settings, 'game.'))}"
+    )
+
+
+def strongest_for(game: Game) -> str:
     """The agent that a command takes if none is named."""
-    try:
-        v1.Pretrained.file_for(game)
-    except InputError:
-        return "heuristic"
-    return "pretrained"
+    return "pretrained" if Pretrained().plays(game) else "heuristic"
 
 
 def is_calibrated(agent: Agent) -> bool:
     """Whether its value is what it earns against itself."""
-    return isinstance(agent, v1.Pretrained) and agent.temperature is None
+    return isinstance(agent, Pretrained) and agent.version == LATEST and agent.temperature is None

@@ -1,12 +1,11 @@
-"""Worlds that agree with how the other seats have played, and not only with the cards that were seen."""
+"""Ways to sample the hidden cards: evenly, or as the other seats' play and picks make them likely."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 import uno_env
-from agents.base import Agent
-from agents.play_outs import even_worlds
+from uno_env import Agent
 from uno_env.core.structs import Array
 
 CANDIDATES = 4
@@ -14,6 +13,10 @@ CANDIDATES = 4
 DOUBT = 0.1
 """The others may not play as the model does, so no move counts as less likely than this."""
 RESOLUTION = 2**20
+
+
+def even_worlds(view: uno_env.View, worlds: int, seed: int) -> uno_env.Batch:
+    return view.resample(worlds, seed, skip_forced=True)
 
 
 def likely_worlds(model: Agent, recall: int, view: uno_env.View, worlds: int, seed: int) -> uno_env.Batch:
@@ -27,8 +30,8 @@ def likely_worlds(model: Agent, recall: int, view: uno_env.View, worlds: int, se
     return candidates.copies(np.searchsorted(whole.cumsum(), marks.ravel(), side="right"))
 
 
-def picked_worlds(table: Sequence[Agent], view: uno_env.View, worlds: int, seed: int) -> uno_env.Batch:
-    """Like `view.resample`, but where seats pick their hands, the agents of `table` pick the hidden cards."""
+def picked_worlds(players: Sequence[Agent], view: uno_env.View, worlds: int, seed: int) -> uno_env.Batch:
+    """Like `view.resample`, but where seats pick their hands, `players` pick the hidden cards."""
     batch, options, rng = (
         even_worlds(view, worlds, seed),
         view.game.checked_options,
@@ -37,7 +40,7 @@ def picked_worlds(table: Sequence[Agent], view: uno_env.View, worlds: int, seed:
     if (picking := view.game.picking) is None:
         return batch
     positions, own = [batch.position(row) for row in range(len(batch))], np.repeat(view.seat, worlds)
-    for seat, agent in enumerate(table):
+    for seat, agent in enumerate(players):
         left = np.array([picking.picks_left(options, position, seat) for position in positions]) * (
             own != seat
         )
@@ -59,7 +62,7 @@ def picked_worlds(table: Sequence[Agent], view: uno_env.View, worlds: int, seed:
 def likelihoods(worlds: uno_env.Batch, model: Agent, recall: int) -> Array:
     """How likely `model` was to make the other seats' last `recall` moves, in each world."""
     rows, weights = np.arange(len(worlds)), np.ones(len(worlds))
-    past, seats, assess = worlds.copies(rows), worlds.view().seat, model.traits.assess
+    past, seats, assess = worlds.copies(rows), worlds.view().seat, model.assess
     for _ in range(recall):
         made = past.rewind(rows, seats[rows])
         rows, made = rows[made >= 0], made[made >= 0]

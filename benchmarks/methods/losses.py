@@ -9,10 +9,10 @@ from torch import Tensor, nn
 
 import uno_env
 from agents.networks import NetworkAgent, Symmetric
+from training.learning.config import PPO
 from training.learning.distributions import MaskedCategorical
-from training.learning.ppo.settings import PPO
-from training.learning.trajectories import Decisions
-from training.learning.turns import Field, Turn
+from training.rollouts.trajectories import Minibatch
+from training.rollouts.turns import Field, Turn
 from uno_env.core.structs import Array
 from uno_env.games.layout import Layout
 
@@ -61,7 +61,7 @@ class AllHandsCritic(_Peeking):
         correction = self.critic(torch.from_numpy(turn.fields["hidden"]), torch.from_numpy(turn.mask))[1]
         return turn.fields["value"] + correction.numpy()
 
-    def forward(self, batch: Decisions, policy: MaskedCategorical, value: Tensor) -> Tensor:
+    def forward(self, batch: Minibatch, policy: MaskedCategorical, value: Tensor) -> Tensor:
         error = value.detach() + self.critic(batch.hidden, batch.mask)[1] - batch.target
         return self.weight * error.square().mean()
 
@@ -78,7 +78,7 @@ class GuessingHead(_Peeking):
         self.features: list[Tensor] = []
         color_head.register_forward_pre_hook(lambda _, inputs: setattr(self, "features", inputs))
 
-    def forward(self, batch: Decisions, policy: MaskedCategorical, value: Tensor) -> Tensor:
+    def forward(self, batch: Minibatch, policy: MaskedCategorical, value: Tensor) -> Tensor:
         held = self.layout["hands"].read(batch.hidden)[:, 1] > 0
         guess = self.head(self.features[0].float())
         total = nn.functional.binary_cross_entropy_with_logits(guess, held.float(), reduction="sum")

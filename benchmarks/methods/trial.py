@@ -16,10 +16,18 @@ from training.runs.session import own_code
 STEPS, RESPONSE_STEPS, GAMES, PEER_GAMES = 3_000_000, 1_000_000, 20_000, 6000
 DEALS = 5
 """The seed of the deals. They serve to choose among methods, so no shipped agent is reported on them."""
+SYMMETRIC_RECIPE = {
+    "optimizer": "adam",
+    "learning_rate": 0.003,
+    "warmup": 0,
+    "lead_in": 0,
+    "value_weight": 0.5,
+}
 BASE = {
     "steps": STEPS,
     "opponents": {"self": 2, "heuristic": 2, "random": 1},
-    "ppo": {"games": 1024, "rollout": 16_384, "entropy": 0.02, "final_entropy": 0.004},
+    "network": {"kind": "symmetric"},
+    "ppo": SYMMETRIC_RECIPE | {"entropy": 0.02, "final_entropy": 0.004},
 }
 LOSSES = "benchmarks.methods.losses"
 METHODS: dict[str, dict[str, Any]] = {

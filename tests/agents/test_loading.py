@@ -4,7 +4,7 @@ import pytest
 import agents
 import training
 import uno_env
-from agents.specs import parse
+from agents.names import parse
 from training.tournament import tournament
 
 

@@ -5,11 +5,11 @@ import pytest
 
 import agents
 import uno_env
-from agents.heuristic.noise import chances_of_best
-from agents.pretrained.v0 import FOLDER
+from agents.pretrained import files_of
+from agents.scripted.heuristic import chances_of_best
 from tests.tables import HOUSE_RULES
 
-HEDGED = f"{FOLDER / 'your_call_2p.safetensors'}(temperature=0, hedge=0.3)"
+HEDGED = f"{files_of('pretrained-v0')['your_call_2p']}(temperature=0, hedge=0.3)"
 
 
 @pytest.mark.parametrize(

@@ -6,28 +6,36 @@ import pytest
 import agents
 import training
 import uno_env
+from agents.names import label_in
 from agents.networks import weights
-from agents.pretrained import v0, v1
+from agents.pretrained import file_for, files_of
 from tests.tables import HOUSE_RULES
 from training.console.commands import parse_settings
 from training.learning.policies import architecture_of
 from training.runs.launch import load_config
 
-CONFIGS = {f"pretrained_{name}": v0.FOLDER / f"{name}.safetensors" for name in v0.SHIPPED}
-CONFIGS |= {f"pretrained_v1_{name}": v1.FOLDER / f"{name}.safetensors" for name in v1.SHIPPED}
+CONFIGS = {f"pretrained_v1_{name}": file for name, file in files_of().items()}
 
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_each_network_fits_its_config_and_has_met_no_stranger(name):
     config, described = load_config(name, None)[0], weights.describe(CONFIGS[name])
     assert config.load_game() == uno_env.load_game(described.game, **described.options)
-    assert (described.architecture, described.vary) == (architecture_of(config), config.vary)
+    assert (described.architecture, described.vary) == (architecture_of(config.network), config.vary)
     assert (described.temperature, described.hedge) == (config.network.temperature, config.network.hedge)
-    assert {*config.opponents, *config.evaluation.opponents} <= {"self", "snapshots", "heuristic", "random"}
+    assert set(map(label_in, [*config.opponents, *config.evaluation.opponents])) <= {
+        "self",
+        "snapshots",
+        "heuristic",
+        "random",
+    }
 
 
 def test_all_networks_together_are_small():
-    assert sum(file.stat().st_size for file in CONFIGS.values()) < 8_000_000
+    assert (
+        sum(file.stat().st_size for file in [*CONFIGS.values(), *files_of("pretrained-v0").values()])
+        < 8_000_000
+    )
 
 
 @pytest.mark.parametrize(
@@ -45,12 +53,7 @@ def test_all_networks_together_are_small():
 )
 def test_it_has_a_network_for_any_table_that_is_whole_enough_to_beat_random(game, file):
     rate = training.win_rate("pretrained", "random", game, games=300)
-    assert v1.Pretrained.file_for(game).stem == file and rate.low > rate.even_share
-
-
-def test_inside_search_the_bare_name_keeps_its_meaning():
-    bases = [agents.load(f"search-v{number}(base=pretrained)").base.version for number in (0, 1)]
-    assert bases == ["pretrained-v0", "pretrained-v1"]
+    assert file_for(game).stem == file and rate.low > rate.even_share
 
 
 @pytest.mark.parametrize(

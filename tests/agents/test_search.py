@@ -4,13 +4,13 @@ import pytest
 import agents
 import training
 import uno_env
-from agents.search.outlook import outlook
-from agents.search.v0 import Evidence
+from agents.search import Comparison
+from agents.search.static_value import static_value
 from agents.search.worlds import likely_worlds
 from tests.tables import GAMES, start
 
 
-@pytest.mark.parametrize("agent", ["search-v0(worlds=8)", "search-v1(worlds=8, recall=3)"])
+@pytest.mark.parametrize("agent", ["search-v1(worlds=8)", "search-v1(worlds=8, recall=3)"])
 @pytest.mark.parametrize("name", GAMES)
 def test_it_moves_legally_and_alike_however_the_games_are_split(name, agent):
     batch, searcher = uno_env.batch(name, games=6, players=3), agents.load(agent)
@@ -41,6 +41,7 @@ def test_it_improves_on_a_weak_base():
 @pytest.mark.parametrize(
     ("name", "message"),
     [
+        ("search-v0", "retired and can play no more; `search` replaces it"),
         ("search(worlds=0)", "worlds must be"),
         ("search(caution=high)", "caution must be"),
         ("search(temperature=-1)", "temperature must be"),
@@ -69,7 +70,7 @@ class Optimist:
 def test_at_the_horizon_it_takes_the_bases_value_and_it_leaves_unlikely_moves_out(draws, move):
     hands = [["red 1", "blue 2", "blue 4"], ["green 1", "green 2", "green 4"]]
     game = start("classic", {"hands": hands, "discard_pile": ["red 3"]})
-    searcher = agents.load("search-v0", base=Optimist(draws), horizon=0)
+    searcher = agents.load("search", base=Optimist(draws), horizon=0)
     assert searcher.choose(game.env) == game.env.legal_moves()[move]
 
 
@@ -106,18 +107,20 @@ def test_the_roll_outs_seat_the_opponent_in_the_other_team():
     assert seats == {"base": {own, (own + 2) % 4}, "opponent": {(own + 1) % 4, (own + 3) % 4}}
 
 
-def test_the_outlook_of_even_hands_is_the_edge_of_moving_first():
+def test_the_static_value_of_even_hands_is_the_edge_of_moving_first():
     batch = uno_env.batch("classic", games=2)
     even, ahead = [["red 1"], ["red 2"]], [["wild"], ["red 2", "red 4"]]
     batch.reset(positions=[{"hands": hands, "discard_pile": ["red 3"]} for hands in (even, ahead)])
     odds = np.array([0.23, 0.23 + 0.73 + 1.32 * np.log(2)])
-    assert outlook(batch, np.arange(2)) == pytest.approx(np.tanh(odds / 2))
+    assert static_value(batch, np.arange(2)) == pytest.approx(np.tanh(odds / 2))
 
 
 @pytest.mark.parametrize(("temperature", "odds"), [(0.5, np.exp(1) / 4), (0, np.inf)])
 def test_the_mix_by_hand(temperature, odds):
     """The second move gains one standard error, and the base gave it a quarter of the first one's chance."""
-    prior, alive = np.array([[0.6, 0.15, 0.25]]), np.array([[True, True, False]])
-    evidence = Evidence(np.array([0]), prior, alive, np.array([[0, 2.0, 9]]), np.full((1, 3), 2.0))
-    mixed = agents.load("search-v1", temperature=temperature).decide(evidence)
+    comparison = Comparison(np.array([0]), np.array([[0.6, 0.15, 0.25]]), np.array([[True, True, False]]))
+    comparison.add(
+        np.array([0, 0]), np.array([0, 1]), np.array([[0.0], [1.0]])
+    )  # an error of 1, by the imagined one
+    mixed = comparison.probabilities(0.5, temperature)
     assert mixed[0] == pytest.approx([1 / (1 + odds), 1 - 1 / (1 + odds), 0])

@@ -1,4 +1,4 @@
-"""A built-in agent plays for ever as it did when its version was named.
+"""A built-in agent plays, until it is retired, as it did when its version was named.
 
 `python -m tests.frozen.test_agents` records the versions that have no file yet.
 """
@@ -11,8 +11,7 @@ import pytest
 
 import agents
 import uno_env
-from agents.built_in import BUILT_IN
-from agents.pretrained.v0 import FOLDER as WEIGHTS
+from agents.names import BUILT_IN
 from tests.tables import HOUSE_RULES
 from uno_env.replays.records import decisions, new_record, result_of
 
@@ -52,7 +51,10 @@ def test_it_makes_the_recorded_moves(version):
 def test_the_shipped_weights_never_change():
     for line in (FOLDER / "weights.sha256").read_text().splitlines():
         digest, name = line.split()
-        assert hashlib.sha256((WEIGHTS.parent / name).read_bytes()).hexdigest() == digest
+        assert (
+            hashlib.sha256((Path(agents.__file__).parent / "pretrained" / name).read_bytes()).hexdigest()
+            == digest
+        )
 
 
 if __name__ == "__main__":
@@ -60,7 +62,7 @@ if __name__ == "__main__":
         lines = []
         for game in VARIANTS:
             try:
-                agents.load(version).traits.check(game)
+                agents.load(version).check(game)
             except ValueError:
                 continue
             lines.append(json.dumps(record(version, game)) + "\n")

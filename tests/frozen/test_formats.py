@@ -20,6 +20,7 @@ from tests.commands import ENVIRONMENT
 from training import sweep, tournament, train
 from training.advise import advise
 from training.runs.launch import load_config
+from training.tournaments.entrants import Entrants
 from training.tournaments.launch import load_settings
 
 SAMPLES = Path(__file__).parent / "format_1"
@@ -40,11 +41,29 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def test_a_short_config_means_what_it_did():
-    assert holds(load_config(SAMPLES / "config.yaml", None)[0].model_dump(mode="json"), EXPECTED["config"])
-    assert holds(
-        load_settings(SAMPLES / "tournament.yaml", {})[0].model_dump(mode="json"), EXPECTED["tournament"]
-    )
+def keeps(after, before):
+    """Whether all the rows are still there, and first."""
+    return 0 < len(before) <= len(after) and all(map(holds, after, before))
+
+
+def as_stored(config):
+    """What an old release made of a file, in today's spelling."""
+    config = {
+        key: value for key, value in config.items() if key not in ("format", "precision", "agent_versions")
+    }
+    if "evaluation" in config:
+        config["evaluation"] = config["evaluation"] | {
+            "opponents": ["random=random-v0", "heuristic=heuristic-v0"]
+        }
+    return config
+
+
+def test_a_short_file_of_format_1_means_what_it_did():
+    config, expected = load_config(SAMPLES / "config.yaml", {"format": 1})[0], as_stored(EXPECTED["config"])
+    expected["network"] |= {"kind": "symmetric"}
+    assert holds(config.model_dump(mode="json"), expected)
+    settings = load_settings(SAMPLES / "tournament.yaml", {})[0]
+    assert holds(settings.model_dump(mode="json"), as_stored(EXPECTED["tournament"]))
     assert uno_env.load_game("your_call", deck=SAMPLES / "deck.yaml", hand_size=2).options["deck"] == [
         "10/strike",
         "double/1",
@@ -53,7 +72,38 @@ def test_a_short_config_means_what_it_did():
 
 
 def test_a_short_config_of_format_2_means_what_it_did():
-    assert holds(load_config(FORMAT_2 / "config.yaml", None)[0].model_dump(mode="json"), EXPECTED_2["config"])
+    expected = as_stored(EXPECTED_2["config"])
+    expected["network"] |= {"kind": "cards"}
+    assert holds(load_config(FORMAT_2 / "config.yaml", None)[0].model_dump(mode="json"), expected)
+
+
+def test_a_config_that_names_no_format_gets_todays_recipe():
+    config = load_config(SAMPLES / "config.yaml", None)[0]
+    assert (config.network.kind, config.ppo.optimizer, config.ppo.learning_rate) == ("cards", "soap", 3e-4)
+    for said in ({}, {"format": 2}):
+        assert load_config({"game": "your_call", **said}, None)[0].network.kind == "lines"
+
+
+@pytest.mark.parametrize(
+    ("run", "kind"), [("ppo_symmetric", "symmetric"), ("ppo_mlp", "mlp"), ("sb3", "sb3")]
+)
+def test_auto_in_a_config_that_the_lab_wrote_means_what_it_meant(run, kind):
+    file = FORMAT_2 / "killed_runs" / run / "config.yaml"
+    config, stored = load_config(file, None)[0], yaml.safe_load(file.read_text())
+    assert (stored["network"]["kind"], config.network.kind) == ("auto", kind)
+    assert config.ppo.model_dump() == stored["ppo"]
+
+
+@pytest.mark.parametrize("kind", ["lines", "mlp", "sb3"])
+def test_weights_of_format_2_give_the_same_opinion_in_mid_game(kind):
+    agent = agents.load(FORMAT_2 / f"{kind}.safetensors")
+    env = uno_env.env(agent.game)
+    env.reset(seed=0)
+    for _ in range(5):
+        env.step(next(iter(env.legal_moves().values())))
+    probabilities, value = agent.assess(env.view())
+    expected = json.loads((FORMAT_2 / "opinions_after_five_moves.json").read_text())[kind]
+    assert [*probabilities[0, env.view().action_mask[0]], *value] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +131,7 @@ def test_a_run_folder_plays_and_goes_on(tmp_path):
     assert agents.load(run).game == uno_env.load_game("flip")
     before = rows(run / "metrics.csv")
     result = train.resume(run, settings={"steps": 2000}, progress=False)
-    assert result.summary["steps"] >= 2000 and all(map(holds, rows(run / "metrics.csv"), before))
+    assert result.summary["steps"] >= 2000 and keeps(rows(run / "metrics.csv"), before)
     assert result.metrics[len(before)]["steps"] > float(before[-1]["steps"])
 
 
@@ -101,13 +151,77 @@ def test_each_learners_run_of_format_2_goes_on(tmp_path, algorithm):
     run = shutil.copytree(FORMAT_2 / f"{algorithm}_run", tmp_path / "run")
     before = rows(run / "metrics.csv")
     result = train.resume(run, settings={"steps": 1000}, progress=False)
-    assert result.summary["steps"] >= 1000 and all(map(holds, rows(run / "metrics.csv"), before))
+    assert result.summary["steps"] >= 1000 and keeps(rows(run / "metrics.csv"), before)
     assert result.metrics[len(before)]["steps"] > float(before[-1]["steps"])
+
+
+LEFT_ALONE = json.loads((FORMAT_2 / "killed_runs_left_alone.json").read_text())
+
+
+@pytest.mark.parametrize("name", LEFT_ALONE)
+def test_a_killed_run_of_each_algorithm_and_network_goes_on(tmp_path, capsys, name):
+    run = shutil.copytree(FORMAT_2 / "killed_runs" / name, tmp_path / "run")
+    result = train.resume(run, progress=False)
+    found, expected = rows(run / "metrics.csv"), LEFT_ALONE[name]
+    if name in ("sb3", "ppo_search_v0"):  # SB3 deals new games, and another search plays
+        assert result.summary["steps"] >= 600
+        found, expected = found[:3], expected[:3]
+    for row, theirs in zip(found, expected, strict=True):
+        assert {key: float(row[key]) for key in theirs} == pytest.approx(theirs, rel=1e-3)
+    assert ("search-v0 is retired" in capsys.readouterr().out) == (name == "ppo_search_v0")
+    if name == "ppo_search_v0":
+        assert (
+            "search-v0(base=random, worlds=2)=search-v1(base=random-v0, worlds=2)" in result.config.opponents
+        )
+    assert train.resume(run, settings={"steps": 800}, progress=False).summary["steps"] >= 800
+
+
+def test_a_finished_run_of_format_2_is_extended_and_its_curve_goes_on(tmp_path):
+    run = shutil.copytree(FORMAT_2 / "finished_run", tmp_path / "run")
+    before = [row["win_rate/script=heuristic"] for row in rows(run / "metrics.csv")]
+    assert list(train.resume(run, settings={"steps": 600}, progress=False).summary["win_rates"]) == ["script"]
+    after = [row["win_rate/script"] for row in rows(run / "metrics.csv")]
+    assert after[: len(before)] == before and after[-1] and len(after) > len(before)
+
+
+def test_a_sweep_of_format_2_goes_on_with_the_recipe_that_it_began_with(tmp_path):
+    folder = shutil.copytree(FORMAT_2 / "sweep", tmp_path / "sweep")
+    first, second = sweep.resume(folder, progress=False)["cells"]
+    stored = json.loads((FORMAT_2 / "sweep" / first["runs"][0] / "summary.json").read_text())
+    assert first["win_rates"]["script"]["win_rate"] == stored["win_rates"]["script=heuristic"]["win_rate"]
+    new = yaml.safe_load((folder / second["runs"][0] / "config.yaml").read_text())
+    assert (new["network"]["kind"], new["ppo"]["optimizer"], new["ppo"]["entropy"]) == ("mlp", "adam", 0.05)
+    assert {row["opponent"] for row in rows(folder / "curves.csv")} == {"random", "script"}
+
+
+TOURNAMENTS = [SAMPLES / "finished_tournament", *sorted((FORMAT_2 / "tournaments").iterdir())]
+
+
+@pytest.mark.parametrize("sample", TOURNAMENTS, ids=lambda folder: folder.name)
+def test_a_tournament_keeps_every_game_when_it_is_extended(tmp_path, monkeypatch, sample):
+    folder, played = shutil.copytree(sample, tmp_path / "league"), []
+    play = Entrants.play
+    monkeypatch.setattr(Entrants, "play", lambda self, *job: played.extend(job[1]) or play(self, *job))
+    summary = tournament.resume(folder, add=["late=uniform"], progress=False).summary
+    before, after = rows(sample / "games.csv"), rows(folder / "games.csv")
+    assert keeps(after, before) and len(played) == len(after) - len(before) > 0
+    assert len({game["game_id"] for game in after}) == len(after)
+    if (sample / "records.jsonl").exists():
+        assert keeps(*(list(uno_env.read_records(one / "records.jsonl")) for one in (folder, sample)))
+    retired = [why for label, why in summary["not_loaded"].items() if label.startswith("search-v0")]
+    assert len(retired) == ("search_v0" in sample.name) and all("can play no more" in why for why in retired)
+    assert {game["agent"] for game in before} <= {agent["name"] for agent in summary["agents"]}
+
+
+def test_a_broken_off_tournament_without_a_format_ends_as_if_left_alone(tmp_path):
+    folder = shutil.copytree(FORMAT_2 / "tournaments/unnumbered_broken_off", tmp_path / "league")
+    tournament.resume(folder, progress=False)
+    assert rows(folder / "games.csv") == rows(FORMAT_2 / "tournaments/unnumbered_finished/games.csv")
 
 
 A_LATER_RELEASE = """
 import sys
-from training.learning.ppo.base import BasePPO
+from training.algorithms.ppo import BasePPO
 from training.train import resume
 from uno_env.core.structs import Int8, dtype_of
 from uno_env.games.uno import Classic, UnoState
@@ -160,7 +274,7 @@ def test_a_tournament_of_format_2_is_extended_and_keeps_all_its_games(tmp_path, 
     assert all(map(uno_env.replay, records)) and any("fallbacks" in record for record in records)
     after = tournament.resume(folder, add=["uniform"], progress=False).summary
     assert capsys.readouterr().out == "" and before["pairings"][0] in after["pairings"]
-    assert all(map(holds, rows(folder / "games.csv"), rows(FORMAT_2 / "tournament/games.csv")))
+    assert keeps(rows(folder / "games.csv"), rows(FORMAT_2 / "tournament/games.csv"))
     noted = [
         next(one for one in its["agents"] if one["name"] == "noting")["notes"] for its in (before, after)
     ]
@@ -173,7 +287,7 @@ def test_a_broken_off_tournament_goes_on_to_the_same_games(tmp_path):
     folder = shutil.copytree(SAMPLES / "tournament", tmp_path / "tournament")
     summary = tournament.resume(folder, progress=False).summary
     assert [pairing["win_rate"] for pairing in summary["pairings"]] == EXPECTED["pairings"]
-    assert all(map(holds, rows(folder / "games.csv"), rows(SAMPLES / "tournament/games.csv")))
+    assert keeps(rows(folder / "games.csv"), rows(SAMPLES / "tournament/games.csv"))
 
 
 def test_a_sweep_goes_on(tmp_path):

@@ -1,7 +1,6 @@
 """Windows, macOS and GPUs, as far as they can be simulated."""
 
 import signal
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -11,14 +10,11 @@ import mslex
 import psutil
 import pytest
 import torch
-from torch._subclasses.fake_tensor import FakeTensorMode
 
 from tests.commands import TINY
 from training.console.commands import resume_command
-from training.jobs import child, ray_pool
+from training.jobs import ray_pool
 from training.learning import distributed, hardware
-from training.learning.config import Config
-from training.learning.workers import start_learner
 from training.tournament import tournament
 from training.train import train
 
@@ -28,12 +24,6 @@ def test_on_windows_commands_are_quoted_for_cmd(monkeypatch):
     folder = r"C:\Users\Ann & Bob\run (1)"
     command = resume_command("train", Path(folder))
     assert command == f'python -m training.train --resume "{folder}"' and mslex.split(command)[-1] == folder
-
-
-def test_on_windows_ctrl_c_does_not_reach_a_child(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    monkeypatch.setattr(subprocess, "Popen", lambda command, **options: options)
-    assert child.start_child("anything")["creationflags"] == 0x200  # CREATE_NEW_PROCESS_GROUP
 
 
 def test_the_loopback_interface_is_found_under_any_name(monkeypatch):
@@ -56,7 +46,7 @@ def test_a_gpu_that_only_emulates_bfloat16_trains_in_float32(monkeypatch, native
     monkeypatch.setattr(
         torch.cuda, "is_bf16_supported", lambda including_emulation=True: native or including_emulation
     )
-    assert hardware.uses_bfloat16("auto", torch.device("cuda")) == expected
+    assert hardware.has_bfloat16(torch.device("cuda")) == expected
 
 
 def test_the_seed_reaches_a_gpus_generator_which_is_then_handed_back(monkeypatch):
@@ -69,28 +59,17 @@ def test_the_seed_reaches_a_gpus_generator_which_is_then_handed_back(monkeypatch
     assert states[-1] == "the caller's"
 
 
-def test_a_gradient_step_runs_on_mps():
-    learner = start_learner(Config(**TINY))
-    with FakeTensorMode():
-        weight, stepped = torch.nn.Parameter(torch.zeros(3, device="mps")), []
-        weight.grad, loss = torch.ones(3, device="mps"), torch.zeros((), requires_grad=True)
-        optimizer = SimpleNamespace(
-            weights=[weight], zero_grad=list, step=lambda: stepped.append(weight.grad.device.type)
-        )
-        learner.descend(optimizer, loss, max_norm=0.5)
-    assert stepped == ["mps"]
-
-
 def test_ray_leaves_sigterm_to_us_and_is_told_what_a_job_needs(monkeypatch):
     asked = []
     ray = SimpleNamespace(
         is_initialized=bool,
+        put=repr,
         init=lambda **_: signal.signal(signal.SIGTERM, print),
         cluster_resources=lambda: {"CPU": 20},
         nodes=lambda: [{"Alive": True, "Resources": node} for node in ({"CPU": 16}, {"CPU": 4, "GPU": 1})],
         remote=lambda **needs: (
             asked.append(needs)
-            or (lambda job: SimpleNamespace(remote=lambda: SimpleNamespace(future=object)))
+            or (lambda job: SimpleNamespace(remote=lambda *_: SimpleNamespace(future=object)))
         ),
     )
     monkeypatch.setitem(sys.modules, "ray", ray)

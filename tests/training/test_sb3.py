@@ -15,7 +15,7 @@ import agents
 import training
 import uno_env
 from tests.commands import TINY
-from training.learning.config import Config
+from tests.training.configs import config_of
 from training.learning.workers import start_learner
 from training.sb3 import as_agent, vec_env
 
@@ -79,7 +79,7 @@ def test_a_seed_takes_effect_at_the_next_reset():
 
 
 def test_the_saved_policy_makes_the_moves_of_predict(tmp_path):
-    learner, view = start_learner(Config(**TINY | {"algorithm": "sb3"})), some_view("casual")
+    learner, view = start_learner(config_of(**TINY | {"algorithm": "sb3"})), some_view("casual")
     learner.update()
     learner.policy.save(tmp_path / "policy.safetensors")
     assert agents.load(tmp_path).act(view).tolist() == predicted(learner.model, view)

@@ -10,9 +10,10 @@ import numpy as np
 
 import agents
 import uno_env
-from agents import specs
+from agents import names
 from agents.networks import weights
-from agents.pretrained import weights_for
+from agents.networks.base import is_sized_by_a_config
+from agents.pretrained import LATEST, file_for
 from training.console.progress import Progress
 from training.evaluation.duplicate import seat_games
 from training.evaluation.win_rates import WinRate, win_rate
@@ -34,10 +35,8 @@ GENTLY = {"ppo.learning_rate": 0.001, "ppo.entropy": 0.02, "ppo.final_entropy": 
 
 @dataclass(frozen=True)
 class Exploit:
-    win_rate: WinRate
-    """That of the best response from scratch, on fresh deals."""
     agent: agents.Agent
-    """That response."""
+    """The response from scratch."""
     folder: Path
     """Its run folder, which holds the fine-tuned response's as `fine_tuned`."""
     attacks: dict[str, WinRate]
@@ -46,6 +45,11 @@ class Exploit:
     """The attack whose win rate is highest, when that is moved halfway to its lower bound."""
     worst: WinRate
     """Its win rate on other deals. The truly best response wins at least `low`, at 97.5%."""
+
+    @property
+    def win_rate(self) -> WinRate:
+        """The same as `worst`."""
+        return self.worst
 
 
 class Attack(NamedTuple):
@@ -60,7 +64,7 @@ class Impatient(agents.Agent):
     def __init__(self, searcher: agents.Agent, base: agents.Agent, events: float) -> None:
         super().__init__()
         self.searcher, self.base, self.events = searcher, base, events
-        self.reads_events = searcher.traits.reads_events
+        self.reads_events = searcher.reads_events
 
     def act(self, view: uno_env.View) -> Array:
         actions, is_long = np.zeros(len(view), np.int64), view.history_count > self.events
@@ -86,11 +90,9 @@ def exploit(
     if not isinstance(agent, str | os.PathLike):
         raise InputError("name the agent, as in bot.py:choose, so that the run can be repeated and resumed")
     game, name, steps = uno_env.load_game(game, **options), os.fspath(agent), whole_number("steps", steps, 1)
-    agents.load(name).traits.check(game)
+    agents.load(name).check(game)
     settings = dict(settings or {})
     config = {
-        # Settings that choose a network or a learner were written for the defaults of format 1.
-        "format": 1 if {"network", "network.weights", "algorithm"} & settings.keys() else 2,
         "game": {"name": game.id, **game.options},
         "steps": steps,
         "seed": seed,
@@ -105,15 +107,18 @@ def exploit(
     runs, fewer = {FROM_SCRATCH: first}, max(evaluation.final_games // 5, 1)
     if start := _starting_weights(name, game):
         own = {key: value for key, value in settings.items() if key.split(".")[0] in SHARED_SETTINGS}
-        own |= GENTLY | {"format": 2, "network.weights": str(start), "steps": max(steps // 4, 1)}
+        own |= GENTLY | {"network.weights": str(start), "steps": max(steps // 4, 1)}
         own |= {"evaluation.every": steps, "evaluation.final_games": fewer}
         runs[FINE_TUNED] = launch.start(config, first.folder / "fine_tuned", own, None, progress)
 
     attackers = {label: run.agent for label, run in runs.items()} | {ITSELF: agents.load(name, seed)}
     attackers |= {label: agents.load(label, seed) for label in SCRIPTED}
     attacks = {label: Attack(attacker, evaluation.final_games) for label, attacker in attackers.items()}
-    rates = {label: WinRate.from_summary(run.summary["win_rates"][name]) for label, run in runs.items()}
-    with Progress(f"Trying other attacks on {specs.parse(name).label}", 5, "attacks", show=progress) as bar:
+    rates = {
+        label: WinRate.from_summary(run.summary["win_rates"][names.label_in(name)])
+        for label, run in runs.items()
+    }
+    with Progress(f"Trying other attacks on {names.parse(name).label}", 5, "attacks", show=progress) as bar:
 
         def measured(attack: Attack, most: int, deals: int) -> WinRate:
             rate = win_rate(attack.agent, name, game, min(attack.games, most), deals)
@@ -123,7 +128,7 @@ def exploit(
         for label in (ITSELF, *SCRIPTED):
             rates[label] = measured(attacks[label], fewer, evaluation.final_seed)
         base = max(
-            (label for label in rates if attackers[label].traits.assess),
+            (label for label in rates if attackers[label].assess),
             key=lambda label: rates[label].win_rate,
         )
         attacks[SEARCH] = _search(attackers[base], name, game, steps, seed)
@@ -133,18 +138,18 @@ def exploit(
         strongest = max(rates, key=lambda label: rates[label].win_rate + rates[label].low)
         fresh = max(evaluation.seed, evaluation.final_seed) + 1
         worst = measured(attacks[strongest], evaluation.final_games, fresh)
-    return Exploit(rates[FROM_SCRATCH], first.agent, first.folder, rates, strongest, worst)
+    return Exploit(first.agent, first.folder, rates, strongest, worst)
 
 
 def _starting_weights(name: str, game: uno_env.Game) -> Path | None:
     """The agent's own, if they are of a network that our PPO builds, or else any shipped ones that fit."""
-    spec = specs.parse(name)
+    spec = names.parse(name)
     if own := spec.weights:
         described = weights.describe(own)
-        if described.architecture["kind"] in ("cards", "lines", "symmetric", "mlp") and not described.encoder:
+        if is_sized_by_a_config(described.architecture) and not described.encoder:
             return own
     try:
-        return weights_for(game, spec.version)
+        return file_for(game, spec.pretrained or LATEST, any_rules=True)
     except InputError:
         return None
 
@@ -155,6 +160,6 @@ def _search(base: agents.Agent, name: str, game: uno_env.Game, steps: int, seed:
     seating = seat_games(game, [base, target], seed, np.arange(SAMPLE_GAMES))
     seating.play()
     decisions = max(seating.batch.statistics()[0].mean() / game.players, 1)
-    searcher = agents.load("search-v1", seed, base=base, opponent=target, worlds=SEARCH_WORLDS)
+    searcher = agents.load("search", seed, base=base, opponent=target, worlds=SEARCH_WORLDS)
     attacker = Impatient(searcher, base, LONG_GAME * seating.batch.view().history_count.mean())
     return Attack(attacker, max(round(steps / STEPS_FOR_A_SEARCH / decisions), 1))

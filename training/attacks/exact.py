@@ -12,7 +12,7 @@ import numpy as np
 
 import agents
 import uno_env
-from agents.loading import load_player
+from agents.names import load_player
 from training.attacks.policies import Questioner
 from training.console.progress import Progress
 from uno_env.core.structs import Array
@@ -133,7 +133,7 @@ def exact(
     if (deal := game.deal) is None:
         raise _refusal(game, "shuffles during play and need not end")
     player = load_player(agent, 0)
-    player.traits.check(game)
+    player.check(game)
     if (size := estimated_size(game, deal, player.reads_only_observations, MOST_NODES)) > MOST_NODES:
         raise _refusal(game, f"has more than {MOST_NODES:,} positions")
     with Progress(f"Solving {game!r} against {player.name}", round(size), "positions", show=progress) as bar:

@@ -4,7 +4,7 @@ import numpy as np
 
 import agents
 import uno_env
-from agents.base import normalised
+from agents.sampling import normalised
 from uno_env.core.structs import Array
 from uno_env.engine.game_tree import Nodes
 from uno_env.inputs.checks import InputError
@@ -18,12 +18,12 @@ class Questioner:
     """It asks `policy`. An agent without one is asked to act: twice, or once it has varied, SAMPLES times."""
 
     def __init__(self, agent: agents.Agent) -> None:
-        self.agent, self.traits = agent, agent.traits
+        self.agent = agent
         self.estimated = False
         self._games = 0
 
     def probabilities(self, nodes: Nodes, rows: Array) -> Array:
-        if self.traits.policy:
+        if self.agent.policy:
             return self._ask(nodes, rows)[0]
         if not self.estimated:
             answers = [self._ask(nodes, rows)[0] for _ in range(FEWEST_SAMPLES)]
@@ -35,18 +35,16 @@ class Questioner:
 
     def _ask(self, nodes: Nodes, rows: Array) -> tuple[Array, Array]:
         """In new games: its probabilities, and whether its own earlier moves led there."""
-        ids, traits = self._games + np.arange(len(rows)), self.traits
+        ids, agent = self._games + np.arange(len(rows)), self.agent
         self._games += len(rows)
-        may_remember = traits.finish or not traits.policy
+        may_remember = agent.finish or not agent.policy
         came = (
             self._lead_up(nodes, rows, nodes.player[rows], ids) if may_remember else np.ones(len(rows), bool)
         )
-        view = nodes.view(rows, ids, traits.reads_events)
-        answer = (
-            traits.policy(view) if traits.policy else np.eye(view.game.action_count)[self.agent.act(view)]
-        )
-        if traits.finish:
-            traits.finish(view, np.zeros(len(rows), np.float32))
+        view = nodes.view(rows, ids, agent.reads_events)
+        answer = agent.policy(view) if agent.policy else np.eye(view.game.action_count)[agent.act(view)]
+        if agent.finish:
+            agent.finish(view, np.zeros(len(rows), np.float32))
         return self._checked(view, answer), came
 
     def _lead_up(self, nodes: Nodes, rows: Array, seats: Array, ids: Array) -> Array:
@@ -57,7 +55,7 @@ class Questioner:
         came = self._lead_up(parents, rows, seats, ids)
         if len(own := np.flatnonzero(parents.player[rows] == seats)):
             came[own] &= (
-                self.agent.act(parents.view(rows[own], ids[own], self.traits.reads_events)) == made[own]
+                self.agent.act(parents.view(rows[own], ids[own], self.agent.reads_events)) == made[own]
             )
         return came
 

@@ -1,10 +1,11 @@
-"""Progress with time left: live in a terminal or a notebook, and plain lines anywhere else."""
+"""What commands show: lines, columns, and progress, which is live in a terminal or a notebook."""
 
 import sys
 import time
 from datetime import timedelta
 from typing import Any, Self
 
+from rich import box
 from rich.console import Console, Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
@@ -93,3 +94,16 @@ class Progress:
 
 def say(text: str) -> None:
     print(printable(text), flush=True)
+
+
+def print_table(columns: list[str], rows: list[list[str]], text_columns: tuple[int, ...]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for place, column in enumerate(columns):
+        is_text = place in text_columns
+        table.add_column(
+            Text(column), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    console = Console()
+    Console(width=console.width if console.is_terminal else 1000).print(table)

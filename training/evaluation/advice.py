@@ -1,19 +1,18 @@
 """Ranks a seat's moves, by playing out games that agree with all that it knows."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 import agents
 import uno_env
-from agents.play_outs import even_worlds, play_outs
-from agents.search import Search
-from agents.search.worlds import picked_worlds
+from agents.pretrained import is_calibrated
+from agents.search import without_search
+from agents.search.values import move_values
 from training.console.progress import Progress
-from training.evaluation.duplicate import GAMES_AT_ONCE, decided_outcome, rotations, shares
 from training.evaluation.intervals import Tally, standard_error
 from uno_env.core.structs import Array
+from uno_env.engine.seating import team_count
 
 ASSESSED_WORLDS = 64
 
@@ -36,64 +35,31 @@ class RankedMove:
     """How likely the agent itself is to make this move."""
 
 
-def assessment(agent: agents.Agent, view: uno_env.View) -> tuple[Array, Array | None]:
-    """Each move's probability, and the chance of winning if the agent has its own estimate of that."""
-    if agent.traits.assess is None:
-        return np.eye(view.game.action_count)[agent.act(view)], None
-    probabilities, value = agent.traits.assess(view)
-    if (agent.traits.game or view.game).options["reward"] != "win":
-        return probabilities, None
-    loss = 1 / (rotations(view.game) - 1)
-    return probabilities, np.clip((value + loss) / (1 + loss), 0, 1)
+def preferences(agent: agents.Agent, view: uno_env.View) -> Array:
+    """(games, A): each move's probability by its `assess`, or without that a 1 for the move that it makes."""
+    return agent.assess(view)[0] if agent.assess else np.eye(view.game.action_count)[agent.act(view)]
 
 
-def judge_of(agent: agents.Agent) -> agents.Agent:
-    """Search within search would never end, so a searching agent leaves the play-outs to its base."""
-    return judge_of(agent.base) if isinstance(agent, Search) else agent
-
-
-def win_shares(
-    view: uno_env.View,
-    actions: Array,
-    agent: agents.Agent | list[agents.Agent],
-    worlds: int,
-    seed: int,
-    show: bool = False,
-    games: Array | None = None,
-) -> Array:
-    """(actions, worlds): the seat's share of the win after each, when `agent` plays on, for all or by seat.
-
-    `games` are the actions' places in the view, if that shows several. Agents that are given by seat also
-    pick their own hidden hands, in a game that has picks.
-    """
-    sample = partial(picked_worlds, agent) if isinstance(agent, list) else even_worlds
-    games, results = np.zeros(len(actions), np.int64) if games is None else games, []
-    with Progress("Playing out", len(actions) * worlds, "games", show=show) as progress:
-        for seating, seats in play_outs(
-            view,
-            games,
-            actions,
-            agent,
-            worlds,
-            seed,
-            at_once=4 * GAMES_AT_ONCE,
-            sample=sample,
-            progress=progress.update,
-        ):
-            outcome = decided_outcome(seating)
-            results.append(shares(view.game, seats, outcome.winners).reshape(-1, worlds))
-    return np.concatenate(results)
+def own_estimate(agent: agents.Agent, view: uno_env.View) -> Array | None:
+    """Its value as a chance of winning against itself, if that can be trusted."""
+    if not (agent.assess and is_calibrated(agent) and view.game.options["reward"] == "win"):
+        return None
+    loss = 1 / (team_count(view.game) - 1)
+    return np.clip((agent.assess(view)[1] + loss) / (1 + loss), 0, 1)
 
 
 def rank_moves(
     view: uno_env.View, agent: agents.Agent, worlds: int, seed: int, show: bool
 ) -> list[RankedMove]:
-    legal, player = view.legal_moves(), judge_of(agent)
+    legal, player = view.legal_moves(), without_search(agent)
     actions = np.array(list(legal.values()))
-    results = win_shares(view, actions, player, worlds, seed, show)
+    with Progress("Playing out", len(actions) * worlds, "games", show=show) as bar:
+        results = move_values(
+            view, np.zeros_like(actions), actions, player, worlds, seed, progress=bar.update
+        )
     # The agent is asked in several worlds, since backs that the position leaves open differ between them.
     asked = view.resample(ASSESSED_WORLDS if player is agent else 1, seed).view()
-    probabilities = assessment(agent, asked)[0].mean(axis=0)[actions]
+    probabilities = preferences(agent, asked).mean(axis=0)[actions]
 
     order = np.lexsort((-probabilities, -results.mean(axis=1)))
     ranked = []

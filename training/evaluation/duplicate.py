@@ -6,34 +6,18 @@ import numpy as np
 
 import uno_env
 from uno_env.core.structs import Array
+from uno_env.engine.seating import own_seats, team_count, win_shares
 
 GAMES_AT_ONCE = 8192
 
 
-def rotations(game: uno_env.Game) -> int:
-    """How many seats, or teams, compete at the table. Its inverse is the even share."""
-    return game.players // 2 if game.teams else game.players
-
-
 def deals_for(game: uno_env.Game, games: int) -> int:
-    return -(-games // rotations(game))
-
-
-def own_seats(game: uno_env.Game, rotation: Array) -> Array:
-    """(games, players) bool: the seat `rotation`, and its partner."""
-    return np.arange(game.players) % rotations(game) == rotation[:, None]
-
-
-def decided_outcome(seating: uno_env.Seating) -> uno_env.Outcome:
-    """With winners for the truncated games too. If those were shared, putting off a loss would pay."""
-    outcome = seating.outcome()
-    outcome.winners[outcome.truncated] = seating.batch.leaders(outcome.truncated)
-    return outcome
+    return -(-games // team_count(game))
 
 
 def shares(game: uno_env.Game, numbers: Array, winners: Array) -> Array:
-    """The first agent's share. A win counts 1, and a tie shares it."""
-    return (winners & own_seats(game, numbers % rotations(game))).sum(axis=1) / winners.sum(axis=1)
+    """The first agent's share of the win, in the games of these numbers."""
+    return win_shares(game, numbers % team_count(game), winners)
 
 
 def seat_games(
@@ -46,10 +30,11 @@ def seat_games(
 ) -> uno_env.Seating:
     """Set up the games of these numbers, `agents[0]` against copies of `agents[1]`.
 
-    Game `n` is deal `n // rotations`, with the first agent at seat `n % rotations`. Each pairing of a
-    tournament plays the same deals, under `playings` of its own: one for each rotation.
+    A deal has a rotation for each team. Game `n` is deal `n // rotations`, with the first agent at seat
+    `n % rotations`. Each pairing of a tournament plays the same deals, under `playings` of its own: one for
+    each rotation.
     """
-    deal, rotation = np.divmod(numbers, rotations(game))
+    deal, rotation = np.divmod(numbers, team_count(game))
     batch = uno_env.batch(game, games=len(numbers), seed=seed, autoreset=False, skip_forced=True)
     if keep_moves:
         batch.keep_moves()

@@ -1,4 +1,7 @@
-"""An agent's costliest decisions in a file of records, and its losses by kind of move."""
+"""An agent's costliest decisions in a file of records, and its losses by kind of move.
+
+No loss is measured on the worlds that chose the better move.
+"""
 
 import math
 from collections import defaultdict
@@ -8,9 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import agents
 import uno_env
+from agents.search.values import move_values
+from training.console.progress import Progress
 from training.evaluation.intervals import standard_error
-from training.evaluation.mistakes import Judge, Losses
 from uno_env.core.structs import Array
 from uno_env.engine.transcript import ILLEGAL
 from uno_env.replays.records import decisions
@@ -21,7 +26,7 @@ RECENT_EVENTS = 6
 
 
 @dataclass(frozen=True)
-class Decision:
+class Mistake:
     record: int
     """Its game's place in the file, from 0."""
     move_number: int
@@ -45,7 +50,7 @@ class Kind:
     error: float
 
 
-class Review(list[Decision]):
+class Review(list[Mistake]):
     """The costliest decisions first."""
 
     by_kind: dict[str, Kind]
@@ -54,14 +59,53 @@ class Review(list[Decision]):
     """How many were looked at."""
 
 
-class Choice(NamedTuple):
+class MoveMade(NamedTuple):
+    """An unforced move in a record."""
+
     record: int
     move_number: int
     view: uno_env.View
     action: int
 
 
-def choices_in(place: int, record: Mapping[str, Any], label: str | None) -> Iterator[Choice]:
+class Losses(NamedTuple):
+    """For each game of a view."""
+
+    better: Array
+    """The action that looked best."""
+    gains: Array
+    """(games, worlds): what that won over the action taken."""
+
+    @property
+    def loss(self) -> Array:
+        return self.gains.mean(axis=1)
+
+
+def losses_of(
+    judge: agents.Agent, view: uno_env.View, taken: Array, worlds: int, seed: int, show: bool = False
+) -> Losses:
+    """All legal moves are played out. Each half of the worlds picks one, and the other half measures it."""
+    games, actions = np.nonzero(view.action_mask)
+    values, is_taken = _values(judge, view, games, actions, worlds, seed, show), actions == taken[games]
+    gains = values - values[is_taken][games]
+
+    def best(some: Array) -> Array:
+        """Each game's row. The move that was made wins a tie."""
+        order = np.lexsort((~is_taken, -some.mean(axis=1), games))
+        return order[np.searchsorted(games, np.arange(len(view)))]
+
+    first, second = np.array_split(gains, 2, axis=1)
+    return Losses(actions[best(gains)], np.concatenate([first[best(second)], second[best(first)]], axis=1))
+
+
+def _values(
+    judge: agents.Agent, view: uno_env.View, games: Array, actions: Array, worlds: int, seed: int, show: bool
+) -> Array:
+    with Progress("Playing out", len(actions) * worlds, "games", show=show) as bar:
+        return move_values(view, games, actions, judge, worlds, seed, progress=bar.update)
+
+
+def moves_made(place: int, record: Mapping[str, Any], label: str | None) -> Iterator[MoveMade]:
     """Neither forced moves nor a fallback's are the agent's."""
     for count, (env, action) in enumerate(decisions(record)):
         if action is None or record["moves"][count] == ILLEGAL or count in (record.get("fallbacks") or []):
@@ -69,23 +113,28 @@ def choices_in(place: int, record: Mapping[str, Any], label: str | None) -> Iter
         view = env.view()
         seated = dict(enumerate(record.get("agents") or [])).get(int(view.seat[0]))
         if view.action_mask.sum() > 1 and label in (None, seated):
-            yield Choice(place, count, view.select([0]), action)
+            yield MoveMade(place, count, view.select([0]), action)
 
 
-def review_of(choices: list[Choice], judge: Judge, shown: int, worlds: int, seed: int) -> Review:
-    view = choices[0].view.joined(choice.view for choice in choices[1:])
-    taken = np.array([choice.action for choice in choices])
-    screened = judge.screen(view, taken, worlds, 3 * seed)
+def review_of(
+    made: list[MoveMade], judge: agents.Agent, shown: int, worlds: int, seed: int, show: bool
+) -> Review:
+    view = made[0].view.joined(one.view for one in made[1:])
+    taken = np.array([one.action for one in made])
+    screened = losses_of(judge, view, taken, worlds, 3 * seed, show)
     places, review = _worst(screened, taken, CANDIDATES * shown), Review()
-    review.by_kind, review.games = _by_kind(choices, screened), len({choice.record for choice in choices})
+    review.by_kind, review.games = _by_kind(made, screened), len({one.record for one in made})
     if len(places):
-        closer = judge.screen(view.select(places), taken[places], CLOSER_LOOK * worlds, 3 * seed + 1)
+        closer = losses_of(
+            judge, view.select(places), taken[places], CLOSER_LOOK * worlds, 3 * seed + 1, show
+        )
         kept = _worst(closer, taken[places], shown)
         places, better = places[kept], closer.better[kept]
     if len(places):
-        fresh = judge.compare(view.select(places), taken[places], better, LAST_LOOK * worlds, 3 * seed + 2)
-        found = map(_decision, (choices[place] for place in places), better.tolist(), fresh.gains)
-        review += sorted(found, key=lambda decision: -decision.loss)
+        pairs = np.column_stack([better, taken[places]]).ravel()
+        fresh = _values(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, show)
+        found = map(_mistake, (made[place] for place in places), better.tolist(), fresh[::2] - fresh[1::2])
+        review += sorted(found, key=lambda mistake: -mistake.loss)
     return review
 
 
@@ -98,21 +147,21 @@ def _name(view: uno_env.View, action: int) -> str:
     return next(name for name, its in view.legal_moves().items() if its == action)
 
 
-def _decision(choice: Choice, better: int, gains: Array) -> Decision:
-    view, loss, error = choice.view, float(gains.mean()), standard_error(gains)
-    names, table = (_name(view, choice.action), _name(view, better)), view.table().situation(RECENT_EVENTS)
-    return Decision(choice.record, choice.move_number, int(view.seat[0]), table, *names, loss, error)
+def _mistake(one: MoveMade, better: int, gains: Array) -> Mistake:
+    view, loss, error = one.view, float(gains.mean()), standard_error(gains)
+    names, table = (_name(view, one.action), _name(view, better)), view.table().situation(RECENT_EVENTS)
+    return Mistake(one.record, one.move_number, int(view.seat[0]), table, *names, loss, error)
 
 
-def _by_kind(choices: list[Choice], losses: Losses) -> dict[str, Kind]:
+def _by_kind(made: list[MoveMade], losses: Losses) -> dict[str, Kind]:
     """The error covers the choice of games, and that of worlds, which equal situations share."""
-    _, games = np.unique([choice.record for choice in choices], return_inverse=True)
+    _, games = np.unique([one.record for one in made], return_inverse=True)
     places, kinds = defaultdict(list), {}
-    for place, choice in enumerate(choices):
-        places[choice.view.game.kind_of_move(_name(choice.view, choice.action))].append(place)
+    for place, one in enumerate(made):
+        places[one.view.game.kind_of_move(_name(one.view, one.action))].append(place)
     for kind, own in places.items():
         sums = np.bincount(games[own], losses.loss[own], games.max() + 1)
         by_world = losses.gains[own].sum(axis=0) / len(sums)
         error = math.hypot(standard_error(sums), standard_error(by_world))
         kinds[kind] = Kind(len(own), float(sums.mean()), error)
-    return dict(sorted(kinds.items(), key=lambda one: -one[1].loss))
+    return dict(sorted(kinds.items(), key=lambda kind: -kind[1].loss))

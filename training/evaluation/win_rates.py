@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 
 import uno_env
-from agents.loading import load_player
+from agents.names import load_player
 from training.evaluation.duplicate import (
     GAMES_AT_ONCE,
     deals_for,
-    decided_outcome,
-    rotations,
     seat_games,
     shares,
 )
 from training.evaluation.intervals import Tally
+from uno_env.engine.seating import team_count
 from uno_env.inputs.checks import whole_number
 
 
@@ -32,7 +31,7 @@ class WinRate:
 
     @classmethod
     def of(cls, tally: Tally, games: int, truncated: int, game: uno_env.Game) -> "WinRate":
-        return cls(tally.mean, *tally.interval(), games, truncated, 1 / rotations(game))
+        return cls(tally.mean, *tally.interval(), games, truncated, 1 / team_count(game))
 
     @classmethod
     def from_summary(cls, entry: dict[str, Any]) -> "WinRate":
@@ -64,13 +63,13 @@ def win_rate(
     game = uno_env.load_game(game, **options)
     deals = deals_for(game, whole_number("games", games, 1))
     pair = [load_player(agent, seed), load_player(opponent, seed)]
-    tally, truncated, seatings = Tally(), 0, rotations(game)
+    tally, truncated, seatings = Tally(), 0, team_count(game)
     at_once = deals_for(game, GAMES_AT_ONCE)
     for first in range(0, deals, at_once):
         numbers = np.arange(first * seatings, min(first + at_once, deals) * seatings)
         seating = seat_games(game, pair, seed, numbers)
         seating.play()
-        outcome = decided_outcome(seating)
+        outcome = seating.decided_outcome()
         tally.add(shares(game, numbers, outcome.winners).reshape(-1, seatings).mean(axis=1))
         truncated += int(outcome.truncated.sum())
     return WinRate.of(tally, deals * seatings, truncated, game)

@@ -1,53 +1,86 @@
-"""Where jobs run: in this process, in local ones, or on Ray."""
+"""Pools of workers on this machine."""
 
+import inspect
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Generator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any, TypeVar
 
 import loky
 
-from agents.specs import Spec
-from training.jobs.child import become_child
-from training.jobs.ray_pool import RayPool
+from agents.bots.child import become_child
 from uno_env.inputs.files import ResourceError
 
+T = TypeVar("T")
+Waiting = Generator[Callable[[float], None], None, T]
+"""Work that has to wait now and then. Each time it yields a function that waits for up to so many seconds."""
+LISTENING_SECONDS = 0.01
+"""How long to wait on one of those before looking at the next."""
 
-class Pool(Protocol):
+
+class Pool(ABC):
     size: int
 
-    def submit(
-        self, function: Callable[..., Any], *arguments: Any, cores: int = 1, gpus: int = 0
-    ) -> Future[Any]:
-        """At most `size` jobs at a time. A cluster sets aside the cores and GPUs that one needs."""
+    @abstractmethod
+    def submit(self, function: Callable[..., Any], *arguments: Any, **needs: int) -> Future[Any]:
+        """At most `size` jobs at a time. A cluster sets aside the `cores` and `gpus` that one needs."""
 
-    def result(self, future: Future[Any]) -> Any:
-        """What the job returned or raised."""
+    def finished(self, jobs: Collection[Future[Any]]) -> Collection[Future[Any]]:
+        """It waits a moment for one."""
+        return wait(jobs, timeout=1, return_when=FIRST_COMPLETED).done
 
-    def close(self) -> None: ...
+    def result(self, job: Future[Any]) -> Any:
+        """What it returned or raised."""
+        return job.result()
+
+    def close(self) -> None:  # noqa: B027
+        """Stop all jobs."""
 
 
-class ThisProcess:
-    """Runs each job at once."""
+class ThisProcess(Pool):
+    """It runs one job at a time. While one is `Waiting`, it goes on with the others."""
 
-    size = 1
+    def __init__(self, size: int = 1) -> None:
+        self.size = size
+        self._jobs: dict[Future[Any], Waiting[Any]] = {}
 
     def submit(self, function: Callable[..., Any], *arguments: Any, **needs: int) -> Future[Any]:
-        future: Future[Any] = Future()
-        try:
-            future.set_result(function(*arguments))
-        except Exception as error:
-            future.set_exception(error)
-        return future
+        job: Future[Any] = Future()
+        self._jobs[job] = _as_waiting(function, arguments)
+        return job
 
-    def result(self, future: Future[Any]) -> Any:
-        return future.result()
+    def finished(self, jobs: Collection[Future[Any]]) -> Collection[Future[Any]]:
+        waits = set()
+        for job, work in self._jobs.items():
+            try:
+                waits.add(next(work))
+                continue
+            except StopIteration as end:
+                job.set_result(end.value)
+            except Exception as error:
+                job.set_exception(error)
+            del self._jobs[job]
+            return [job]
+        for wait_a_while in waits:
+            wait_a_while(LISTENING_SECONDS)
+        return []
 
-    def close(self) -> None:
-        pass
+
+def _as_waiting(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Waiting[Any]:
+    result = function(*arguments)
+    return (yield from result) if inspect.isgenerator(result) else result
 
 
-class LocalPool:
+def to_its_end(work: Waiting[T]) -> T:
+    try:
+        while True:
+            next(work)(LISTENING_SECONDS)
+    except StopIteration as end:
+        return end.value
+
+
+class LocalPool(Pool):
     """Unlike multiprocessing's, loky's workers never import the caller's script.
 
     Each has an executor to itself, since an executor that loses a worker fails all of its jobs.
@@ -61,15 +94,15 @@ class LocalPool:
     def submit(self, function: Callable[..., Any], *arguments: Any, **needs: int) -> Future[Any]:
         try:
             executor = self._idle.pop() if self._idle else _new_executor()
-            self._busy[future := executor.submit(function, *arguments)] = executor
+            self._busy[job := executor.submit(function, *arguments)] = executor
         except loky.BrokenProcessPool:  # its worker was lost, in a job or since
             return self.submit(function, *arguments)
-        return future
+        return job
 
-    def result(self, future: Future[Any]) -> Any:
-        self._idle.append(self._busy.pop(future))
+    def result(self, job: Future[Any]) -> Any:
+        self._idle.append(self._busy.pop(job))
         try:
-            return future.result()
+            return job.result()
         except loky.BrokenProcessPool as error:
             raise ResourceError("a worker process was lost") from error
 
@@ -86,10 +119,3 @@ def _new_executor() -> loky.ProcessPoolExecutor:
 def _start_worker(parent: int) -> None:
     become_child(parent)
     os.dup2(2, 1)  # what users' code prints stays out of the command's own output
-
-
-def open_pool(workers: int, address: str | None, specs: Iterable[Spec]) -> Pool:
-    """The files of `specs` travel to a cluster."""
-    if address:
-        return RayPool(address, specs)
-    return LocalPool(workers) if workers > 1 else ThisProcess()

@@ -1,1 +1,1 @@
-"""The learners, and what they share: configs, roll-outs, opponents, checkpoints and workers."""
+"""What all learners share: the config, the base class, checkpoints, and data-parallel workers."""

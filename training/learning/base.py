@@ -3,22 +3,31 @@
 import math
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from torch import nn
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LRScheduler
 
-from agents.importing import find
+from agents.bots.importing import find
 from agents.networks import NetworkAgent
-from training.learning import hardware, states
-from training.learning.config import Config
+from training.learning import hardware
+from training.learning.config import LEARNERS, Config
 from training.learning.distributed import Group
-from training.learning.learners import LEARNERS
 from training.learning.measures import checked_metrics
-from training.learning.policies import architecture_of, new_policy, training_seed
+from training.learning.policies import training_seed
+from training.learning.soap import Soap
 from training.settings.sections import Section
-from uno_env.inputs.checks import InputError, Place, brief, checked, within
+from uno_env.inputs.checks import InputError, brief, checked, within
+
+OPTIMIZERS: dict[str, Callable[[list[nn.Parameter]], Optimizer]] = {
+    "adam": partial(torch.optim.Adam, eps=1e-5, fused=True),
+    "soap": Soap,
+}
 
 
 class Learner(ABC):
@@ -32,6 +41,10 @@ class Learner(ABC):
     """The meaning of each metric, for the docs."""
     temperature: ClassVar[float] = 0
     """The saved policy's, unless the config sets `network.temperature`."""
+    network_kind: ClassVar[str | None] = None
+    """The one kind of network that it trains, if it takes no other."""
+    mixed_precision: ClassVar[bool] = False
+    """Whether `precision: auto` may mean `bfloat16`."""
     section: ClassVar[str] = "learner"
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
@@ -57,11 +70,9 @@ class Learner(ABC):
         """From 0 to 1 over the run."""
         return min(self.steps / self.config.steps, 1)
 
-    def descend(
-        self, optimizer: torch.optim.Optimizer, loss: torch.Tensor, max_norm: float = math.inf
-    ) -> None:
+    def descend(self, optimizer: Optimizer, loss: torch.Tensor, max_norm: float = math.inf) -> None:
         """One step down the workers' mean loss, with the gradient scaled down to `max_norm`."""
-        parameters = states.parameters_of(optimizer)
+        parameters = parameters_of(optimizer)
         optimizer.zero_grad()
         (loss / self.group.size).backward()
         self.group.sum_gradients(parameters)
@@ -71,7 +82,7 @@ class Learner(ABC):
 
     def state_dict(self) -> dict[str, Any]:
         """`steps`, the policy's weights, and each attribute that is a generator or has a `state_dict`."""
-        return {"steps": self.steps} | {name: states.state_of(part) for name, part in self._parts().items()}
+        return {"steps": self.steps} | {name: state_of(part) for name, part in self._parts().items()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         if missing := self._parts().keys() - state.keys():
@@ -80,7 +91,7 @@ class Learner(ABC):
             )
         self.steps = state["steps"]
         for name, part in self._parts().items():
-            states.restore(part, state[name])
+            restore(part, state[name])
 
     @classmethod
     def check(cls, config: Config) -> None:
@@ -93,18 +104,9 @@ class Learner(ABC):
         return {}
 
     @classmethod
-    def memory(cls, config: Config) -> dict[Place, float]:
-        """The bytes that all workers need together, by the setting that calls for them."""
-        return {}
-
-    @classmethod
     def settings_of(cls, config: Config) -> Any:
         with within("learner"):
             return checked(cls.Settings, config.learner)
-
-    @classmethod
-    def new_policy(cls, config: Config, fresh: bool = True) -> NetworkAgent:
-        return new_policy(config, architecture_of(config), fresh)
 
     def close(self) -> None:  # noqa: B027
         """Release whatever it holds, at the end of a run."""
@@ -120,13 +122,13 @@ class Learner(ABC):
                 f"the `update` of {self.config.algorithm} must add to `steps`, as `Rollouts` does"
             )
         for part in self._parts().values():
-            if isinstance(part, torch.optim.Optimizer):
-                self.group.follow_leader(states.parameters_of(part))
+            if isinstance(part, Optimizer):
+                self.group.follow_leader(parameters_of(part))
         return self.group.means(numbers)
 
     def _parts(self) -> dict[str, Any]:
         network = self.policy.network
-        own = {name: part for name, part in vars(self).items() if states.has_state(part, besides=network)}
+        own = {name: part for name, part in vars(self).items() if _has_state(part, besides=network)}
         return {"network": network} | own
 
 
@@ -150,3 +152,49 @@ def new_learner(config: Config, policy: NetworkAgent, group: Group) -> Learner:
     """Any further networks that it makes start alike on every worker."""
     with hardware.seeded(config.seed % 2**62 + 2**62, hardware.find_device(config.device)):
         return learner_of(config)(config, policy, group)
+
+
+def new_optimizer(name: str, *modules: nn.Module) -> Optimizer:
+    """Set its rate with `set_rate` before a step."""
+    return OPTIMIZERS[name]([p for p in nn.ModuleList(modules).parameters() if p.requires_grad])
+
+
+def set_rate(optimizer: Optimizer, rate: float) -> None:
+    optimizer.param_groups[0]["lr"] = rate
+
+
+def parameters_of(optimizer: Optimizer) -> list[nn.Parameter]:
+    """Those that it moves. SOAP's groups hold stand-ins, so it lists them as `weights`."""
+    listed = getattr(optimizer, "weights", None)
+    return listed or [parameter for group in optimizer.param_groups for parameter in group["params"]]
+
+
+def _inner(part: Any) -> Any:
+    return part.network if isinstance(part, NetworkAgent) else part
+
+
+def _has_state(part: Any, besides: nn.Module) -> bool:
+    saves = isinstance(part, np.random.Generator) or hasattr(_inner(part), "load_state_dict")
+    return saves and _inner(part) is not besides
+
+
+def state_of(part: Any) -> Any:
+    """Of an optimiser, its moments alone: its settings come from the config, and differ between releases."""
+    if isinstance(part, np.random.Generator):
+        return part.bit_generator.state
+    if isinstance(part, Optimizer):
+        return {str(place): moments for place, moments in part.state_dict()["state"].items()}
+    return _inner(part).state_dict()
+
+
+def restore(part: Any, state: Any) -> None:
+    if isinstance(part, np.random.Generator):
+        part.bit_generator.state = state
+    elif isinstance(part, Optimizer):
+        moments = {int(place): values for place, values in state.items()}
+        part.load_state_dict({**part.state_dict(), "state": moments})
+    else:
+        _inner(part).load_state_dict(state)
+    if isinstance(part, LRScheduler):
+        for group, rate in zip(part.optimizer.param_groups, part.get_last_lr(), strict=True):
+            group["lr"] = rate

@@ -17,10 +17,6 @@ from uno_env.inputs.files import write_atomically
 from uno_env.inputs.formats import NewerFormatError
 
 PLAIN = str | int | float | None
-FORMAT_1_METRICS = (
-    *("steps", "seconds", "steps_per_second", "loss/policy", "loss/value", "policy/entropy", "policy/kl"),
-    *("policy/clipped", "value/explained", "games/ended", "games/truncated", "learning_rate"),
-)
 
 
 def pack(state: Any) -> bytes:
@@ -49,7 +45,8 @@ def pack(state: Any) -> bytes:
     return safetensors.torch.save(tensors, metadata)
 
 
-def unpack(data: bytes) -> Any:
+def unpack(data: bytes) -> tuple[Any, int]:
+    """The state, and its format."""
     try:
         tensors = safetensors.torch.load(data)
         metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
@@ -68,15 +65,7 @@ def unpack(data: bytes) -> Any:
             return tensors[node["$array"]].numpy()
         return tensors[node["$tensor"]] if "$tensor" in node else node
 
-    state = json.loads(metadata["state"], object_hook=fetch)
-    return _from_format_1(state) if version == 1 else state
-
-
-def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
-    """Its metrics were a table without names. A batch reads its own part in either format."""
-    opponents = state["config"]["evaluation"]["opponents"]
-    win_rates = [f"win_rate{end}/{name}" for name in opponents for end in ("", "_low", "_high")]
-    return state | {"metrics": dict(zip([*FORMAT_1_METRICS, *win_rates], state["metrics"].T, strict=True))}
+    return json.loads(metadata["state"], object_hook=fetch), version
 
 
 def _checksum(tree: str, tensors: dict[str, torch.Tensor]) -> str:
@@ -103,8 +92,8 @@ class Checkpoints:
         for old in self.files()[self.keep :]:
             old.unlink()
 
-    def newest(self, say: Callable[[str], None]) -> Any:
-        """The newest state that is whole, or None before the first."""
+    def newest(self, say: Callable[[str], None]) -> tuple[Any, int] | None:
+        """The newest state that is whole, with its format, or None before the first."""
         for file in self.files():
             try:
                 return unpack(file.read_bytes())

@@ -4,23 +4,40 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-import agents
 import uno_env
-from agents import specs
-from agents.loading import load_player
+from agents import names
 from training.learning import variety
-from training.learning.learners import known_learner
-from training.learning.ppo.settings import FORMAT_2_DEFAULTS, PPO
-from training.settings.sections import AgentVersions, GameSection, Positive, Section, Weight, game_of
+from training.settings.sections import AgentName, GameSection, Positive, Section, Share, Weight, game_of
 from uno_env.inputs import formats
-from uno_env.inputs.checks import InputError, Model, Real, Seed, Whole, Word
+from uno_env.inputs.checks import InputError, Model, Real, Seed, Whole, Word, brief, plain_word, suggestion
 
 SELF, SNAPSHOTS = "self", "snapshots"
+STALL_MOVES = 250
+LEARNERS = {
+    "ppo": "training.algorithms.ppo:PPOLearner",
+    "sb3": "training.algorithms.sb3:SB3Learner",
+    "dmc": "training.algorithms.dmc:DeepMonteCarlo",
+    "nfsp": "training.algorithms.nfsp:FictitiousSelfPlay",
+}
+"""A config's `algorithm` -> a subclass of `Learner`."""
 
 
-class Network(Section):
+def _known_learner(name: str) -> str:
+    """A user's `file.py:Class` passes. Reading a config runs none of their code."""
+    if ":" in name:
+        return name.strip()
+    if plain_word(name) not in LEARNERS:
+        raise InputError(f"unknown algorithm {brief(name)}; {suggestion(name, [*LEARNERS, 'file.py:Class'])}")
+    return plain_word(name)
+
+
+def _with_its_version(weights: str) -> str:
+    return names.parse(weights).pretrained or weights
+
+
+class NetworkSettings(Section):
     kind: str = "auto"
-    """`cards`, `lines`, `symmetric`, `mlp`, `sb3`, or a class as `file.py:Name`. `auto` picks one."""
+    """`cards`, `lines`, `mlp`, `sb3` or `file.py:Name`. `auto` is `cards`, or in Your Call `lines`."""
     width: Positive = Field(default=128, le=8192)
     """Units in a hidden layer of a built-in network."""
     depth: Positive = Field(default=2, le=32)
@@ -29,7 +46,7 @@ class Network(Section):
     """Keyword arguments for your own class."""
     encoder: str | None = None
     """Your own function from a view to the network's input, as `file.py:name`."""
-    weights: str | None = None
+    weights: Annotated[str, AfterValidator(_with_its_version)] | None = None
     """A `policy.safetensors`, a run folder or `pretrained`, to start from. The shapes must agree."""
     temperature: Weight = 0
     """The saved policy's softmax temperature. 0 takes the likeliest move, and 1 (as `nfsp` does) samples."""
@@ -37,6 +54,55 @@ class Network(Section):
     """In Your Call, a floor under the probability of each call in the saved policy. Training ignores it."""
     calibration: Whole = Field(default=0, ge=0, le=10**8)
     """For `cards`: at the end, the saved value is fitted to so many games of the policy against itself."""
+
+
+class PPO(Section):
+    games: Positive = Field(default=1024, le=2**20)
+    """Games played at once, shared out over the workers."""
+    rollout: Positive = 16_384
+    """Decisions collected for each update."""
+    minibatch: Positive = Field(default=2048, ge=2)
+    """Decisions in each gradient step."""
+    epochs: Positive = Field(default=1, le=1000)
+    """Passes over a roll-out. Fresh games are cheaper than a second pass."""
+    optimizer: Annotated[Literal["adam", "soap"], Word] = "soap"
+    """`soap` is Adam in the eigenbases of the gradients, and needs fewer decisions. SB3 always uses Adam."""
+    learning_rate: Real = Field(default=0.008, gt=0)
+    """The optimiser's rate at the start."""
+    final_learning_rate: Weight = 0
+    """Its rate at the end; it falls in a straight line."""
+    warmup: Whole = Field(default=100_000, ge=0)
+    """The rate rises from 0 over this many steps."""
+    lead_in: Whole = Field(default=64, ge=0, le=10**6)
+    """Decisions in each game before learning begins, which `steps` leaves out. SB3 makes none."""
+    entropy: Weight = 0.1
+    """The weight of the entropy bonus at the start."""
+    final_entropy: Weight = 0.02
+    """Its weight at the end. A policy that will be sampled, as in Your Call, wants less."""
+    pull: Weight = 0
+    """The weight of a KL penalty towards a moving average of the policy. It steadies Your Call."""
+    pull_rate: Share = 0.01
+    """How far that average moves towards the policy at each update."""
+    discount: Share = 1
+    """The discount for each of a seat's decisions."""
+    gae_lambda: Share = 0.8
+    """The λ of generalised advantage estimation."""
+    clip: Real = Field(default=0.2, gt=0)
+    """How far a move's probability ratio may leave 1."""
+    value_weight: Weight = 2
+    """The weight of the value's squared error."""
+    stall_moves: Whole = Field(default=STALL_MOVES, ge=0, le=10**8)
+    """In training, a round stops after this many moves a seat, as a loss for the learner. 0 never does."""
+    extra_loss: str | None = None
+    """A further term of the loss, as `file.py:name`: a function, or a torch module that is trained too."""
+    max_grad_norm: Real = Field(default=0.5, gt=0)
+    """Gradients are scaled down to this length."""
+
+    def annealed(self, steps: int, total: int) -> tuple[float, float]:
+        """The learning rate and the entropy's weight for the update that begins after `steps` of `total`."""
+        progress, warmth = min(steps / total, 1), min((steps + self.rollout) / max(self.warmup, 1), 1)
+        rate = self.learning_rate + progress * (self.final_learning_rate - self.learning_rate)
+        return rate * warmth, self.entropy + progress * (self.final_entropy - self.entropy)
 
 
 class Snapshots(Section):
@@ -47,7 +113,7 @@ class Snapshots(Section):
 
 
 class Evaluation(Section):
-    opponents: list[str] = Field(default_factory=lambda: ["random", "heuristic"])
+    opponents: list[AgentName] = Field(default_factory=lambda: ["random", "heuristic"], validate_default=True)
     """The agents that win rates are measured against."""
     every: Positive = 2_000_000
     """Steps between evaluations."""
@@ -61,7 +127,7 @@ class Evaluation(Section):
     """The seed of those deals. Training never plays the deals of either seed."""
 
 
-class Checkpoints(Section):
+class CheckpointSettings(Section):
     seconds: Weight = 10
     """A checkpoint is written after the first update that ends this long after the last one."""
     keep: Positive = Field(default=3, ge=2)
@@ -69,13 +135,13 @@ class Checkpoints(Section):
 
 
 class Config(Model):
-    format: Annotated[Whole, formats.CONFIG] = 1
-    """Write `2`. In a file with `1` or none, `auto` and some defaults keep their first meaning."""
+    format: Annotated[Whole, formats.CONFIG] = formats.CONFIG.newest
+    """The version of this file's format, which a run folder stores. Leave it out of your own."""
     game: GameSection
     """`name`, and any of that game's options."""
     vary: dict[str, list[Any]] = Field(default_factory=dict)
-    """Options of the game, each with a list of values that the tables draw from with equal chances."""
-    algorithm: Annotated[str, AfterValidator(known_learner)] = "ppo"
+    """Options of the game, each with a list of values that games draw from with equal chances."""
+    algorithm: Annotated[str, AfterValidator(_known_learner)] = "ppo"
     """`ppo`, `dmc`, `nfsp`, `sb3` (sb3-contrib's MaskablePPO), or your own learner as `file.py:Name`."""
     steps: Positive = 10_000_000
     """The learner's unforced decisions. A run ends with the update that reaches them."""
@@ -88,20 +154,18 @@ class Config(Model):
     device: Annotated[str, Word] = "cpu"
     """`cpu`, `cuda`, `cuda:1` or `mps`. The games always run on the CPU."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = "auto"
-    """`auto` takes `bfloat16` where the hardware has it. Weights and evaluation are always float32."""
-    opponents: dict[str, Weight] = Field(default_factory=lambda: {SELF: 1.0})
-    """`self`, `snapshots`, or any agent's name, each with a weight for its share of the tables."""
+    """`auto` takes `bfloat16` for PPO on a GPU that has it. Weights and evaluation are always float32."""
+    opponents: dict[AgentName, Weight] = Field(default_factory=lambda: {SELF: 1.0})
+    """`self`, `snapshots`, or any agent's name, each with a weight for its share of the games."""
     shaping: str | None = None
     """Your own function from transitions to rewards, as `file.py:name`. Win rates ignore it."""
-    agent_versions: AgentVersions = Field(default_factory=dict)
-    """The version that a bare built-in name means. It is the newest, and the folder records it."""
     snapshots: Snapshots = Snapshots()
-    network: Network = Network()
-    ppo: PPO = Field(default=PPO(), validate_default=True)
+    network: NetworkSettings = NetworkSettings()
+    ppo: PPO = PPO()
     learner: dict[str, Any] = Field(default_factory=dict)
     """The settings of `dmc`, `nfsp` or your own learner."""
-    evaluation: Evaluation = Evaluation()
-    checkpoints: Checkpoints = Checkpoints()
+    evaluation: Evaluation = Field(default_factory=Evaluation)
+    checkpoints: CheckpointSettings = CheckpointSettings()
 
     def load_game(self) -> uno_env.Game:
         """The game of the weights file, and of the win rates that name no other."""
@@ -121,16 +185,13 @@ class Config(Model):
             self.steps if steps >= self.steps else int(steps) // self.evaluation.every * self.evaluation.every
         )
 
-    def load_agent(self, name: str, seed: int = 0) -> agents.Agent:
-        return load_player(name, seed, self.agent_versions)
-
-    def named_files(self) -> list[specs.Spec]:
+    def named_files(self) -> list[names.Spec]:
         """Every name in it that may lead to a user's files."""
         network = self.network
-        names = [*self.opponents, *self.evaluation.opponents, self.shaping]
-        names += [network.kind, network.encoder, network.weights, self.ppo.extra_loss]
-        names += [self.algorithm] * (":" in self.algorithm)
-        return [specs.parse(name) for name in names if name]
+        listed = [*self.opponents, *self.evaluation.opponents, self.shaping]
+        listed += [network.kind, network.encoder, network.weights, self.ppo.extra_loss]
+        listed += [self.algorithm] * (":" in self.algorithm)
+        return [names.parse(name) for name in listed if name]
 
     def fingerprints(self) -> dict[str, str]:
         """Of the user's own code and weights among those."""
@@ -148,18 +209,12 @@ class Config(Model):
     def _fits_the_game(cls, vary: dict[str, list[Any]], info: ValidationInfo) -> dict[str, list[Any]]:
         return variety.checked_vary(game_of(info.data["game"]), vary) if "game" in info.data else vary
 
-    @field_validator("ppo")
-    @classmethod
-    def _with_its_formats_defaults(cls, ppo: PPO, info: ValidationInfo) -> PPO:
-        defaults = FORMAT_2_DEFAULTS if info.data.get("format", 1) > 1 else {}
-        return PPO(**defaults | ppo.model_dump(exclude_unset=True))
-
     @model_validator(mode="after")
     def _parts_fit(self) -> "Config":
         if not sum(self.opponents.values()):
             raise InputError("needs a weight above 0", ("opponents",))
         if self.network.hedge and (game := self.load_game()).guess_actions is None:
             raise InputError(f"must be 0, since {game.name} has no guess to hedge", ("network", "hedge"))
-        if len(set(self.evaluation.opponents)) < len(self.evaluation.opponents):
+        if len(set(map(names.label_in, self.evaluation.opponents))) < len(self.evaluation.opponents):
             raise InputError("names an agent twice", ("evaluation", "opponents"))
         return self

@@ -117,7 +117,7 @@ class Group:
             dist.recv(size, rank)
             data = torch.empty(int(size), dtype=torch.uint8)
             dist.recv(data, rank)
-        return unpack(data.numpy().tobytes())
+        return unpack(data.numpy().tobytes())[0]
 
 
 def _await(work: Any) -> None:

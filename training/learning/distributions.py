@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from agents.networks.logits import MASKED
+from agents.networks.base import MASKED
 
 
 class MaskedCategorical:

@@ -19,13 +19,8 @@ def find_device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """On a processor without its instructions, bfloat16 is several times slower than float32."""
-    if precision != "auto":
-        return precision == "bfloat16"
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+def has_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 @contextmanager

@@ -1,22 +1,25 @@
 """The policy that a config asks for, at the start of a run."""
 
 from pathlib import Path
-from typing import Any
 
-from agents import specs
-from agents.built_in import FIRST
-from agents.files import user_path
+from agents import names
+from agents.bots.files import user_path
 from agents.networks import NetworkAgent, weights
-from agents.networks.building import build_network
-from agents.networks.cards import inputs
-from agents.networks.encoders import input_shape, load_encoder
-from agents.networks.kinds import ARCHITECTURES, CARDS
-from agents.networks.loading import agent_class
-from agents.pretrained import weights_for
-from training.learning.config import Config, Network
+from agents.networks.base import (
+    KINDS,
+    Architecture,
+    best_kind,
+    fill,
+    input_shape,
+    is_sized_by_a_config,
+    kind_named,
+    load_encoder,
+)
+from agents.pretrained import file_for
+from training.learning.config import Config, NetworkSettings
 from uno_env.inputs.checks import InputError, brief, checked, plain_word, suggestion, within
 
-SHAPE = ("kind", "width", "depth")
+AUTO = "auto"
 
 
 def training_seed(config: Config, worker: int = 0) -> int:
@@ -24,75 +27,73 @@ def training_seed(config: Config, worker: int = 0) -> int:
     return (config.seed + 1 << 16 | worker) << 64
 
 
-def architecture_of(config: Config) -> dict[str, Any]:
+def resolved_network(config: Config, only_kind: str | None, fresh: bool) -> NetworkSettings:
+    """With the kind that `auto` means. A learner may train `only_kind`.
+
+    A built-in network takes its kind and sizes from `network.weights`, unless the config gives any.
+    """
     network = config.network
-    if ":" in network.kind:
-        return {"kind": network.kind, **network.parameters}
-    if network.parameters:
+    if fresh and network.weights and not network.model_fields_set & {"kind", "width", "depth"}:
+        with within("network", "weights"):
+            theirs = weights.describe(_starting_weights(config)).architecture
+        if is_sized_by_a_config(theirs):
+            network = checked(NetworkSettings, network.model_dump(exclude_unset=True) | theirs)
+    kind = network.kind if ":" in network.kind else plain_word(network.kind)
+    if ":" not in kind and network.parameters:
         raise InputError("is for your own class; a built-in takes width and depth", ("network", "parameters"))
-    kind = plain_word(network.kind)
-    if kind not in (kinds := ["auto", *ARCHITECTURES]):
-        raise InputError(
-            f"unknown network {brief(network.kind)}; {suggestion(kind, kinds)}", ("network", "kind")
-        )
-    if kind == "sb3":
-        return {"kind": "sb3", "pi": [network.width] * network.depth, "vf": [network.width] * network.depth}
-    return {
-        "kind": _best_kind(config) if kind == "auto" else kind,
-        "width": network.width,
-        "depth": network.depth,
-    }
+    with within("network", "kind"):
+        if ":" not in kind and kind not in (AUTO, *KINDS):
+            raise InputError(f"unknown network {brief(network.kind)}; {suggestion(kind, [AUTO, *KINDS])}")
+        if only_kind and kind not in (AUTO, only_kind):
+            raise InputError(f"`algorithm: {config.algorithm}` trains only its own network, `{only_kind}`")
+        if kind == AUTO and network.encoder and not only_kind:
+            best = best_kind(config.load_game())
+            raise InputError(
+                f"`{best}` takes no encoder, so say which network reads it: `mlp`, or your own class"
+            )
+    if kind == AUTO:
+        kind = only_kind or best_kind(config.load_game())
+    return network.model_copy(update={"kind": kind})
 
 
-def _best_kind(config: Config) -> str:
-    game = config.load_game()
-    if config.network.encoder or game.color_actions is None:
-        return "mlp"
-    return CARDS if config.format > 1 and inputs.fits(game) else "symmetric"
+def architecture_of(network: NetworkSettings) -> Architecture:
+    if network.kind not in KINDS:
+        return {"kind": network.kind, **network.parameters}
+    return {"kind": network.kind, **kind_named(network.kind).sizes(network.width, network.depth)}
 
 
-def starting_weights(config: Config) -> Path:
-    """A config of format 1 may give sizes that are those of `pretrained-v0`, so it goes on meaning that."""
-    spec = specs.parse(config.network.weights or "", config.agent_versions if config.format > 1 else FIRST)
-    if (spec.version or "").startswith("pretrained"):
-        return weights_for(config.load_game(), spec.version)
-    return user_path(spec.name)
-
-
-def shaped_like_its_weights(config: Config) -> Config:
-    """A built-in network takes its kind and sizes from `network.weights`, unless the config gives any."""
-    if not config.network.weights or config.network.model_fields_set & set(SHAPE):
-        return config
-    with within("network", "weights"):
-        theirs = weights.describe(starting_weights(config)).architecture
-    if theirs.keys() != set(SHAPE) or theirs["kind"] not in ARCHITECTURES:
-        return config
-    return config.model_copy(
-        update={"network": checked(Network, config.network.model_dump(exclude_unset=True) | theirs)}
-    )
-
-
-def new_policy(config: Config, architecture: dict[str, Any], fresh: bool) -> NetworkAgent:
+def new_policy(config: Config, fresh: bool) -> NetworkAgent:
+    """Unless it is `fresh`, its weights are about to be replaced, and `network.weights` is not read."""
     game, settings = config.load_game(), config.network
+    kind, architecture = kind_named(settings.kind), architecture_of(settings)
     with within("network", "encoder"):
         encoder = load_encoder(settings.encoder)
-        shape = input_shape(game, encoder)
+        input_shape(game, encoder)  # which checks its output
     with within("network", "kind"):
-        network = build_network(game, architecture["kind"], architecture, shape, config.seed)
+        own = None if settings.kind in KINDS else settings.kind
+        module = kind.new_module(game, architecture, encoder, config.seed, own)
     if settings.weights and fresh:
         with within("network", "weights"):
-            path = starting_weights(config)
-            description, tensors = weights.describe(path), weights.read_tensors(path)
+            description = weights.describe(path := _starting_weights(config))
             try:
-                weights.fill(network, tensors)
+                fill(module, weights.read_tensors(path, kind.named_inputs(game)))
             except InputError as error:
                 raise InputError(f"{error}. The file's network is {description.architecture}") from None
-    return agent_class(architecture, network)(
-        network.eval(),
+    return NetworkAgent(
+        module,
         game,
         architecture,
         settings.temperature,
         encoder=encoder,
         hedge=settings.hedge,
         vary=config.vary,
+    )
+
+
+def _starting_weights(config: Config) -> Path:
+    spec = names.parse(config.network.weights or "")
+    return (
+        file_for(config.load_game(), spec.pretrained, any_rules=True)
+        if spec.pretrained
+        else user_path(spec.name)
     )

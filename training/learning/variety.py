@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.networks.coverage import Vary
+from agents.networks.agent import Vary
 from uno_env import Game, load_game
 from uno_env.inputs.checks import InputError, suggestion
 

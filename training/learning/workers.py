@@ -17,13 +17,14 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
+from agents.bots.child import become_child, start_child
 from agents.networks import NetworkAgent
 from training.console.commands import run
-from training.jobs.child import become_child, start_child
-from training.jobs.threads import torch_threads
-from training.learning.base import Learner, learner_of, new_learner
+from training.jobs import torch_threads
+from training.learning.base import Learner, new_learner
 from training.learning.config import Config
 from training.learning.distributed import Group
+from training.learning.policies import new_policy
 from uno_env.core.kernels import compile_quietly
 from uno_env.inputs.checks import checked
 from uno_env.inputs.files import ResourceError
@@ -71,7 +72,9 @@ class Leader:
     def _start_others(self, size: int) -> str:
         file = str(Path(self._meeting.name, "store"))
         for rank in self._others:
-            self._children.append(start_child(__name__, str(rank), str(size), file, stdout=subprocess.PIPE))
+            self._children.append(
+                start_child("-m", __name__, str(rank), str(size), file, stdout=subprocess.PIPE)
+            )
         for child in self._children:
             # Meeting a worker that died on its way would wait for ever.
             if not (child.stdout and child.stdout.readline()):
@@ -118,7 +121,7 @@ class Leader:
 
 def start_learner(config: Config, fresh: bool = True) -> Learner | Leader:
     """Unless it is `fresh`, a checkpoint is about to fill it, and the starting weights are not needed."""
-    policy = learner_of(config).new_policy(config, fresh)
+    policy = new_policy(config, fresh)
     return Leader(config, policy) if config.workers > 1 else new_learner(config, policy, Group())
 
 
@@ -138,7 +141,7 @@ def follow(rank: int | None = None, size: int | None = None, meeting_file: str |
         start = group.receive(0)
         config = _on_own_device(checked(Config, start["config"]), group.rank)
         with torch_threads(config.threads):
-            policy = learner_of(config).new_policy(config, fresh=False)
+            policy = new_policy(config, fresh=False)
             policy.network.load_state_dict(start["network"])
             learner = new_learner(config, policy, group)
             while (command := group.order()) != STOP:

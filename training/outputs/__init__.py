@@ -1,1 +1,1 @@
-"""What commands write: their folders, plots and version lists."""
+"""What commands write: their folders and their plots."""

@@ -1,15 +1,20 @@
-"""A command's folder: made once, never overwritten, and written by one process at a time."""
+"""A command's folder and its files: made once, never overwritten, and written by one process at a time."""
 
+import csv
+import io
 import json
+import platform
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import filelock
 
-from uno_env.inputs.checks import InputError
+import uno_env
+from uno_env.inputs.checks import InputError, printable
 from uno_env.inputs.files import PARTIAL, ResourceError, write_atomically
 
 CONFIG_FILE, SUMMARY_FILE, BEST_FILE = "config.yaml", "summary.json", "best.safetensors"
@@ -62,3 +67,20 @@ def locked(folder: Path) -> Iterator[None]:
 
 def write_json(path: Path, data: Any) -> None:
     write_atomically(path, json.dumps(data, indent=2) + "\n")
+
+
+def csv_cell(text: str) -> str:
+    """Users' text, with a `'` before whatever a spreadsheet would run as a formula."""
+    text = printable(text).replace("\n", " ")
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+
+
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def versions() -> dict[str, str]:
+    """What it takes to get a result again."""
+    libraries = {name: metadata.version(name) for name in ("numpy", "numba", "torch")}
+    return {"uno-lab": uno_env.__version__, "python": platform.python_version(), **libraries}

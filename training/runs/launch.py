@@ -8,25 +8,33 @@ from operator import attrgetter, getitem
 from pathlib import Path
 from typing import Any
 
-from agents.built_in import FIRST, NEWEST
 from training.console.commands import resumable, resume_command
 from training.console.progress import say
-from training.jobs.threads import torch_threads
-from training.learning import preflight, workers
+from training.jobs import torch_threads
+from training.learning import workers
 from training.learning.base import learner_of
 from training.learning.checkpoints import Checkpoints
-from training.learning.config import Config
-from training.learning.policies import shaped_like_its_weights
+from training.learning.config import PPO, Config
+from training.migrations.runs import upgraded_checkpoint, upgraded_config
 from training.outputs.folder import CONFIG_FILE, is_unused, locked, new_folder
-from training.runs.session import Callback, Result, Session
+from training.runs import preflight
+from training.runs.session import Callback, Session, TrainingResult
 from training.settings.sources import Source, open_settings
 from uno_env.inputs.checks import InputError, brief, checked
 from uno_env.inputs.documents import write_document
 
 SAFE = "The last checkpoint is safe"
 FIXED = (
-    *("format", "game", "vary", "algorithm", "seed", "workers", "opponents", "agent_versions", "network"),
-    *("shaping", "snapshots.keep", "evaluation.opponents"),
+    "game",
+    "vary",
+    "algorithm",
+    "seed",
+    "workers",
+    "opponents",
+    "network",
+    "shaping",
+    "snapshots.keep",
+    "evaluation.opponents",
 )
 """A resumed run cannot change these, nor the learner's `fixed`, since its saved state depends on them."""
 
@@ -35,19 +43,14 @@ def load_config(
     source: Source,
     settings: Mapping[str, Any] | None,
     fresh: bool = True,
-    versions: Mapping[str, str] = NEWEST,
     here: bool = True,
 ) -> tuple[Config, str]:
     """Unless it will train `here`, this machine's devices and memory do not matter."""
-    document, name = open_settings(
-        source, {**(settings or {}), **workers.launcher_settings()}, versions=versions
-    )
+    document, name = open_settings(source, {**(settings or {}), **workers.launcher_settings()})
     with document.blamed():
-        config = checked(Config, document.data)
-        config = shaped_like_its_weights(config) if fresh else config
-        config = preflight.with_learner_checked(config)
+        config = preflight.resolved(checked(Config, upgraded_config(document.data, say)), fresh)
         if here:
-            preflight.check_machine(config, workers.local_count(config))
+            config = preflight.on_this_machine(config, workers.local_count(config))
         preflight.check_names(config, fresh)
     return config, name
 
@@ -58,12 +61,9 @@ def start(
     settings: Mapping[str, Any] | None,
     callback: Callback | None,
     show: bool,
-) -> Result:
+) -> TrainingResult:
     config, name = load_config(source, settings)
-    if (
-        learner_of(config).section != "ppo"
-        and config.ppo != Config(format=config.format, game=config.game).ppo
-    ):
+    if learner_of(config).section != "ppo" and config.ppo != PPO():
         say(f"`ppo` has no effect on `algorithm: {config.algorithm}`, which reads `learner`.")
     folder = new_folder("runs", name) if out is None else Path(out).expanduser()
     _require_unused(folder)
@@ -75,15 +75,16 @@ def start(
 
 def resume(
     run: str | os.PathLike[str], settings: Mapping[str, Any] | None, callback: Callback | None, show: bool
-) -> Result:
+) -> TrainingResult:
     folder = Path(run).expanduser()
     if not (folder / CONFIG_FILE).is_file():
         raise InputError(f"{folder} holds no run to resume: it has no {CONFIG_FILE}")
     with locked(folder), resumable("train", folder, SAFE):
-        saved = Checkpoints(folder, keep=2).newest(say)
-        config, _ = load_config(folder / CONFIG_FILE, settings, saved is None, FIRST)
+        stored = Checkpoints(folder, keep=2).newest(say)
+        saved = stored and upgraded_checkpoint(*stored)
+        config, _ = load_config(folder / CONFIG_FILE, settings, saved is None)
         if saved:
-            _require_same(checked(Config, open_settings(saved["config"], versions=FIRST)[0].data), config)
+            _require_same(checked(Config, saved["config"]), config)
         return _run(config, folder, saved, callback, show)
 
 
@@ -109,6 +110,6 @@ def _require_same(before: Config, after: Config) -> None:
             )
 
 
-def _run(config: Config, folder: Path, saved: Any, callback: Callback | None, show: bool) -> Result:
+def _run(config: Config, folder: Path, saved: Any, callback: Callback | None, show: bool) -> TrainingResult:
     with torch_threads(config.threads), closing(workers.start_learner(config, saved is None)) as learner:
         return Session(config, folder, learner, saved).run(callback, show)

@@ -1,17 +1,21 @@
-"""A run's metrics, in `metrics.csv` and as TensorBoard events."""
+"""A run's metrics, in `metrics.csv`, as TensorBoard events, and as `win_rate.png`."""
 
 import io
 import math
 import time
 from collections.abc import Iterable
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from training.outputs.spreadsheets import csv_cell, csv_text
+from training.outputs import plots
+from training.outputs.folder import csv_cell, csv_text
+from uno_env import Game
 from uno_env.core.structs import Array
+from uno_env.engine.seating import team_count
 from uno_env.inputs.files import append, write_atomically
 
 METRICS = {
@@ -97,6 +101,22 @@ class Metrics:
             if name in row:
                 event.summary.value.add(tag=name, simple_value=row[name])
         return event
+
+
+def plot_win_rates(rows: list[Row], opponents: list[str], game: Game, path: Path) -> None:
+    figure, axes = plots.new_plot(f"Training on {game!r}"[:150])
+    for name, color in zip(opponents, cycle(plots.COLORS)):
+        columns = dict(zip(("win_rate", "low", "high"), OPPONENT_METRICS, strict=True))
+        rates = {
+            row["steps"]: {key: row[f"{metric}/{name}"] for key, metric in columns.items()}
+            for row in rows
+            if f"win_rate/{name}" in row
+        }
+        plots.curve(axes, rates, color, f"against {name}")
+    plots.win_rate_axes(axes, "decisions", [1 / team_count(game)])
+    axes.set_ylabel("win rate, with its 95% interval")
+    axes.legend(loc="best", frameon=False)
+    plots.save(figure, path)
 
 
 def _encoded(events: list[Event]) -> bytes:

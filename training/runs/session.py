@@ -9,23 +9,21 @@ from typing import Any, NamedTuple
 
 import agents
 import uno_env
-from agents.files import POLICY_FILE
+from agents.bots.files import POLICY_FILE
+from agents.names import label_in, load_player
 from agents.networks import NetworkAgent
-from agents.networks.cards.agent import CardsAgent
 from training.console.commands import resume_command
 from training.console.progress import Progress, per_second
 from training.console.signals import StopRequests
 from training.evaluation.win_rates import WinRate, win_rate
 from training.learning.base import Learner, learner_of
-from training.learning.calibration import calibrate
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
 from training.learning.measures import numbers_in
 from training.learning.workers import Leader
-from training.outputs.folder import BEST_FILE, CONFIG_FILE, SUMMARY_FILE, write_json
-from training.outputs.versions import versions
-from training.runs.curves import plot_win_rates
-from training.runs.metrics import Metrics, Row, is_reserved
+from training.outputs.folder import BEST_FILE, CONFIG_FILE, SUMMARY_FILE, versions, write_json
+from training.runs.calibration import calibrate
+from training.runs.metrics import Metrics, Row, is_reserved, plot_win_rates
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError
 from uno_env.inputs.documents import write_document
@@ -38,7 +36,7 @@ Callback = Callable[[Row, NetworkAgent], bool | Mapping[str, Any] | None]
 
 
 @dataclasses.dataclass(frozen=True)
-class Result:
+class TrainingResult:
     agent: agents.Agent
     """The saved policy, as `agents.load` plays it."""
     metrics: list[Row] = dataclasses.field(repr=False)
@@ -67,7 +65,7 @@ class Session:
         self.config, self.folder, self.learner = config, folder, learner
         self.kind, self.game = learner_of(config), config.load_game()
         self.checkpoints = Checkpoints(folder, config.checkpoints.keep)
-        opponents = {name: config.load_agent(name) for name in config.evaluation.opponents}
+        opponents = {label_in(name): load_player(name, 0) for name in config.evaluation.opponents}
         self.pairings = {
             name if game == self.game else f"{name}@{game!r}": Pairing(opponent, game)
             for game in config.evaluation_games()
@@ -78,7 +76,7 @@ class Session:
         self._seconds_before = 0.0
         if saved:
             learner.load_state_dict(saved["learner"])
-            if learner.steps != saved.get("steps", learner.steps):
+            if learner.steps != saved["steps"]:
                 raise InputError(
                     f"the `load_state_dict` of {config.algorithm} must call `super()`, for `steps`"
                 )
@@ -93,7 +91,7 @@ class Session:
     def seconds(self) -> float:
         return self._seconds_before + time.perf_counter() - self._started
 
-    def run(self, callback: Callback | None, show: bool) -> Result:
+    def run(self, callback: Callback | None, show: bool) -> TrainingResult:
         config, learner, requests = self.config, self.learner, StopRequests()
         title = f"Training {self.game!r} with {config.algorithm} in {self.folder}"
         with (
@@ -197,17 +195,18 @@ class Session:
         self.checkpoints.write(self.learner.steps, state)
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
 
-    def _finish(self) -> Result:
+    def _finish(self) -> TrainingResult:
         config, settings = self.config, self.config.evaluation
         self._take_over()
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
         agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
         if config.network.calibration:
-            assert isinstance(agent, CardsAgent)
+            assert isinstance(agent, NetworkAgent)
             calibrate(agent, config)
             agent.save(self.folder / POLICY_FILE)
         rates = self._measure(agent, settings.final_games, settings.final_seed)
-        plot_win_rates(self.metrics.rows, settings.opponents, self.game, self.folder / "win_rate.png")
+        labels = list(map(label_in, settings.opponents))
+        plot_win_rates(self.metrics.rows, labels, self.game, self.folder / "win_rate.png")
         summary = {
             "format": formats.RUN_SUMMARY.newest,
             "steps": self.learner.steps,
@@ -222,4 +221,4 @@ class Session:
             "fingerprints": self._fingerprints,
         }
         write_json(self.folder / SUMMARY_FILE, summary)
-        return Result(agent, self.metrics.rows, summary, self.folder, config)
+        return TrainingResult(agent, self.metrics.rows, summary, self.folder, config)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 import uno_env
-from agents.built_in import BUILT_IN
-from uno_env.inputs.checks import InputError, Model, Real, Whole, brief, suggestion, within
+from agents.names import in_full
+from uno_env.inputs.checks import InputError, Model, Real, Whole, brief, within
 
 Positive = Annotated[Whole, Field(ge=1, le=10**15)]
 Share = Annotated[Real, Field(ge=0, le=1)]
@@ -27,16 +27,7 @@ def game_of(section: dict[str, Any]) -> uno_env.Game:
     return uno_env.load_game(section["name"], **{key: section[key] for key in section if key != "name"})
 
 
-def _known_versions(versions: dict[str, str]) -> dict[str, str]:
-    for bare, version in versions.items():
-        if version not in BUILT_IN or version.rpartition("-")[0] != bare:
-            raise InputError(
-                f"{brief(version)} is no version of it; {suggestion(version, BUILT_IN)}", (bare,)
-            )
-    return versions
-
-
-AgentVersions = Annotated[dict[str, str], AfterValidator(_known_versions)]
+AgentName = Annotated[str, AfterValidator(in_full)]
 GameSection = Annotated[dict[str, Any], BeforeValidator(_whole_game)]
 
 

@@ -8,8 +8,7 @@ from typing import Any
 
 import pydantic
 
-from agents.built_in import NEWEST
-from agents.files import exists
+from agents.bots.files import exists
 from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 from uno_env.inputs.documents import Document, read_document
 
@@ -27,12 +26,8 @@ def open_settings(
     source: Source,
     settings: Mapping[str, Any] | None = None,
     kind: str = "config",
-    versions: Mapping[str, str] = NEWEST,
 ) -> tuple[Document, str]:
-    """The document with `settings` written into it, and a short name for it.
-
-    `versions` are written into it too, for the built-in agents whose version it does not give.
-    """
+    """The document with `settings` written into it, and a short name for it."""
     if isinstance(source, pydantic.BaseModel):
         source = source.model_dump(mode="json")
     if isinstance(source, Mapping):
@@ -47,8 +42,6 @@ def open_settings(
                 raise InputError(f"{path} is no file, and no shipped config; {suggestion(bare, known)}")
         document, name = read_document(path), Path(path).stem
     _apply_settings(document, dict(settings or {}))
-    if isinstance(given := document.data.get("agent_versions") or {}, dict):
-        document.data["agent_versions"] = {**versions, **given}
     return document, name
 
 

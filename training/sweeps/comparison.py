@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 from scipy.special import stdtrit
 
 from training.outputs import plots
-from training.outputs.spreadsheets import csv_cell, csv_text
+from training.outputs.folder import csv_cell, csv_text
 from uno_env.inputs.files import write_atomically
 
 

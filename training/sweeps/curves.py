@@ -1,16 +1,14 @@
 """A sweep's learning curves: every evaluation of every run as one tidy table, and as bands across seeds."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from training.learning.config import Config
 from training.outputs import plots
-from training.outputs.spreadsheets import csv_cell, csv_text
-from training.runs.metrics import METRICS_FILE, OPPONENT_METRICS
+from training.outputs.folder import csv_cell, csv_text
+from training.runs.metrics import OPPONENT_METRICS
 from training.sweeps.comparison import across_seeds, label_of, setting_cells
 from uno_env.inputs.files import write_atomically
 
@@ -27,16 +25,14 @@ class Point(NamedTuple):
     even_share: float
 
 
-def points_of(run: Path, config: Config, summary: dict[str, Any]) -> Iterator[Point]:
-    """A run of the first release logged no `nominal_steps`, so they come from its config."""
-    with (run / METRICS_FILE).open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+def points_of(rows: list[dict[str, str]], seed: int, summary: dict[str, Any]) -> Iterator[Point]:
+    """From the rows of a run's `metrics.csv`."""
     for opponent, final in summary["win_rates"].items():
         columns = [csv_cell(f"{metric}/{opponent}") for metric in OPPONENT_METRICS]
         for row in (row for row in rows if row[columns[0]]):
-            steps, (rate, low, high) = int(row["steps"]), (float(row[column]) for column in columns)
-            when = int(row.get("nominal_steps") or config.nominal_steps(steps)), steps, float(row["seconds"])
-            yield Point(config.seed, opponent, *when, rate, low, high, final["even_share"])
+            rate, low, high = (float(row[column]) for column in columns)
+            when = int(row["nominal_steps"]), int(row["steps"]), float(row["seconds"])
+            yield Point(seed, opponent, *when, rate, low, high, final["even_share"])
 
 
 def write_csv(cells: list[dict[str, Any]], points: list[list[Point]], path: Path) -> None:

@@ -5,7 +5,7 @@ import json
 import tempfile
 import traceback
 import zipfile
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,12 @@ from typing import Any
 from training.console.commands import stopped
 from training.console.progress import Progress, say
 from training.console.signals import interrupt_on_sigterm
-from training.jobs.pools import Pool, open_pool
+from training.jobs import open_pool
+from training.jobs.pools import Pool
 from training.learning.config import Config
 from training.outputs.folder import CONFIG_FILE, SUMMARY_FILE
 from training.runs import launch
-from training.settings.sections import game_of
 from uno_env.inputs.checks import InputError
-from uno_env.inputs.documents import read_document
 from uno_env.inputs.files import ResourceError, write_atomically
 
 
@@ -67,19 +66,10 @@ def _name_changed_files(runs: dict[str, Config], summaries: dict[str, Any]) -> N
         say(f"  {', '.join(names)}")
 
 
-def _require_same_games(runs: dict[str, Config], folder: Path) -> None:
-    """A sweep's config may name a deck file, whose cards each run has stored as they then were."""
-    for name, config in runs.items():
-        file = folder / name / CONFIG_FILE
-        if file.exists() and game_of(read_document(file).data["game"]) != game_of(config.game):
-            raise InputError(f"game.deck has changed since {name} began; restore it, or choose a new folder")
-
-
 def run_all(
     runs: dict[str, Config], folder: Path, workers: int, address: str | None, show: bool
 ) -> dict[str, Any]:
     """Train whatever is unfinished, and return every run's summary. One that fails stops no other."""
-    _require_same_games(runs, folder)
     waiting = [name for name in runs if not (folder / name / SUMMARY_FILE).exists()]
     running: dict[Future[Any], str] = {}
     failures: list[str] = []
@@ -94,7 +84,7 @@ def run_all(
                 while waiting and len(running) < pool.size:
                     name = waiting.pop(0)
                     running[_submit(pool, runs[name], None if address else folder / name)] = name
-                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                for future in pool.finished(running):
                     name = running.pop(future)
                     try:
                         if data := pool.result(future):

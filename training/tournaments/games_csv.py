@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from training.evaluation.duplicate import rotations, shares
-from training.outputs.spreadsheets import csv_cell, csv_text
-from training.tournaments.parts import Part
+from training.evaluation.duplicate import shares
+from training.outputs.folder import csv_cell, csv_text
+from training.tournaments.journal import Part
 from training.tournaments.settings import Settings
 from uno_env.inputs.files import PARTIAL, append
 from uno_env.replays.records import RECORDS_FILE
@@ -40,7 +40,7 @@ class GamesCsv:
         labels = csv_text([map(csv_cell, self.settings.pairings[part.pairing])]).removesuffix("\n")
         values, places = np.unique(shares(game, rows["number"], rows["winners"]), return_inverse=True)
         columns = [
-            *np.divmod(rows["number"], rotations(game)),
+            *np.divmod(rows["number"], self.settings.rotations),
             np.array([f"{value:.6g}" for value in values], object)[places],
             rows["moves"],
             rows["truncated"].view(np.int8),

@@ -1,27 +1,96 @@
 """The finished games of a tournament, in SQLite, where no crash can cut one in half.
 
-Each part has a checksum, since SQLite notices damage only to its own structures.
+Nothing is ever taken out. A game counts while both of its agents are as they were when they played it. Each
+part has a checksum, since SQLite notices damage only to its own structures.
 """
 
+import dataclasses
 import io
 import json
+import shutil
 import sqlite3
+import time
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import compress, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from training.tournaments.parts import MoveCounts, Part, joined
+from uno_env.core.structs import HABITS, Array
 from uno_env.inputs import formats
 from uno_env.inputs.files import PARTIAL, ResourceError
 
 JOURNAL_FILE, FINISHED_JOURNAL_FILE = "progress.sqlite", "games.sqlite"
 SMALLEST_PART = 128
 """In bytes: the header of its array."""
+
+
+def row_type(players: int) -> np.dtype[np.void]:
+    """A finished game. `forfeit` is the seat that forfeited, or -1. A truncated game has winners too."""
+    plain = [("number", "<i8"), ("game_id", "<i8"), ("moves", "<i4"), ("truncated", "?"), ("forfeit", "i1")]
+    by_seat = [("winners", "?", players), ("scores", "<i4", players), ("decisions", "<i4", players)]
+    return np.dtype([*plain, *by_seat, ("habits", "<i4", (players, HABITS, 2))])
+
+
+class MoveCounts(NamedTuple):
+    """What one move of a bot adds to the summary."""
+
+    number: int
+    """The game's."""
+    label: str
+    illegal: bool
+    fallback: bool
+    noted: dict[str, float]
+
+
+@dataclass
+class Part:
+    """What a job has finished."""
+
+    pairing: int
+    rows: Array
+    records: list[str] = field(default_factory=list)
+    """A line for each row, if records are wanted."""
+    timings: list[tuple[float, int]] = field(default_factory=list)
+    """Seconds and decisions, for each of the two agents."""
+    fingerprints: list[str] = field(default_factory=list)
+    """Of the two agents, as they were when they played."""
+    remarks: list[MoveCounts] = field(default_factory=list)
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    """Records of the games up to a fault: the first of each bot."""
+
+    def only(self, kept: Array) -> "Part":
+        """`kept` is a mask of the rows."""
+        numbers = set(self.rows["number"][kept].tolist()) if self.remarks else set()
+        return dataclasses.replace(
+            self,
+            rows=self.rows[kept],
+            records=list(compress(self.records, kept)),
+            remarks=[one for one in self.remarks if one.number in numbers],
+        )
+
+
+def joined(parts: list[Part]) -> Part:
+    """One pairing's parts as one, with the games in order."""
+    rows = np.concatenate([part.rows for part in parts])
+    order, records = rows["number"].argsort(), [line for part in parts for line in part.records]
+    return Part(
+        parts[0].pairing,
+        rows[order],
+        [records[i] for i in order] if records else [],
+        np.sum([part.timings for part in parts], axis=0).tolist(),
+        parts[-1].fingerprints,
+        [one for part in parts for one in part.remarks],
+        [fault for part in parts for fault in part.faults],
+    )
+
+
+Entry = tuple[int, Part]
+"""With the first game of the job that the part belongs to."""
 
 
 class Journal:
@@ -55,52 +124,77 @@ class Journal:
             if commit:
                 self._database.commit()
 
-    def jobs(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Part]:
+        with self._explained():
+            yield from (decoded(*row[1:-1]) for row in self._database.execute("SELECT * FROM parts"))
+
+    def jobs(self, is_wanted: Callable[[Part], bool]) -> Iterator[Part]:
         """One part for each job, with its games in order, whatever order they were played in."""
         with self._explained():
             stored = self._database.execute("SELECT * FROM parts ORDER BY first, pairing")
             for _, group in groupby(stored, key=lambda row: row[:2]):
-                yield joined([_decoded(*row[1:]) for row in group])
+                if parts := list(filter(is_wanted, (decoded(*row[1:-1]) for row in group))):
+                    yield joined(parts)
 
     def close(self) -> None:
         with self._explained(), closing(self._database):
             self._database.commit()
 
 
-def salvage(path: Path, worth_keeping: Callable[[Part], Part]) -> bool:
-    """Write it anew, with what is worth keeping of its whole parts. Returns whether it was damaged."""
-    damaged, fresh = False, path.with_name(path.name + PARTIAL)
-    with closing(Journal(fresh)) as journal:
-        for entry in _entries(path):
-            if entry is None:
-                damaged = True
-            elif len((part := worth_keeping(entry[1])).rows):
-                journal.add(entry[0], part, commit=False)
-    fresh.replace(path)
-    return damaged
+def journal_in(folder: Path) -> Path | None:
+    return next(
+        (path for name in (FINISHED_JOURNAL_FILE, JOURNAL_FILE) if (path := folder / name).exists()), None
+    )
 
 
-def _entries(path: Path) -> Iterator[tuple[int, Part] | None]:
-    """Each part with its job's first game, or None where there is damage. One bad page hides no other."""
+def format_of(path: Path) -> int | None:
+    """None if its header is damaged."""
+    with closing(sqlite3.connect(path)) as database, suppress(sqlite3.DatabaseError):
+        return formats.JOURNAL.check(database.execute("PRAGMA user_version").fetchone()[0] or 1)
+    return None
+
+
+def checked_entry(row: tuple[Any, ...]) -> Entry | None:
+    return (row[0], decoded(*row[1:-1])) if _checksum(row[:-1]) == row[-1] else None
+
+
+def entries(path: Path, read: Callable[[Any], Entry | None] = checked_entry) -> Iterator[Entry | None]:
+    """None where there is damage. One bad page hides no other."""
     with closing(sqlite3.connect(path)) as database:
         try:
-            formats.JOURNAL.check(database.execute("PRAGMA user_version").fetchone()[0] or 1)
             if database.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
                 yield None
         except sqlite3.DatabaseError:
             yield None
         for number in range(1, path.stat().st_size // SMALLEST_PART):
             try:
-                if (
-                    row := database.execute("SELECT * FROM parts WHERE rowid = ?", [number]).fetchone()
-                ) is None:
+                row = database.execute("SELECT * FROM parts WHERE rowid = ?", [number]).fetchone()
+                if row is None:
                     return
-                first, *values = row
-                part = _decoded(*values)
-                whole = _checksum(row[:-1]) == row[-1] if part.fingerprints else _is_plausible(first, part)
+                yield read(row)
             except (sqlite3.DatabaseError, ValueError, TypeError, EOFError):
-                whole = False
-            yield (first, part) if whole else None
+                yield None
+
+
+def write_anew(path: Path, found: Iterable[Entry | None], say: Callable[[str], None]) -> None:
+    """With the whole parts among these. A damaged journal is kept beside the new one."""
+    damaged, fresh = False, path.with_name(path.name + PARTIAL)
+    with closing(Journal(fresh)) as journal:
+        for entry in found:
+            if entry is None:
+                damaged = True
+            elif len(entry[1].rows):
+                journal.add(*entry, commit=False)
+    if damaged:
+        shutil.copyfile(path, path.with_suffix(f".{time.time_ns()}.damaged"))
+        say(f"{path} was damaged, so the games that it has lost are played again.")
+    fresh.replace(path)
+
+
+def decoded(pairing: int, rows: bytes, records: str, timings: str, fingerprints: str, remarks: str) -> Part:
+    games = np.load(io.BytesIO(rows), allow_pickle=False)
+    remarked = [MoveCounts(*one) for one in json.loads(remarks)]
+    return Part(pairing, games, json.loads(records), json.loads(timings), json.loads(fingerprints), remarked)
 
 
 def _checksum(values: tuple[Any, ...]) -> int:
@@ -108,27 +202,3 @@ def _checksum(values: tuple[Any, ...]) -> int:
     for value in values:
         checksum = zlib.crc32(value if isinstance(value, bytes) else str(value).encode(), checksum)
     return checksum
-
-
-def _decoded(
-    pairing: int,
-    rows: bytes,
-    records: str,
-    timings: str,
-    fingerprints: str = "[]",
-    remarks: str = "[]",
-    _: int = 0,
-) -> Part:
-    """Format 1 ends with the timings."""
-    games = np.load(io.BytesIO(rows), allow_pickle=False)
-    remarked = [MoveCounts(*one) for one in json.loads(remarks)]
-    return Part(pairing, games, json.loads(records), json.loads(timings), json.loads(fingerprints), remarked)
-
-
-def _is_plausible(first: int, part: Part) -> bool:
-    """Format 1 has no checksum, so look for what no game could have given."""
-    rows = part.rows
-    in_order = rows["number"][0] >= first and (np.diff(rows["number"]) > 0).all()
-    return bool(
-        in_order and (rows["moves"] > 0).all() and (rows["winners"].any(axis=1) | rows["truncated"]).all()
-    )

@@ -8,25 +8,36 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agents import specs
-from agents.built_in import FIRST, NEWEST
+from agents import names
 from training.console.commands import resumable, resume_command
-from training.console.progress import say
-from training.console.tables import print_table
+from training.console.progress import print_table, say
+from training.migrations.tournaments import upgrade_journal, upgraded_settings
 from training.outputs.folder import SUMMARY_FILE, is_unused, locked, new_folder, write_json
 from training.settings.sources import Source, open_settings
 from training.tournaments import report
+from training.tournaments.entrants import Entrants
+from training.tournaments.games_csv import GAMES_FILE
 from training.tournaments.journal import FINISHED_JOURNAL_FILE, JOURNAL_FILE
-from training.tournaments.player import JobPlayer
-from training.tournaments.scheduler import SETTINGS_FILE, Scheduler
+from training.tournaments.scheduler import Scheduler
 from training.tournaments.scores import Scores
-from training.tournaments.settings import Settings, with_submissions
+from training.tournaments.settings import Settings, as_entrants
 from training.tournaments.standings import summarise
-from uno_env.inputs import formats
-from uno_env.inputs.checks import InputError, checked
+from uno_env.inputs.checks import InputError
 from uno_env.inputs.files import write_atomically
+from uno_env.replays.records import RECORDS_FILE
 
+SETTINGS_FILE, RESOLVED_FILE = "tournament.yaml", "tournament.resolved.yaml"
+"""The settings are stored as the second if the first is the user's own."""
 REPORT_FILE, SO_FAR_FILE = "report.html", "summary_so_far.json"
+OUTPUTS = (
+    JOURNAL_FILE,
+    FINISHED_JOURNAL_FILE,
+    GAMES_FILE,
+    RECORDS_FILE,
+    SUMMARY_FILE,
+    SO_FAR_FILE,
+    REPORT_FILE,
+)
 MAY_CHANGE = {"workers", "address", "forfeit", "move_seconds", "retries", "fallback", "concurrency"}
 """When a tournament is resumed."""
 
@@ -51,12 +62,10 @@ class Standings:
         say("\n".join([*report.remarks(self.summary), f"Report: {self.folder / REPORT_FILE}"]))
 
 
-def load_settings(
-    source: Source, overrides: Mapping[str, Any], versions: Mapping[str, str] = NEWEST
-) -> tuple[Settings, str]:
-    document, name = open_settings(source, overrides, "tournament", versions)
+def load_settings(source: Source, overrides: Mapping[str, Any]) -> tuple[Settings, str]:
+    document, name = open_settings(source, overrides, "tournament")
     with document.blamed():
-        return checked(Settings, document.data), name
+        return upgraded_settings(document.data, say), name
 
 
 def run(
@@ -64,13 +73,14 @@ def run(
 ) -> Standings:
     """A folder that holds this same tournament is resumed."""
     folder = None if out is None else Path(out).expanduser()
-    if folder:
-        settings = _fitted(folder, settings)
-    with closing(_player(settings, objects)) as player:
+    earlier = _unfinished_in(folder, settings) if folder else None
+    if earlier:
+        settings, _ = load_settings(settings, {"order": earlier.order})
+    with closing(_entrants(settings, objects, earlier)) as entrants:
         folder = folder or new_folder("tournaments", name)
         with locked(folder):
-            _fitted(folder, settings)
-            return _play(player, folder, show)
+            _unfinished_in(folder, settings)
+            return _play(entrants, folder, show)
 
 
 def resume(
@@ -82,33 +92,54 @@ def resume(
 ) -> Standings:
     """Play what is missing, of the `added` agents and of more `games` too."""
     folder = Path(run_folder).expanduser()
-    if not (folder / SETTINGS_FILE).is_file():
-        raise InputError(f"{folder} holds no tournament to resume: it has no {SETTINGS_FILE}")
+    if not (earlier := _stored(folder)):
+        raise InputError(f"{folder} holds no tournament to resume: it has no {SETTINGS_FILE} with its games")
     if fixed := sorted(overrides.keys() - MAY_CHANGE - {"games"}):
         raise InputError(f"a resumed tournament keeps its {', '.join(fixed)}")
-    earlier = _stored(folder)
-    settings = _extended(load_settings(folder / SETTINGS_FILE, overrides, FIRST)[0], added)
+    settings = _extended(load_settings(earlier, overrides)[0], added)
     if settings.deals < earlier.deals:
         raise InputError(f"games is the total for each pairing, and cannot fall below {earlier.games:,}")
-    is_finished, is_larger = (folder / SUMMARY_FILE).exists(), _size(settings) != _size(earlier)
-    if is_finished and not (is_larger or objects):
+    if (folder / SUMMARY_FILE).exists() and _size(settings) == _size(earlier) and not objects:
         summary = json.loads((folder / SUMMARY_FILE).read_bytes())
         if not _is_outdated(summary, settings):
             return Standings(summary, folder)
-    has_games = (folder / JOURNAL_FILE).exists() or (folder / FINISHED_JOURNAL_FILE).exists()
-    if len(settings.entrants) > len(earlier.entrants) or (is_finished and not has_games):
-        settings = load_settings(settings, {"format": formats.TOURNAMENT.newest})[0]
-    afresh = settings.pairings[: len(earlier.pairings)] != earlier.pairings
-    with closing(_player(settings, objects)) as player, locked(folder):
-        if _size(_stored(folder)) != _size(earlier):
-            raise InputError(f"another process has just extended {folder}; try again")
-        if afresh or (is_finished and not has_games):
-            say(f"{folder} holds no games that can be built on, so all are played again.")
-        return _play(player, folder, show, afresh)
+    before = _settings_file(folder).read_bytes()
+    with closing(_entrants(settings, objects, earlier)) as entrants, locked(folder):
+        if _settings_file(folder).read_bytes() != before:
+            raise InputError(f"another process has just changed {folder}; try again")
+        return _play(entrants, folder, show)
 
 
-def _stored(folder: Path) -> Settings:
-    return load_settings(folder / SETTINGS_FILE, {}, FIRST)[0]
+def _has_outputs(folder: Path) -> bool:
+    return any((folder / name).exists() for name in OUTPUTS)
+
+
+def _settings_file(folder: Path) -> Path:
+    """A `tournament.yaml` that was there before any games is the user's own, and is never written to."""
+    is_taken = (folder / SETTINGS_FILE).exists() and not _has_outputs(folder)
+    return folder / (RESOLVED_FILE if is_taken or (folder / RESOLVED_FILE).exists() else SETTINGS_FILE)
+
+
+def _stored(folder: Path) -> Settings | None:
+    return load_settings(file, {})[0] if (file := _settings_file(folder)).is_file() else None
+
+
+def _unfinished_in(folder: Path, settings: Settings) -> Settings | None:
+    """The settings of this same tournament, if it has begun there. Any other use of the folder is refused."""
+    if is_unused(folder):
+        return None
+    if not (earlier := _stored(folder)):
+        if _has_outputs(folder) or not (folder / SETTINGS_FILE).exists():
+            raise InputError(f"{folder} is not empty; choose a new folder for the tournament")
+        return None
+    if (folder / SUMMARY_FILE).exists():
+        raise InputError(f"{folder} already holds a finished tournament; choose another folder")
+    if earlier.model_dump(exclude={*MAY_CHANGE, "order"}) != settings.model_dump(
+        exclude={*MAY_CHANGE, "order"}
+    ):
+        command = resume_command("tournament", folder)
+        raise InputError(f"{folder} holds another tournament; choose a new folder, or: {command}")
+    return earlier
 
 
 def _size(settings: Settings) -> tuple[int, int]:
@@ -117,9 +148,12 @@ def _size(settings: Settings) -> tuple[int, int]:
 
 def _extended(settings: Settings, added: list[str]) -> Settings:
     """Those that it has already are passed over, so that a whole folder can be added again."""
-    known = {(label, spec.target, repr(spec.parameters)) for label, spec in settings.entrants.items()}
-    parsed = [specs.parse(name, settings.agent_versions) for name in with_submissions(added)]
-    new = [spec.name for spec in parsed if (spec.label, spec.target, repr(spec.parameters)) not in known]
+
+    def identity(spec: names.Spec) -> tuple[str, str, str]:
+        return spec.label, spec.version or spec.target, repr(spec.parameters)
+
+    known = set(map(identity, settings.entrants.values()))
+    new = [name for name in as_entrants(added) if identity(names.parse(name)) not in known]
     return load_settings(settings, {"agents": [*settings.agents, *new]})[0]
 
 
@@ -131,18 +165,18 @@ def _is_outdated(summary: dict[str, Any], settings: Settings) -> bool:
     return bool(found.keys() & summary.get("not_loaded", {}).keys()) or any(changed)
 
 
-def _player(settings: Settings, objects: dict[str, Any]) -> JobPlayer:
+def _entrants(settings: Settings, objects: dict[str, Any], earlier: Settings | None) -> Entrants:
     if objects and (settings.workers > 1 or settings.address or settings.move_seconds):
         raise InputError("workers, address and move_seconds need agents by name, such as bot.py:choose")
     with ExitStack() as on_failure:
-        player = on_failure.enter_context(closing(JobPlayer(settings, objects)))
-        player.load(list(settings.entrants), may_leave_out=settings.forfeit)
+        entrants = on_failure.enter_context(closing(Entrants(settings, objects)))
+        entrants.load_all(stored=list(earlier.entrants) if earlier else [])
         on_failure.pop_all()
-    return player
+    return entrants
 
 
-def _play(player: JobPlayer, folder: Path, show: bool, afresh: bool = False) -> Standings:
-    scheduler = Scheduler(player.settings, folder, player)
+def _play(entrants: Entrants, folder: Path, show: bool) -> Standings:
+    scheduler = Scheduler(entrants, _settings_file(folder))
 
     def publish(summary: dict[str, Any], file: str) -> Standings:
         write_atomically(folder / REPORT_FILE, report.render(summary))
@@ -151,31 +185,14 @@ def _play(player: JobPlayer, folder: Path, show: bool, afresh: bool = False) -> 
 
     def broken_off(scores: Scores) -> None:
         unfinished = {"played": scheduler.scores.played, "planned": scheduler.scores.planned}
-        standings = publish(summarise(scores, player, None) | {"unfinished": unfinished}, SO_FAR_FILE)
+        standings = publish(summarise(scores, entrants, None) | {"unfinished": unfinished}, SO_FAR_FILE)
         if show:
             standings.show()
 
     with resumable("tournament", folder, "Finished games are safe"):
-        scores = scheduler.run(show, afresh, broken_off)
-        standings = publish(summarise(scores, player, scheduler.test), SUMMARY_FILE)
+        upgrade_journal(folder, entrants, say)
+        scores = scheduler.run(show, broken_off)
+        standings = publish(summarise(scores, entrants, scheduler.test), SUMMARY_FILE)
         (folder / SO_FAR_FILE).unlink(missing_ok=True)
         (folder / JOURNAL_FILE).replace(folder / FINISHED_JOURNAL_FILE)
     return standings
-
-
-def _fitted(folder: Path, settings: Settings) -> Settings:
-    """The settings to play in this folder. One that has begun there keeps its format and versions."""
-    if is_unused(folder):
-        return settings
-    if not (folder / SETTINGS_FILE).exists():
-        raise InputError(f"{folder} is not empty; choose a new folder for the tournament")
-    if (folder / SUMMARY_FILE).exists():
-        raise InputError(f"{folder} already holds a finished tournament; choose another folder")
-    earlier = _stored(folder)
-    settings, _ = load_settings(settings, earlier.model_dump(include={"format", "agent_versions"}))
-    if earlier.model_dump(exclude=MAY_CHANGE) != settings.model_dump(exclude=MAY_CHANGE):
-        raise InputError(
-            f"{folder} holds another tournament; choose a new folder, or: "
-            f"{resume_command('tournament', folder)}"
-        )
-    return settings

@@ -3,38 +3,37 @@
 import heapq
 import json
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from contextlib import closing
-from itertools import chain, islice, repeat, takewhile
+from functools import partial
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.user_bots.functions import AsyncBot, FunctionBot
+from agents.bots import Bot
 from training.console.commands import resume_command, stopped
 from training.console.progress import Progress, say
 from training.console.signals import interrupt_on_sigterm
-from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for, rotations
+from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for
 from training.evaluation.sequential import SequentialTest
-from training.jobs.pools import Pool, ThisProcess, open_pool
+from training.jobs import open_pool, torch_threads
+from training.jobs.pools import Pool, ThisProcess
 from training.outputs.folder import SUMMARY_FILE
-from training.tournaments.faults import is_users
+from training.tournaments import journal
+from training.tournaments.entrants import Entrants, play_job
 from training.tournaments.games_csv import GamesCsv
-from training.tournaments.journal import FINISHED_JOURNAL_FILE, JOURNAL_FILE, Journal
-from training.tournaments.parts import Part
-from training.tournaments.player import JobPlayer, play_job
-from training.tournaments.resuming import keep_valid_games
+from training.tournaments.journal import JOURNAL_FILE, Journal, Part
 from training.tournaments.scores import Scores
-from training.tournaments.settings import Settings
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, whole_number
 from uno_env.inputs.documents import write_document
 from uno_env.inputs.files import write_atomically
 from uno_env.inputs.shell import our_command
 
-SETTINGS_FILE = "tournament.yaml"
 FUNCTION_JOB, CLASS_JOB, SEQUENTIAL_JOB = 2048, 1024, 256
 """The most games in a job, by what plays in it."""
 
@@ -50,33 +49,35 @@ class Job(NamedTuple):
 
 
 class Scheduler:
-    def __init__(self, settings: Settings, folder: Path, player: JobPlayer) -> None:
-        self.settings, self.folder, self.player = settings, folder, player
-        self.fingerprints = {label: player.fingerprint(label) for label in player.agents}
-        self.games_csv = GamesCsv(folder, settings)
-        present = [i for i, labels in enumerate(settings.pairings) if not player.absent.keys() & labels]
-        self.scores = Scores(settings, present)
-        self.test = SequentialTest(**settings.sequential.model_dump()) if settings.sequential else None
+    def __init__(self, entrants: Entrants, settings_file: Path) -> None:
+        self.entrants, self.settings = entrants, entrants.settings
+        self.settings_file, self.folder = settings_file, settings_file.parent
+        self.fingerprints = {label: entrants.fingerprint(label) for label in self.settings.entrants}
+        self.games_csv = GamesCsv(self.folder, self.settings)
+        sequential = self.settings.sequential
+        self.test = SequentialTest(**sequential.model_dump()) if sequential else None
         self._fault: dict[str, Any] | None = None
         self._listed: tuple[int, int, int] | None = (-1, 0, 0)
         """The last game in `games.csv`, for as long as that is in order."""
 
-    def run(self, show: bool, afresh: bool, broken_off: Callable[[Scores], None]) -> Scores:
-        """Nothing in a folder changes before the pool has opened. `afresh` drops the games that it holds."""
-        settings, scores = self.settings, self.scores
-        title = f"{len(self.player.agents)} agents play {settings.load_game()!r}"
-        specs = [
-            *map(settings.entrants.__getitem__, self.player.agents),
-            *filter(None, [settings.fallback_spec]),
-        ]
+    def run(self, show: bool, broken_off: Callable[[Scores], None]) -> Scores:
+        """Nothing in a folder changes before the pool has opened."""
+        settings, present = self.settings, self.entrants.agents
+        specs = [*map(settings.entrants.__getitem__, present), *filter(None, [settings.fallback_spec])]
         with (
             interrupt_on_sigterm(),
+            torch_threads(1),  # so that a network rounds alike, however many workers there are
             closing(open_pool(settings.workers, settings.address, specs)) as pool,
-            closing(self._take_over(afresh)),
+            closing(self._take_over()),
         ):
+            scores, title = self.scores, f"{len(present)} agents play {settings.load_game()!r}"
             try:
                 with Progress(title, scores.planned, "games", scores.played, show) as progress:
-                    self._play(pool, progress)
+                    self._play(pool, self._jobs(waiting=False), progress)
+                    # Games that wait on an `async` bot need no workers.
+                    self._play(ThisProcess(settings.concurrency), self._jobs(waiting=True), progress)
+                if self._fault:
+                    raise InputError(self._account(self._fault))
             except (KeyboardInterrupt, InputError) as stop:
                 if (so_far := scores.so_far())[0]:
                     broken_off(self._counted(*so_far))
@@ -88,85 +89,102 @@ class Scheduler:
             if self.test and self.test.verdict:  # workers may have played beyond its end
                 scores = self._counted(list(scores.places), self.test.deals)
             if self._listed is None or self.test:
-                self.games_csv.rewrite(scores.covered(self.journal.jobs()))
+                self.games_csv.rewrite(self._current_parts(scores.deals))
         return scores
 
-    def _take_over(self, afresh: bool) -> Journal:
-        path, finished = self.folder / JOURNAL_FILE, self.folder / FINISHED_JOURNAL_FILE
+    def _take_over(self) -> Journal:
+        path, stored = self.folder / JOURNAL_FILE, journal.journal_in(self.folder)
         (self.folder / SUMMARY_FILE).unlink(missing_ok=True)
-        if finished.exists():
-            finished.replace(path)
-        if afresh:
-            path.unlink(missing_ok=True)
-        for notice in keep_valid_games(path, self.settings, self.fingerprints):
-            say(notice)
-        write_document(self.folder / SETTINGS_FILE, self.settings.model_dump(mode="json"))
+        if stored and None in journal.entries(stored.replace(path)):
+            journal.write_anew(path, journal.entries(path), say)
+        write_document(self.settings_file, self.settings.model_dump(mode="json"))
         self.journal = Journal(path)
-        for part in self.scores.covered(self.journal.jobs()):
-            self.scores.add(part)
+        self.scores = self._counted(list(range(len(self.settings.pairings))), self.settings.deals)
+        self._name_changed_entrants()
+        if self.entrants.absent:
+            self.scores = self._counted(self._pairings_that_can_end(), self.settings.deals)
+        if stored:
             self._listed = None
-        self.games_csv.rewrite(self.scores.covered(self.journal.jobs()))
+        self.games_csv.rewrite(self._current_parts(self.settings.deals))
         return self.journal
+
+    def _changed_in(self, part: Part) -> list[str]:
+        """Its agents that are not as they were when they played it."""
+        played = zip(self.settings.pairings[part.pairing], part.fingerprints, strict=True)
+        return [label for label, fingerprint in played if fingerprint != self.fingerprints[label]]
+
+    def _current_parts(self, deals: int) -> Iterator[Part]:
+        for part in self.journal.jobs(lambda part: not self._changed_in(part)):
+            if (kept := part.rows["number"] < deals * self.settings.rotations).any():
+                yield part.only(kept)
 
     def _counted(self, pairings: list[int], deals: int) -> Scores:
         scores = Scores(self.settings, pairings, deals)
-        for part in scores.covered(self.journal.jobs()):
-            scores.add(part)
+        for part in self._current_parts(deals):
+            if part.pairing in scores.places:
+                scores.add(part)
         return scores
+
+    def _name_changed_entrants(self) -> None:
+        outdated: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        for part in self.journal.parts():
+            for label in self._changed_in(part):
+                numbers = np.intersect1d(part.rows["number"], self.scores.missing(part.pairing))
+                outdated[label] |= set(zip(repeat(part.pairing), numbers.tolist()))
+        for label, games in outdated.items():
+            if games and label not in self.entrants.absent:
+                say(f"{label} has changed, so its {len(games):,} games are played again.")
+
+    def _pairings_that_can_end(self) -> list[int]:
+        """Those of an absent entrant count if it has played them to the end, and both ways round."""
+        pairings = self.settings.pairings
+        unfinished = {frozenset(labels) for i, labels in enumerate(pairings) if len(self.scores.missing(i))}
+        stuck = {pair for pair in unfinished if pair & self.entrants.absent.keys()}
+        return [i for i, labels in enumerate(pairings) if frozenset(labels) not in stuck]
 
     def _job_size(self, pairing: int) -> int:
         """In games. It depends on the agents alone, so that the batches are the same for any workers."""
-        if self.player.has(pairing, AsyncBot):
+        if self._waits(pairing):
             return 1
         sizes = [SEQUENTIAL_JOB if self.test else GAMES_AT_ONCE]
         for label in self.settings.pairings[pairing]:
-            if (wanted := (agent := self.player.agents[label]).traits.games_at_once) is not None:
-                sizes.append(whole_number(f"games_at_once of {label}", wanted, 1))
-            elif is_users(agent):
-                sizes.append(FUNCTION_JOB if isinstance(agent, FunctionBot) else CLASS_JOB)
-        game = self.settings.load_game()
-        return deals_for(game, min(sizes)) * rotations(game)
+            if (agent := self.entrants.agents[label]).games_at_once is not None:
+                sizes.append(whole_number(f"games_at_once of {label}", agent.games_at_once, 1))
+            elif isinstance(agent, Bot):
+                sizes.append(FUNCTION_JOB if agent.host.traits.is_function else CLASS_JOB)
+        return deals_for(self.settings.load_game(), min(sizes)) * self.settings.rotations
 
-    def _jobs(self, waits: bool) -> Iterator[Job]:
-        """Those with an `async` bot or the others, deal by deal, until there is a fault."""
+    def _waits(self, pairing: int) -> bool:
+        return any(bot.host.traits.is_async for bot in self.entrants.bots(pairing))
+
+    def _jobs(self, waiting: bool) -> Iterator[Job]:
+        """Those with an `async` bot or the others, deal by deal."""
         total = self.settings.deals * self.settings.rotations
-        sizes = {
-            one: self._job_size(one) for one in self.scores.places if self.player.has(one, AsyncBot) == waits
-        }
+        unfinished = (one for one in self.scores.places if len(self.scores.missing(one)))
+        sizes = {one: self._job_size(one) for one in unfinished if self._waits(one) == waiting}
         starts = [zip(range(0, total, size), repeat(pairing)) for pairing, size in sizes.items()]
-        for first, pairing in takewhile(lambda _: not self._fault, heapq.merge(*starts)):
+        for first, pairing in heapq.merge(*starts):
             if len(missing := self.scores.missing(pairing, first, first + sizes[pairing])):
                 yield Job(int(missing[0]), pairing, first, missing)
 
-    def _play(self, pool: Pool, progress: Progress) -> None:
-        """Games that wait on a bot need no workers, so this process plays them."""
-        waiting = self.player.play_concurrently((job.pairing, job.first) for job in self._jobs(waits=True))
-        with closing(waiting):
-            parts = chain(self._from_pool(pool, progress), waiting)
-            while not self._decided() and (done := next(parts, None)):
-                self._save(*done)
-                progress.update(self.scores.played)
-        if self._fault:
-            raise InputError(self._account(self._fault))
-
-    def _from_pool(self, pool: Pool, progress: Progress) -> Iterator[tuple[int, Part]]:
+    def _play(self, pool: Pool, jobs: Iterator[Job], progress: Progress) -> None:
         """The job that is furthest behind goes next, so that all pairings are about equally far."""
-        jobs, queue, running = self._jobs(waits=False), list[Job](), dict[Future[Part], Job]()
-        shared = uuid.uuid4().hex, self.settings.model_dump(mode="json")
-        play: Any = [self.player.play] if isinstance(pool, ThisProcess) else [play_job, *shared]
-        while True:
+        queue, running = list[Job](), dict[Future[Part], Job]()
+        in_a_worker = partial(play_job, uuid.uuid4().hex, self.settings.model_dump(mode="json"))
+        play = self.entrants.play if isinstance(pool, ThisProcess) else in_a_worker
+        while not self._decided():
             while not self._fault and len(running) < pool.size:
                 for job in islice(jobs, 1):
                     heapq.heappush(queue, job)
                 if not queue:
                     break
                 job = heapq.heappop(queue)
-                running[pool.submit(*play, job.pairing, job.numbers)] = job
+                running[pool.submit(play, job.pairing, job.numbers)] = job
             if not running:
                 return
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            for future in pool.finished(running):
                 job, part = running.pop(future), pool.result(future)
-                yield job.first, part
+                self._save(job.first, part)
                 left = np.setdiff1d(job.numbers, part.rows["number"], assume_unique=True)
                 idle = min(pool.size - len(running), len(left))  # all of them share a slow job
                 for share in np.array_split(left, idle) if idle else ():
@@ -177,10 +195,11 @@ class Scheduler:
         return self.test is not None and self.test.add(self.scores.head_to_head(self.test.deals)) is not None
 
     def _save(self, first: int, part: Part) -> None:
-        for label, fingerprint in zip(self.settings.pairings[part.pairing], part.fingerprints, strict=True):
-            if fingerprint != self.fingerprints[label]:
-                command = resume_command("tournament", self.folder)
-                raise InputError(f"{label} has changed in mid-tournament. To play its games again: {command}")
+        if changed := self._changed_in(part):
+            command = resume_command("tournament", self.folder)
+            raise InputError(
+                f"{changed[0]} has changed in mid-tournament. To play its games again: {command}"
+            )
         for record in part.faults:
             path = self._fault_file(record)
             if not (self.settings.forfeit and path.exists()):

@@ -1,16 +1,17 @@
 """All that a tournament keeps of its games in memory: each one's share, and some sums."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import compress
 
 import numpy as np
 
-from training.evaluation.duplicate import own_seats, shares
-from training.tournaments.parts import Part
+from training.evaluation.duplicate import shares
+from training.tournaments.journal import Part
 from training.tournaments.settings import Settings
 from uno_env.core.structs import HABITS, Array
+from uno_env.engine.seating import own_seats
 
 WHOLE, UNPLAYED = 2520, -1
 """A win in parts that any ten seats can share evenly."""
@@ -19,8 +20,8 @@ WHOLE, UNPLAYED = 2520, -1
 class Scores:
     """Of these of the settings' pairings, on their first `deals`."""
 
-    def __init__(self, settings: Settings, pairings: Iterable[int], deals: int | None = None) -> None:
-        self.settings, self.deals = settings, deals or settings.deals
+    def __init__(self, settings: Settings, pairings: Iterable[int], deals: int) -> None:
+        self.settings, self.deals = settings, deals
         self.game, self.rotations = settings.load_game(), settings.rotations
         self.places = {pairing: place for place, pairing in enumerate(pairings)}
         self.pairings = [settings.pairings[pairing] for pairing in self.places]
@@ -32,12 +33,6 @@ class Scores:
         self.notes: dict[str, dict[str, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
         """The sums of its notes, which are exact so that the games' order does not matter."""
         self.habits: dict[str, Array] = defaultdict(lambda: np.zeros((HABITS, 2), np.int64))
-
-    def covered(self, parts: Iterable[Part]) -> Iterator[Part]:
-        """What belongs here of these parts."""
-        for part in (part for part in parts if part.pairing in self.places):
-            if (kept := part.rows["number"] < self._parts.shape[1]).any():
-                yield part.only(kept)
 
     def add(self, part: Part) -> None:
         game, rows, place = self.game, part.rows, self.places[part.pairing]
@@ -62,7 +57,7 @@ class Scores:
             for name, number in remarks.noted.items():
                 self.notes[remarks.label][name] += Fraction(number)
 
-    def missing(self, pairing: int, first: int, end: int) -> Array:
+    def missing(self, pairing: int, first: int = 0, end: int | None = None) -> Array:
         return first + np.flatnonzero(self._parts[self.places[pairing], first:end] == UNPLAYED)
 
     def so_far(self) -> tuple[list[int], int]:

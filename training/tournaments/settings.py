@@ -2,15 +2,17 @@
 
 import functools
 import hashlib
-from itertools import combinations, count, islice
+from itertools import count, islice
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 import uno_env
-from agents import specs
-from training.evaluation.duplicate import deals_for, rotations
-from training.settings.sections import AgentVersions, GameSection, Positive, Section, game_of
+from agents import names
+from agents.bots.host import Terms
+from training.evaluation.duplicate import deals_for
+from training.settings.sections import AgentName, GameSection, Positive, Section, game_of
+from uno_env.engine.seating import team_count
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Real, Seed, Whole, within
 
@@ -19,15 +21,16 @@ MAX_GAMES = 200_000_000
 MOST_AGENTS = 200
 
 
-def with_submissions(names: list[str]) -> list[str]:
-    listed = [one for name in names for one in specs.listed_by(name)]
+def as_entrants(given: list[str]) -> list[str]:
+    """Each name in full, with the submissions of each folder."""
+    listed = [names.in_full(one) for name in given for one in names.listed_by(name)]
     if len(listed) > MOST_AGENTS:
         raise InputError(f"makes {len(listed)} entrants, and the limit is {MOST_AGENTS}")
     return listed
 
 
 def _names(value: Any) -> Any:
-    return specs.split_list(value) if isinstance(value, str) else value
+    return names.split_list(value) if isinstance(value, str) else value
 
 
 def _playing_of(labels: list[str]) -> int:
@@ -45,11 +48,11 @@ class Sequential(Section):
 
 
 class Settings(Model):
-    format: Annotated[Whole, formats.TOURNAMENT] = 1
-    """The version of this file's [format](#a-standing-leaderboard). The command and the function write 2."""
+    format: Annotated[Whole, formats.TOURNAMENT] = formats.TOURNAMENT.newest
+    """The version of this file's format, which a tournament's folder stores. Leave it out of your own."""
     game: GameSection
     """`name`, and any of that game's options."""
-    agents: Annotated[list[str], AfterValidator(with_submissions)] = Field(max_length=MOST_AGENTS)
+    agents: Annotated[list[str], AfterValidator(as_entrants)] = Field(max_length=MOST_AGENTS)
     """Agent names, or folders of submissions. Each agent needs a label of its own."""
     against: Annotated[list[str], BeforeValidator(_names)] = Field(
         default_factory=list, max_length=MOST_AGENTS
@@ -67,7 +70,7 @@ class Settings(Model):
     """A bot's fault loses that game instead of stopping play, and a bot that does not load is left out."""
     retries: Whole = Field(0, ge=0, le=100)
     """How often a bot is asked again after an illegal move."""
-    fallback: str | None = None
+    fallback: AgentName | None = None
     """The agent that moves for a bot whose last answer was illegal."""
     concurrency: Positive = Field(1, le=1024)
     """How many games may wait on `async` bots at once."""
@@ -77,20 +80,25 @@ class Settings(Model):
     """Local processes to play in."""
     address: str | None = None
     """A Ray cluster to play on instead: `HOST:PORT`, or `auto`."""
-    agent_versions: AgentVersions = Field(default_factory=dict)
-    """The version that a bare built-in name means. It is the newest, and the folder records it."""
+    order: list[Whole] = Field(default_factory=list)
+    """The first pairs of agents, by their places in the usual order. It decides the games' ids."""
 
     def load_game(self) -> uno_env.Game:
         return game_of(self.game)
 
     @functools.cached_property
-    def entrants(self) -> dict[str, specs.Spec]:
+    def played_game(self) -> uno_env.Game:
+        """An illegal move is a fault, whatever `on_illegal` says."""
+        return uno_env.load_game(self.load_game(), on_illegal="forfeit" if self.forfeit else "raise")
+
+    @functools.cached_property
+    def entrants(self) -> dict[str, names.Spec]:
         """By label. An entry of `against` is a label from `agents`, or a further agent."""
-        found: dict[str, specs.Spec] = {}
+        found: dict[str, names.Spec] = {}
         for key, listed in (("agents", self.agents), ("against", self.against)):
             for place, name in enumerate(listed):
                 with within(key, place):
-                    spec = specs.parse(name, self.agent_versions)
+                    spec = names.parse(name)
                     known = found.setdefault(spec.label, spec)
                     if known is not spec and (key == "agents" or name not in (spec.label, known.name)):
                         raise InputError(f"two agents are called {spec.label!r}; write one as other={name}")
@@ -98,7 +106,7 @@ class Settings(Model):
 
     @functools.cached_property
     def rotations(self) -> int:
-        return rotations(self.load_game())
+        return team_count(self.load_game())
 
     @property
     def ways(self) -> int:
@@ -106,22 +114,27 @@ class Settings(Model):
         return 1 if self.rotations == 2 else 2
 
     @property
-    def fallback_spec(self) -> specs.Spec | None:
+    def fallback_spec(self) -> names.Spec | None:
         with within("fallback"):
-            return specs.parse(self.fallback, self.agent_versions) if self.fallback else None
+            return names.parse(self.fallback) if self.fallback else None
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.retries, self.move_seconds, self.forfeit)
+
+    @functools.cached_property
+    def usual_pairs(self) -> list[tuple[str, str]]:
+        """Each entrant meets those before it, or else those of `against`. A late entry's pairs come last."""
+        labels = list(self.entrants)
+        anchors = [label for label, spec in self.entrants.items() if {label, spec.name} & set(self.against)]
+        if anchors:
+            return [(label, anchor) for label in labels if label not in anchors for anchor in anchors]
+        return [(earlier, label) for place, label in enumerate(labels) for earlier in labels[:place]]
 
     @functools.cached_property
     def pairings(self) -> list[tuple[str, str]]:
-        """Each is a lone seat or team, and the agent in all the other seats. A late entry's come last."""
-        anchors = {label for label, spec in self.entrants.items() if {label, spec.name} & set(self.against)}
-        pairs = [
-            (b, a) if a in anchors else (a, b)
-            for a, b in combinations(self.entrants, 2)
-            if not anchors or (a in anchors) != (b in anchors)
-        ]
-        if self.format > 1:
-            places = {label: place for place, label in enumerate(self.entrants)}
-            pairs.sort(key=lambda pair: places[pair[0 if anchors else 1]])
+        """Each is a lone seat or team, and the agent in all the other seats."""
+        pairs = [self.usual_pairs[place] for place in self.order] + self.usual_pairs[len(self.order) :]
         return [way for a, b in pairs for way in [(a, b), (b, a)][: self.ways]]
 
     @functools.cached_property
@@ -143,10 +156,18 @@ class Settings(Model):
     def deals(self) -> int:
         return deals_for(self.load_game(), -(-self.games // self.ways))
 
+    @field_validator("against")
+    @classmethod
+    def _in_full_unless_labels(cls, against: list[str], info: ValidationInfo) -> list[str]:
+        labels = {names.parse(name).label for name in info.data.get("agents", [])}
+        return [name if name in labels else names.in_full(name) for name in against]
+
     @model_validator(mode="after")
     def _parts_fit(self) -> "Settings":
         if len(self.entrants) < 2:
             raise InputError("a tournament needs at least two agents", ("agents",))
+        if sorted(self.order) != list(range(min(len(self.order), len(self.usual_pairs)))):
+            raise InputError("must hold each of the first pairs' places once, counting from 0", ("order",))
         if not self.pairings:
             raise InputError("leaves no other agent to play them", ("against",))
         if self.sequential and len(self.entrants) != 2:

@@ -11,13 +11,13 @@ from training.evaluation.intervals import Tally
 from training.evaluation.ratings import MOST_BLOCKS, rate
 from training.evaluation.sequential import SequentialTest
 from training.evaluation.win_rates import WinRate
-from training.outputs.versions import versions
-from training.tournaments.player import JobPlayer
+from training.outputs.folder import versions
+from training.tournaments.entrants import Entrants
 from training.tournaments.scores import Scores
 from uno_env.inputs import formats
 
 
-def summarise(scores: Scores, player: JobPlayer, test: SequentialTest | None) -> dict[str, Any]:
+def summarise(scores: Scores, entrants: Entrants, test: SequentialTest | None) -> dict[str, Any]:
     settings, game, pairings = scores.settings, scores.game, scores.pairings
     present = set(chain(*pairings))
     labels = [label for label in settings.entrants if label in present]
@@ -52,7 +52,7 @@ def summarise(scores: Scores, player: JobPlayer, test: SequentialTest | None) ->
         "agents": [
             {
                 "name": labels[i],
-                "version": player.agents[labels[i]].version,
+                "version": entrants.version(labels[i]),
                 **win_rate(by_agent[i], roles[i] != 0),
                 **{
                     key: round(float(value[i]), 1)
@@ -69,13 +69,15 @@ def summarise(scores: Scores, player: JobPlayer, test: SequentialTest | None) ->
         "within_noise": [
             [labels[i], labels[j]] for i, j in combinations(ranking, 2) if not ratings.clearly_above[i, j]
         ],
-        "not_loaded": player.absent,
+        "not_loaded": entrants.absent,
         "game": settings.game,
         "seed": settings.seed,
         "deals": scores.deals,
         "games": scores.played,
         "settings": settings.model_dump(mode="json", exclude={"workers", "address", "concurrency"}),
-        "fingerprints": {label: player.fingerprint(label) for label in labels if label not in player.objects},
+        "fingerprints": {
+            label: entrants.fingerprint(label) for label in labels if label not in entrants.objects
+        },
         "timings": {
             label: {"seconds_per_decision": _ratio(scores.totals[label], "seconds", "timed")}
             for label in labels

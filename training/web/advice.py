@@ -1,6 +1,7 @@
 """What an adviser would do in a seat's place, and the seat's chance of winning at its table."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,10 @@ import numpy as np
 import agents
 import uno_env
 from agents.pretrained import is_calibrated
-from training.evaluation.advice import assessment, judge_of, win_shares
+from agents.search import without_search
+from agents.search.values import move_values
+from agents.search.worlds import picked_worlds
+from training.evaluation.advice import own_estimate, preferences
 from training.evaluation.intervals import Tally
 from uno_env.core.structs import Array
 from uno_env.games.story import Story, listed
@@ -23,8 +27,7 @@ RARE, ALIKE = 0.005, 0.9
 
 def mix(adviser: agents.Agent, view: uno_env.View) -> Array:
     """(A,): how often it really makes each move."""
-    policy = adviser.traits.policy
-    return np.asarray(policy(view) if policy else assessment(adviser, view)[0])[0]
+    return np.asarray(adviser.policy(view) if adviser.policy else preferences(adviser, view))[0]
 
 
 def advised_moves(story: Story, state: Any, view: uno_env.View, shares: Array) -> list[dict[str, Any]]:
@@ -39,15 +42,16 @@ def advised_moves(story: Story, state: Any, view: uno_env.View, shares: Array) -
     ]
 
 
-def chance_at(table: list[agents.Agent], view: uno_env.View, action: int) -> dict[str, Any]:
-    """After this action, if the agents of `table` play on. They must be copies of those in the real game."""
-    if all(map(is_calibrated, table)) and (value := assessment(table[0], view)[1]) is not None:
+def chance_at(seated: list[agents.Agent], view: uno_env.View, action: int) -> dict[str, Any]:
+    """After this action, if these agents play on. They must be copies of those in the real game."""
+    if all(map(is_calibrated, seated)) and (value := own_estimate(seated[0], view)) is not None:
         return {"chance": float(value[0]), "margin": None, "source": "by its own estimate against itself"}
-    stand_ins = {agent: _stand_in(agent, view) for agent in set(table)}
-    players, started, tally, played = [stand_ins[agent] for agent in table], time.monotonic(), Tally(), 0
+    stand_ins = {agent: _stand_in(agent, view) for agent in set(seated)}
+    players, started, tally, played = [stand_ins[agent] for agent in seated], time.monotonic(), Tally(), 0
+    games, moves, deal = np.array([0]), np.array([action]), partial(picked_worlds, players)
     for seed, worlds in enumerate(ROUNDS_OF_WORLDS):
         if time.monotonic() - started < SECONDS:
-            tally.add(win_shares(view, np.array([action]), players, worlds, seed)[0])
+            tally.add(move_values(view, games, moves, players, worlds, seed, deal=deal)[0])
             played += worlds
     source = f"in {played:,} games played out at this table"
     if swapped := [f"{new.name} in place of {old.name}" for old, new in stand_ins.items() if new is not old]:
@@ -57,7 +61,7 @@ def chance_at(table: list[agents.Agent], view: uno_env.View, action: int) -> dic
 
 
 def _stand_in(agent: agents.Agent, view: uno_env.View) -> agents.Agent:
-    agent = judge_of(agent)
+    agent = without_search(agent)
     # A bot gets a second try, since its first move may have to load something.
     is_fast = agent.version or any(_seconds_to_act(agent, view) < SLOW_DECISION for _ in range(2))
     return agent if is_fast else agents.load("heuristic")

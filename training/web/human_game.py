@@ -1,5 +1,6 @@
 """One person's game against agents. Until a round is over, only that seat's view leaves here."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,9 @@ import numpy as np
 import agents
 import uno_env
 from training.web.chronicle import PERSON, Chronicle, state_of
-from training.web.failures import report
 from training.web.frames import frame
 from uno_env.games.story import Answer, Question
-from uno_env.inputs.checks import InputError, brief
+from uno_env.inputs.checks import InputError, brief, printable
 from uno_env.replays.records import new_record, result_of
 
 GO_ON, TAKE_BACK, READY = "go on", "take back", "ready"
@@ -149,3 +149,9 @@ class HumanGame:
         self._seating.step(actions)
         self._chronicle.note(self._batch.moves(0)[-1][1], state_of(self._batch.view()))
         self._shown += 1
+
+
+def report(error: Exception, summary: str) -> str:
+    """A failure goes to the terminal, since it may give cards away. Returns what the page may say."""
+    print(printable(f"error: {error}\n{getattr(error, 'details', '')}"), file=sys.stderr, flush=True)
+    return f"{summary} The terminal has the details."

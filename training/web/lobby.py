@@ -8,8 +8,7 @@ from pydantic import Field
 
 import agents
 import uno_env
-from agents.built_in import NEWEST
-from agents.loading import load_player
+from agents.names import NEWEST, load_player
 from agents.pretrained import strongest_for
 from training.web import house_rules
 from training.web.human_game import HumanGame
@@ -37,7 +36,7 @@ def _guest(name: str, seed: int | None) -> Guest:
 
 def _game(name: str | None, options: dict[str, Any], named: list[agents.Agent]) -> uno_env.Game:
     """A trained network knows its game and options, so they need no repeating."""
-    trained = [agent.traits.game for agent in named if agent.traits.game]
+    trained = [agent.game for agent in named if agent.game]
     game = uno_env.load_game(name or (trained[0] if trained else "classic"))
     game = trained[0] if trained and trained[0].id == game.id else game
     return uno_env.load_game(game, **{"players": len(named) + 1} | options if len(named) > 1 else options)
@@ -86,7 +85,7 @@ class Lobby:
         first = self._known.index(strongest_for(game))
         return [
             first,
-            *(i for i, guest in enumerate(self.guests) if i != first and guest.double.traits.plays(game)),
+            *(i for i, guest in enumerate(self.guests) if i != first and guest.double.plays(game)),
         ]
 
     def start(self, choice: Choice) -> HumanGame:

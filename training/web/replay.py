@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 import agents
-from agents.pretrained import is_calibrated, strongest_for
-from training.evaluation.advice import assessment, win_shares
+from agents.pretrained import strongest_for
+from agents.search.values import move_values
+from training.evaluation.advice import own_estimate
 from training.evaluation.intervals import standard_error
-from training.evaluation.mistakes import Judge
-from training.evaluation.reviews import choices_in
+from training.evaluation.reviews import losses_of, moves_made
 from training.web.advice import advised_moves, mix
 from training.web.chronicle import Chronicle, state_of
 from training.web.frames import frame
@@ -36,7 +36,7 @@ class Replay:
             self._chronicle.note(action, state_of(env.view()))
             action = following
         self._story, self._moments = self._chronicle.story, self._chronicle.moments
-        choices = {choice.move_number: choice for choice in choices_in(0, record, None)}
+        choices = {choice.move_number: choice for choice in moves_made(0, record, None)}
         self._choices = {
             step: choices[moment.moves]
             for step, moment in enumerate(self._moments)
@@ -68,7 +68,7 @@ class Replay:
         """Of the move that follows this step, in shares of a win. None if it was no choice of the agent's."""
         if (choice := self._choices.get(step)) is None:
             return None
-        losses = Judge(self._judge).screen(choice.view, np.array([choice.action]), COST_WORLDS, seed=0)
+        losses = losses_of(self._judge, choice.view, np.array([choice.action]), COST_WORLDS, seed=0)
         (better,) = (move for move, action in choice.view.legal_moves().items() if action == losses.better[0])
         return {
             "better": None if losses.better[0] == choice.action else self._label(step, better),
@@ -84,9 +84,9 @@ class Replay:
         lines: list[list[tuple[int, float]]] = [[] for _ in self._story.names]
         if choices:
             view = choices[0].view.joined(choice.view for choice in choices[1:])
-            if not is_calibrated(self._judge) or (chances := assessment(self._judge, view)[1]) is None:
+            if (chances := own_estimate(self._judge, view)) is None:
                 taken, places = np.array([choice.action for choice in choices]), np.arange(len(choices))
-                chances = win_shares(view, taken, self._judge, CHART_WORLDS, 0, games=places).mean(axis=1)
+                chances = move_values(view, places, taken, self._judge, CHART_WORLDS, 0).mean(axis=1)
             for step, seat, chance in zip(self._choices, view.seat, chances.tolist(), strict=True):
                 lines[seat].append((step, chance))
         if winners := self._story.winners(self._moments[-1].state):

@@ -5,8 +5,7 @@ from typing import Any
 
 from training.web.advice import advised_moves, chance_at, mix
 from training.web.chronicle import state_of
-from training.web.failures import report
-from training.web.human_game import HumanGame
+from training.web.human_game import HumanGame, report
 from training.web.lobby import Choice, Lobby
 from training.web.shelves import Shelf
 from uno_env.inputs.checks import InputError, whole_number
@@ -53,12 +52,12 @@ class Visit:
         playing, adviser = self._playing(), self.lobby.guest(place).double
         if playing.mode != "choosing":
             raise InputError("you have no move to make")
-        adviser.traits.check(playing.game)
-        view, table = playing.view(), [self.lobby.guest(one).double for one in self.lobby.choice.opponents]
-        table.insert(playing.seat, adviser)
+        adviser.check(playing.game)
+        view, seated = playing.view(), [self.lobby.guest(one).double for one in self.lobby.choice.opponents]
+        seated.insert(playing.seat, adviser)
         try:
             shares = mix(adviser, view)
-            chance = chance_at(table, view, int(shares.argmax()))
+            chance = chance_at(seated, view, int(shares.argmax()))
         except Exception as error:
             raise InputError(report(error, "An agent has failed, so there is no advice.")) from error
         moves = advised_moves(playing.story, state_of(view), view, shares)

@@ -1,49 +1,62 @@
-"""The Agent protocol, and the optional members that an agent may have."""
+"""The base class of all agents, and how any object with an `act` becomes one."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
 from types import MethodType
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple
 
 from uno_env.core.structs import Array
 from uno_env.engine.view import View
 from uno_env.games.base import Game
-from uno_env.inputs.checks import InputError
+from uno_env.inputs.checks import InputError, whole_number
+
+MemoryKey = tuple[int, int]
+"""A game's id and a seat."""
 
 
-@runtime_checkable
-class Agent(Protocol):
-    """Whatever chooses moves from views.
+class Assessment(NamedTuple):
+    probabilities: Array
+    """(games, A) float32: 0 for illegal moves."""
+    value: Array
+    """(games,) float32: the reward that the seat expects from here on."""
 
-    It may also have `finish(view, rewards)`, which is told of the games that are over and of its seats'
-    total rewards in them; `assess(view)`, which returns each move's probability and a value;
-    `policy(view)`, which returns the probabilities with which `act` really moves; and `check(game)`, which
-    raises a ValueError before play if it cannot play this game. One that never reads `view.events` or
-    `view.table` can set `reads_events = False`, which makes its games faster.
-    """
 
+class Agent(ABC):
+    """Whatever chooses moves from views. A subclass needs only `act`."""
+
+    name = ""
+    """The label, or the name as it was given to `agents.load`."""
+    version: str | None = None
+    """A built-in agent's versioned name, such as `heuristic-v0`."""
+    seed = 0
+    game: Game | None = None
+    """The game that it was trained for."""
+    games_at_once: int | None = None
+    """The most games in one of a tournament's batches."""
+    reads_events = True
+    """Games run faster for an agent that never reads `view.events` or `view.table`."""
+    reads_only_observations = False
+    """Its moves depend on nothing but observations, masks and chance."""
+    batch_invariant = False
+    """Each game gets the move that it would get in a view of its own."""
+
+    assess: Callable[[View], Assessment] | None = None
+    """Each move's probability, and a value."""
+    policy: Callable[[View], Array] | None = None
+    """The probabilities with which `act` really moves."""
+    finish: Callable[[View, Array], None] | None = None
+    """It is told of the games that are over, and of its seats' total rewards in them."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = whole_number("seed", seed, 0)
+
+    @abstractmethod
     def act(self, view: View) -> Array:
         """One action for each game in the view."""
-        ...
 
-
-class Traits:
-    """An agent's optional members, looked up once. Each is None if the agent lacks it."""
-
-    def __init__(self, agent: Any) -> None:
-        self.finish: Callable[[View, Array], None] | None = getattr(agent, "finish", None)
-        self.assess: Callable[[View], tuple[Array, Array]] | None = getattr(agent, "assess", None)
-        policy = getattr(agent, "policy", None)  # many bots keep a network under this name
-        self.policy: Callable[[View], Array] | None = (
-            policy if isinstance(policy, MethodType | partial) else None
-        )
-        self.begin_acting: Callable[[View], None] | None = getattr(agent, "begin_acting", None)
-        """Not part of the interface: it gets the next view to act on, before any other agent acts."""
-        self.reads_events = bool(getattr(agent, "reads_events", agent is not None))
-        self.games_at_once: int | None = getattr(agent, "games_at_once", None)
-        self.game: Game | None = game if isinstance(game := getattr(agent, "game", None), Game) else None
-        """The game that it was trained for."""
-        self._check: Callable[[Game], None] | None = getattr(agent, "check", None)
+    def check(self, game: Game) -> None:  # noqa: B027
+        """Raise an InputError before play, if it cannot play this game."""
 
     def plays(self, game: Game) -> bool:
         try:
@@ -52,12 +65,43 @@ class Traits:
             return False
         return True
 
+    def choose(self, env: Any) -> int:
+        """The action for the seat to move in one PettingZoo env."""
+        view = getattr(env, "unwrapped", env).view()
+        if not view.action_mask.any():
+            raise InputError("the game is over, so there is no move to choose: step None")
+        return int(self.act(view)[0])
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name!r})"
+
+
+class Adapter(Agent):
+    """A user's object with `act(view)`, and with whichever of an agent's other members it has."""
+
+    def __init__(self, inner: Any) -> None:
+        self.inner, self.name = inner, type(inner).__name__
+        self.reads_events = bool(getattr(inner, "reads_events", True))
+        self.games_at_once = getattr(inner, "games_at_once", None)
+        self.assess, self.finish = getattr(inner, "assess", None), getattr(inner, "finish", None)
+        # Many bots keep a network under `policy`, and a game's name under `game`.
+        if isinstance(policy := getattr(inner, "policy", None), MethodType | partial):
+            self.policy = policy
+        if isinstance(game := getattr(inner, "game", None), Game):
+            self.game = game
+
+    def act(self, view: View) -> Array:
+        return self.inner.act(view)
+
     def check(self, game: Game) -> None:
-        """Raise an InputError if the agent says that it cannot play this game."""
         try:
-            if self._check is not None:
-                self._check(game)
+            if check := getattr(self.inner, "check", None):
+                check(game)
         except InputError:
             raise
         except ValueError as error:
             raise InputError(str(error)) from error
+
+
+def memory_keys(view: View) -> list[MemoryKey]:
+    return list(zip(view.game_id.tolist(), view.seat.tolist(), strict=True))

@@ -1,15 +1,15 @@
 """Plays a batch with an agent in each seat. This is the one loop that hands decisions to agents."""
 
-from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from uno_env.core.loop import Step
 from uno_env.core.structs import Array
-from uno_env.engine.agent import Agent, Traits
+from uno_env.engine.agent import Adapter, Agent
 from uno_env.engine.batching import Batch
+from uno_env.games.base import Game
 from uno_env.inputs.checks import InputError, whole_numbers
 
 CALLER = -1
@@ -31,18 +31,33 @@ class Outcome(NamedTuple):
     """(games, players) int32, where the game has ended."""
 
 
+def team_count(game: Game) -> int:
+    """How many seats, or teams, compete at the table. Its inverse is the even share."""
+    return game.players // 2 if game.teams else game.players
+
+
+def own_seats(game: Game, seats: Array) -> Array:
+    """(games, players) bool: each of these seats, and its partner."""
+    return (np.arange(game.players) - seats[:, None]) % team_count(game) == 0
+
+
+def win_shares(game: Game, seats: Array, winners: Array) -> Array:
+    """Of these seats, with their partners. A win counts 1, and a tie shares it."""
+    return (winners & own_seats(game, seats)).sum(axis=1) / winners.sum(axis=1)
+
+
 class Seating:
     """A batch made with `autoreset=False`, and agents to seat at it. None stands for the `random` bot."""
 
-    def __init__(self, batch: Batch, agents: Sequence[Agent | None]) -> None:
+    def __init__(self, batch: Batch, agents: Sequence[Any]) -> None:
         if batch.autoreset:
             raise InputError("Seating restarts games itself: make the batch with autoreset=False")
-        self.batch, self.agents = batch, list(agents)
-        self._traits = [Traits(agent) for agent in self.agents]
-        for traits in self._traits:
-            traits.check(batch.game)
-        if any(traits.reads_events for traits in self._traits):
-            batch.keep_moves()
+        self.batch = batch
+        self.agents = [one if one is None or isinstance(one, Agent) else Adapter(one) for one in agents]
+        for agent in filter(None, self.agents):
+            agent.check(batch.game)
+            if agent.reads_events:
+                batch.keep_moves()
         shape = (batch.games, batch.players)
         self.plan = np.full(shape, CALLER, np.int64)
         """(games, players): for each seat, its place in `agents`, or CALLER."""
@@ -82,16 +97,26 @@ class Seating:
         `actions` are the caller's, for the `waiting()` games or those of them in `rows`. Its other games
         stand still.
         """
+        moves = []
+        if actions is not None:
+            rows = self.waiting() if rows is None else rows
+            moves.append((rows, whole_numbers("actions", actions, len(rows))))
+        for place, own in self.turns():
+            moves.append((own, self._ask(self.agents[place], own)))
+        return self.move(moves)
+
+    def turns(self) -> Iterator[tuple[int, Array]]:
+        """Each agent that is to move somewhere, by its place, with the rows in which it is."""
         live = np.flatnonzero(self.running)
         movers = self.plan[live, self.player[live]]
+        return ((place, rows) for place in range(len(self.agents)) if len(rows := live[movers == place]))
+
+    def move(self, moves: Iterable[tuple[Array, Any]]) -> int:
+        """Make these actions in these rows, all in one step of the batch. Returns how many there were."""
         chosen, moving = np.zeros(len(self.plan), np.int64), np.zeros(len(self.plan), np.bool_)
-        if actions is not None:
-            rows = live[movers == CALLER] if rows is None else rows
-            chosen[rows], moving[rows] = whole_numbers("actions", actions, len(rows)), True
-        for own, answers in self._ask_agents(live, movers):
-            chosen[own], moving[own] = answers, True
-        rows = np.flatnonzero(moving)
-        if len(rows):
+        for rows, actions in moves:
+            chosen[rows], moving[rows] = actions, True
+        if len(rows := np.flatnonzero(moving)):
             self._note(rows, self.batch.step(chosen[rows], rows, observe=False))
         return len(rows)
 
@@ -103,6 +128,12 @@ class Seating:
     def outcome(self) -> Outcome:
         """What has happened since the last call. Read it before a `reset`, which clears its rows."""
         outcome, self._outcome = self._outcome, self._no_outcome()
+        return outcome
+
+    def decided_outcome(self) -> Outcome:
+        """`outcome`, with winners for truncated games too, or else putting off a loss would pay."""
+        outcome = self.outcome()
+        outcome.winners[outcome.truncated] = self.batch.leaders(outcome.truncated)
         return outcome
 
     def state_dict(self) -> dict[str, Any]:
@@ -134,21 +165,11 @@ class Seating:
             array[rows] = 0
         self._note(rows, step)
 
-    def _ask_agents(self, live: Array, movers: Array) -> Iterator[tuple[Array, Array]]:
-        """Each one's rows and actions. Those in other processes think at the same time."""
-        asked = []
-        for place, (agent, traits) in enumerate(zip(self.agents, self._traits, strict=True)):
-            if not len(rows := live[movers == place]):
-                continue
-            if agent is None:
-                yield rows, self.batch.random_actions(rows)
-                continue
-            view = self.batch.view(rows)
-            if traits.begin_acting:
-                traits.begin_acting(view)
-            asked.append((bool(traits.begin_acting), agent, rows, view))
-        for _, agent, rows, view in sorted(asked, key=itemgetter(0)):
-            yield rows, whole_numbers(f"the actions of {type(agent).__name__}", agent.act(view), len(rows))
+    def _ask(self, agent: Agent | None, rows: Array) -> Array:
+        if agent is None:
+            return self.batch.random_actions(rows)
+        actions = agent.act(self.batch.view(rows))
+        return whole_numbers(f"the actions of {agent.name or type(agent).__name__}", actions, len(rows))
 
     def _no_outcome(self) -> Outcome:
         games, seats = len(self.plan), self.plan.shape
@@ -174,8 +195,8 @@ class Seating:
             self._finish(ended)
 
     def _finish(self, ended: Array) -> None:
-        for place, traits in enumerate(self._traits):
-            if traits.finish:
+        for place, agent in enumerate(self.agents):
+            if agent and agent.finish:
                 games, seats = np.nonzero(self.plan[ended] == place)
                 if len(games):
-                    traits.finish(self.batch.view(ended[games], seats), self.returns[ended[games], seats])
+                    agent.finish(self.batch.view(ended[games], seats), self.returns[ended[games], seats])

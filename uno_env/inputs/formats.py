@@ -1,4 +1,4 @@
-"""The newest format of each kind of stored file. Every older one is still read, and means what it did."""
+"""The newest format of each kind of stored file. Each package's `migrations.py` converts the older ones."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -30,16 +30,16 @@ class Format:
         return pydantic.AfterValidator(self.check).__get_pydantic_core_schema__(source, handler)
 
 
-BATCH = Format(2)  # 1 held the games as raw bytes
-CHECKPOINT = Format(2)  # 1 held the metrics by position
-CONFIG = Format(2)  # 1 has other defaults, which it keeps
+BATCH = Format(2)
+CHECKPOINT = Format(3)
+CONFIG = Format(3)
 DECK = Format(1)
-JOURNAL = Format(2)  # 1 had no checksums, fingerprints or remarks, and no winners for truncated games
+JOURNAL = Format(3)
 POSITION = Format(1)
-RECORD = Format(2)  # 1 had no `game_id`, `notes`, `rejected` or `fallbacks`
-RUN_SUMMARY = Format(1)
-SWEEP = Format(1)
+RECORD = Format(2)
+RUN_SUMMARY = Format(2)
+SWEEP = Format(2)
 SWEEP_SUMMARY = Format(1)
-TOURNAMENT = Format(2)  # 1 numbers its pairings so that a late entry would change the others' games
+TOURNAMENT = Format(3)
 TOURNAMENT_SUMMARY = Format(1)
-WEIGHTS = Format(2)  # 1 also held `observation_version`, which the game's name implies
+WEIGHTS = Format(3)

@@ -1,22 +1,32 @@
 """From the inputs to a row of features for each held card, each colour, the table, and each legal move.
 
-`module.py` makes the same features in torch, for every face and every move.
+The layouts below name each feature, and a weights file stores those names. `module.py` makes the same
+features in torch, for every face and every move.
 """
 
-from typing import NamedTuple
+from collections import namedtuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.networks.cards.inputs import CHANNELS, CHANNELS_IN_PLAY, FLIPPED, HAND, INPUTS, NUMBERS, ONE, TOP
+from agents.networks.cards.inputs import (
+    CHANNELS,
+    CHANNELS_IN_PLAY,
+    FLIPPED,
+    HAND,
+    INPUTS,
+    NUMBERS,
+    ONE,
+    PLAIN,
+    TOP,
+)
 from agents.networks.matrices import NONE, zeros
+from uno_env import Field, Layout
 from uno_env.core.kernels import array_kernel, inlined
 from uno_env.core.structs import MAX_SEATS, Array
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, RANKS
 from uno_env.games.uno.moves import ACTIONS, COLOR_ACTIONS, DRAW, NAME_COLOR, PLAY_WILD, PLAY_WILD_DRAW, SWAP
 
-FACES_AT, COLORS_AT, RANKS_AT, NUMBERS_AT, SEATS_AT, DARK_AT, _, _ = (
-    field.start for field in INPUTS.values()
-)
 OF_A_COLOR, RANK_MARKS, OF_A_NUMBER, OF_A_SEAT = (
     INPUTS[name].shape[1] for name in ("colors", "ranks", "numbers", "seats")
 )
@@ -31,10 +41,57 @@ MOVE_KINDS = int(KIND_OF_MOVE.max()) + 1
 COLOR_OF_MOVE = np.full(ACTIONS, NONE)
 COLOR_OF_MOVE[COLOR_ACTIONS] = np.arange(COLORS)[:, None]
 
-CARD_FEATURES = 5 * CHANNELS_IN_PLAY + 2 * KINDS + 2 + OF_A_NUMBER
-COLOR_FEATURES = KINDS * CHANNELS + OF_A_COLOR + 2
-TABLE_FEATURES = (KINDS + 2) * RANK_MARKS + 2 * CHANNELS + MAX_SEATS + INPUT_SIZE - DARK_AT
-MOVE_FEATURES = MOVE_KINDS + OF_A_SEAT
+CARD = Layout(
+    [
+        Field("face", (CHANNELS_IN_PLAY,), "The copies of its face, in each channel."),
+        Field("color", (CHANNELS_IN_PLAY,), "The cards of its colour."),
+        Field("rank", (CHANNELS_IN_PLAY,), "The cards of its rank."),
+        Field("any_of_color", (CHANNELS_IN_PLAY,), "Those of its colour, up to 1."),
+        Field("any_of_rank", (CHANNELS_IN_PLAY,), "Those of its rank, up to 1."),
+        Field("kind", (KINDS,), "Marks its kind."),
+        Field("dark_kind", (KINDS,), "The same, if the dark side is in play."),
+        Field("legal", (1,), "1 if it can be played."),
+        Field("top_rank", (1,), "1 if it has the top card's rank."),
+        Field("number", (OF_A_NUMBER,), "What tells its number apart, if anything does."),
+    ]
+)
+COLOR = Layout(
+    [
+        Field("numbers", (CHANNELS,), "Its number cards, in each channel."),
+        Field("actions", ((RANKS - NUMBERS) * CHANNELS,), "Each of its action cards."),
+        Field("marks", (OF_A_COLOR,), "Its row of the inputs' `colors`."),
+        Field("dark", (1,), "1 if the dark side is in play."),
+        Field("bias", (1,), "1."),
+    ]
+)
+TABLE = Layout(
+    [
+        Field("marked_kinds", ((KINDS + 2) * RANK_MARKS,), "The inputs' `ranks`, with the numbers summed."),
+        Field("of_top_rank", (CHANNELS,), "The cards of the top card's rank, in each channel."),
+        Field("of_flipped_rank", (CHANNELS,), "Those of the rank that a flip turns up."),
+        Field("nearly_out", (MAX_SEATS,), "One over each hand's size."),
+        *PLAIN,
+    ]
+)
+MOVE = Layout(
+    [
+        Field("kind", (MOVE_KINDS,), "Marks its kind."),
+        Field("swapped_with", (OF_A_SEAT,), "For a swap, that seat's row of the inputs' `seats`."),
+    ]
+)
+FEATURES = {"card": CARD, "color": COLOR, "table": TABLE, "move": MOVE}
+"""By the matrix that reads them."""
+
+
+def _starts(layout: Layout) -> Any:
+    """Where each field starts, in a form that kernels take as constants."""
+    starts: Any = namedtuple("starts", list(layout))  # type: ignore[misc]
+    return starts._make(field.start for field in layout.values())
+
+
+IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(_starts, (INPUTS, CARD, COLOR, TABLE, MOVE))
+CARD_FEATURES, COLOR_FEATURES, TABLE_FEATURES, MOVE_FEATURES = (one.size for one in FEATURES.values())
+PLAIN_INPUTS = sum(field.size for field in PLAIN)
 
 # These keep the sums over a colour and over a rank near 1.
 COLOR_SCALE, RANK_SCALE = 0.25, 0.5
@@ -61,7 +118,7 @@ def features_of(inputs: Array, masks: Array) -> Features:
     held = legal = 0
     for i in range(len(inputs)):
         for face in range(COLORED_FACES):
-            held += inputs[i, FACES_AT + face * CHANNELS + HAND] > 0
+            held += inputs[i, IN.faces + face * CHANNELS + HAND] > 0
         for action in range(ACTIONS):
             legal += masks[i, action]
     of_moves = np.empty((4, legal), np.int64)
@@ -92,7 +149,7 @@ def features_of(inputs: Array, masks: Array) -> Features:
         count = 0
         for face in range(COLORED_FACES):
             listed[count] = face
-            count += x[FACES_AT + face * CHANNELS + HAND] > 0
+            count += x[IN.faces + face * CHANNELS + HAND] > 0
         for action in range(ACTIONS):
             card_of_action[action] = NONE
         for place in range(count):
@@ -118,7 +175,7 @@ def features_of(inputs: Array, masks: Array) -> Features:
 
 @inlined
 def _count(x: Array, face: int, channel: int) -> float:
-    return x[FACES_AT + face * CHANNELS + channel]
+    return x[IN.faces + face * CHANNELS + channel]
 
 
 @inlined
@@ -146,17 +203,17 @@ def _sum_faces(x: Array, in_color: Array, in_rank: Array) -> None:
 def _describe_card(x: Array, face: int, legal: int, in_color: Array, in_rank: Array, out: Array) -> None:
     color, rank = face // RANKS, face % RANKS
     for channel in range(CHANNELS_IN_PLAY):
-        out[channel] = _count(x, face, channel)
-        out[CHANNELS_IN_PLAY + channel] = in_color[color, channel] * np.float32(COLOR_SCALE)
-        out[2 * CHANNELS_IN_PLAY + channel] = in_rank[rank, channel] * np.float32(RANK_SCALE)
-        out[3 * CHANNELS_IN_PLAY + channel] = min(in_color[color, channel], np.float32(1))
-        out[4 * CHANNELS_IN_PLAY + channel] = min(in_rank[rank, channel], np.float32(1))
-    at = 5 * CHANNELS_IN_PLAY
-    out[at + _kind(rank)], out[at + KINDS + _kind(rank)] = 1, x[DARK_AT]
-    at += 2 * KINDS
-    out[at], out[at + 1] = legal, x[RANKS_AT + rank * RANK_MARKS + TOP]
+        out[IN_CARD.face + channel] = _count(x, face, channel)
+        out[IN_CARD.color + channel] = in_color[color, channel] * np.float32(COLOR_SCALE)
+        out[IN_CARD.rank + channel] = in_rank[rank, channel] * np.float32(RANK_SCALE)
+        out[IN_CARD.any_of_color + channel] = min(in_color[color, channel], np.float32(1))
+        out[IN_CARD.any_of_rank + channel] = min(in_rank[rank, channel], np.float32(1))
+    out[IN_CARD.kind + _kind(rank)] = 1
+    out[IN_CARD.dark_kind + _kind(rank)] = x[IN.dark]
+    out[IN_CARD.legal] = legal
+    out[IN_CARD.top_rank] = x[IN.ranks + rank * RANK_MARKS + TOP]
     for k in range(OF_A_NUMBER):
-        out[at + 2 + k] = x[NUMBERS_AT + rank * OF_A_NUMBER + k]
+        out[IN_CARD.number + k] = x[IN.numbers + rank * OF_A_NUMBER + k]
 
 
 @inlined
@@ -165,38 +222,37 @@ def _describe_color(x: Array, color: int, out: Array) -> None:
         numbers = np.float32(0)
         for rank in range(NUMBERS):
             numbers += _count(x, color * RANKS + rank, channel)
-        out[channel] = numbers * np.float32(RANK_SCALE)
+        out[IN_COLOR.numbers + channel] = numbers * np.float32(RANK_SCALE)
     for k in range((RANKS - NUMBERS) * CHANNELS):
-        out[CHANNELS + k] = _count(x, color * RANKS + NUMBERS, k)
+        out[IN_COLOR.actions + k] = _count(x, color * RANKS + NUMBERS, k)
     for k in range(OF_A_COLOR):
-        out[KINDS * CHANNELS + k] = x[COLORS_AT + color * OF_A_COLOR + k]
-    out[COLOR_FEATURES - 2], out[COLOR_FEATURES - 1] = x[DARK_AT], 1
+        out[IN_COLOR.marks + k] = x[IN.colors + color * OF_A_COLOR + k]
+    out[IN_COLOR.dark], out[IN_COLOR.bias] = x[IN.dark], 1
 
 
 @inlined
 def _describe_table(x: Array, in_rank: Array, out: Array) -> None:
     for rank in range(RANKS + 2):
         for mark in range(RANK_MARKS):
-            out[_kind(rank) * RANK_MARKS + mark] += x[RANKS_AT + rank * RANK_MARKS + mark]
-    at = (KINDS + 2) * RANK_MARKS
-    for mark in (TOP, FLIPPED):
+            out[IN_TABLE.marked_kinds + _kind(rank) * RANK_MARKS + mark] += x[
+                IN.ranks + rank * RANK_MARKS + mark
+            ]
+    for mark, at in ((TOP, IN_TABLE.of_top_rank), (FLIPPED, IN_TABLE.of_flipped_rank)):
         for rank in range(RANKS):
-            marked = x[RANKS_AT + rank * RANK_MARKS + mark]
+            marked = x[IN.ranks + rank * RANK_MARKS + mark]
             if marked > 0:
                 for channel in range(CHANNELS):
                     out[at + channel] += marked * in_rank[rank, channel] * np.float32(RANK_SCALE)
-        at += CHANNELS
     for seat in range(MAX_SEATS):
-        size = x[SEATS_AT + seat * OF_A_SEAT]
-        out[at + seat] = np.float32(ONE_CARD) / size if size > 0 else 0
-    at += MAX_SEATS
-    for k in range(INPUT_SIZE - DARK_AT):
-        out[at + k] = x[DARK_AT + k]
+        size = x[IN.seats + seat * OF_A_SEAT]
+        out[IN_TABLE.nearly_out + seat] = np.float32(ONE_CARD) / size if size > 0 else 0
+    for k in range(PLAIN_INPUTS):
+        out[IN_TABLE.dark + k] = x[IN.dark + k]
 
 
 @inlined
 def _describe_move(x: Array, action: int, out: Array) -> None:
-    out[KIND_OF_MOVE[action]] = 1
+    out[IN_MOVE.kind + KIND_OF_MOVE[action]] = 1
     if action >= SWAP:
         for k in range(OF_A_SEAT):
-            out[MOVE_KINDS + k] = x[SEATS_AT + (action - SWAP + 1) * OF_A_SEAT + k]
+            out[IN_MOVE.swapped_with + k] = x[IN.seats + (action - SWAP + 1) * OF_A_SEAT + k]

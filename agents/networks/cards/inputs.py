@@ -5,7 +5,9 @@ partner or else the seat that a skip leads to. Of any others, only the hands' si
 """
 
 import functools
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,6 @@ from uno_env.core.structs import MAX_SEATS, Array
 from uno_env.games.layout import Field, Layout
 from uno_env.games.uno.cards import COLORS, RANKS
 from uno_env.games.uno.moves import QUESTIONS
-from uno_env.inputs.checks import InputError
 
 ONE = 32
 """The byte that stands for an input of 1. So inputs stop at 8, and a rare count cannot swamp the rest."""
@@ -24,7 +25,49 @@ SEATS = 4
 CHANNELS, CHANNELS_IN_PLAY, HAND = 8, 6, 0
 NUMBERS = 10
 TOP, FLIPPED = 0, 1
-OPTIONS = 24
+SWITCHES = (
+    "teams",
+    "hide_backs",
+    "must_play",
+    "draw_until_playable",
+    "stacking",
+    "mixed_stacking",
+    "seven_zero",
+    "jump_in",
+)
+OPTIONS: dict[str, Callable[[Mapping[str, Any]], float]] = {
+    **{name: itemgetter(name) for name in SWITCHES},
+    "no_reshuffle": lambda options: not options["reshuffle"],
+    "no_wild_finish": lambda options: not options["wild_finish"],
+    "restricted_wild_draw": lambda options: options["wild_draw"] == "restricted",
+    "free_wild_draw": lambda options: options["wild_draw"] == "free",
+    "manual_uno_call": lambda options: options["uno_call"] == "manual",
+    "number_first": lambda options: options["first_card"] == "number",
+    "dealer_after_reverse": lambda options: options["first_reverse"] == "dealer",
+    "match": lambda options: options["target_score"] > 0,
+    "target_score": lambda options: options["target_score"] / 500,
+    "hand_size": lambda options: options["hand_size"] / 7,
+    "two_seats": lambda options: options["players"] == 2,
+    "further_seats": lambda options: (options["players"] - 2) / 4,
+    "two_sided": lambda options: options["deck"].two_sided,
+    "deck_size": lambda options: len(options["deck"].faces) / 108,
+    "deck_colors": lambda options: len(options["deck"].colors[0]) / COLORS,
+    "bias": lambda options: 1,
+}
+"""An input for all that decides how the game is played, and never `reward`, `max_moves` or `on_illegal`."""
+
+PLAIN = [
+    Field("dark", (1,), "1 if the dark side is in play."),
+    Field("wilds", (2 * CHANNELS,), "The two kinds of wild, in each channel of `faces`."),
+    Field("asked", (len(QUESTIONS),), "As in the observation."),
+    Field("penalty", (1,), "Likewise."),
+    Field("pile_sizes", (2,), "Likewise."),
+    Field(
+        "standings", (4 * SEATS,), "For each seat: its hand's size, whether it played last, and its score."
+    ),
+    *(Field(name, (1,), "See OPTIONS.") for name in OPTIONS),
+]
+"""The table's layer reads these as they are."""
 
 INPUTS = Layout(
     [
@@ -39,15 +82,9 @@ INPUTS = Layout(
         ),
         Field("numbers", (RANKS, 3), "Under options that tell them apart: the 7, the 0, and their points."),
         Field("seats", (MAX_SEATS, 2), "Every hand's size, in order of play, and a mark for the partner."),
-        Field("dark", (1,), "1 if the dark side is in play."),
-        Field("table", (2 * CHANNELS + len(QUESTIONS) + 3 + 4 * SEATS,), "The wilds, and all that is left."),
-        Field("options", (OPTIONS,), "See `_options`."),
+        *PLAIN,
     ]
 )
-
-
-def fits(game: Game) -> bool:
-    return game.family == "uno"
 
 
 class Folding(NamedTuple):
@@ -61,8 +98,6 @@ class Folding(NamedTuple):
 
 @functools.lru_cache(maxsize=64)
 def folding(game: Game) -> Folding:
-    if not fits(game):
-        raise InputError(f"`cards` is for the UNO family, so {game.name} needs `kind: mlp`")
     sources, scale = _sources(game), game.layout.scale
     scale[game.layout["pile_sizes"].slice] = 1 / ONE  # or the last cards of a pile would be rounded away
     targets = np.flatnonzero(sources != ABSENT)
@@ -118,10 +153,11 @@ def _sources(game: Game) -> Array:
         for seat in seats
         for name in ("named", "drew_on", "drew_ago", "drawn_since")
     ]
-    table = [field(f"{name}_wilds", 2, row) for name, row in channels]
-    table += [observed[name] for name in ("asked", "penalty", "pile_sizes")]
-    for seat in seats:
-        table += [field("hand_sizes", 1, seat), field("last_player", 1, seat), field("scores", 2, seat)]
+    standings = [
+        field(name, size, seat)
+        for seat in seats
+        for name, size in (("hand_sizes", 1), ("last_player", 1), ("scores", 2))
+    ]
 
     sources = np.full(INPUTS.size, ABSENT)
     into = INPUTS.split(sources)
@@ -131,7 +167,10 @@ def _sources(game: Game) -> Array:
     into["ranks"].T[:] = [field(name, RANKS + 2) for name in ("top_rank", "flip_rank", "draw_back_rank")]
     into["seats"][: game.players, 0] = observed["hand_sizes"]
     into["dark"][:] = field("dark", 1)
-    into["table"][:] = np.concatenate(table)
+    into["wilds"][:] = np.concatenate([field(f"{name}_wilds", 2, row) for name, row in channels])
+    for name in ("asked", "penalty", "pile_sizes"):
+        into[name][:] = observed[name]
+    into["standings"][:] = np.concatenate(standings)
     return sources
 
 
@@ -142,29 +181,6 @@ def _constants(game: Game) -> Array:
     into["numbers"][:NUMBERS, :2] = (ranks[:, None] == [7, 0]) * options["seven_zero"]
     into["numbers"][:NUMBERS, 2] = ranks / NUMBERS * points_count
     into["seats"][game.players // 2, 1] = game.teams
-    into["options"][:] = _option_values(game)
+    for name, value in OPTIONS.items():
+        into[name][:] = value(options)
     return constants
-
-
-def _option_values(game: Game) -> list[float]:
-    """All that decide how the game is played, and never `reward`, `max_moves` or `on_illegal`."""
-    options = game.options_of_play
-    deck = options["deck"]
-    switches = ("teams", "hide_backs", "must_play", "draw_until_playable", "stacking", "mixed_stacking")
-    return [
-        *(options[name] for name in (*switches, "seven_zero", "jump_in")),
-        *(not options[name] for name in ("reshuffle", "wild_finish")),
-        *(options["wild_draw"] == word for word in ("restricted", "free")),
-        options["uno_call"] == "manual",
-        options["first_card"] == "number",
-        options["first_reverse"] == "dealer",
-        options["target_score"] > 0,
-        options["target_score"] / 500,
-        options["hand_size"] / 7,
-        game.players == 2,
-        (game.players - 2) / 4,
-        deck.two_sided,
-        len(deck.faces) / 108,
-        len(deck.colors[0]) / COLORS,
-        1,  # the layer's bias
-    ]

@@ -1,10 +1,23 @@
-"""The definition of the `cards` network, in plain torch."""
+"""The definition of the `cards` network in plain torch, and its kernels as one operation of torch's."""
 
+from typing import Any
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from agents.networks.cards import features
-from agents.networks.cards.features import COLOR_SCALE, ONE_CARD, RANK_SCALE
+from agents.networks.base import MASKED, PLAY_BIAS
+from agents.networks.cards import features, passes
+from agents.networks.cards.features import (
+    CARD,
+    COLOR,
+    COLOR_SCALE,
+    MOVE,
+    ONE_CARD,
+    RANK_SCALE,
+    TABLE,
+    Features,
+)
 from agents.networks.cards.inputs import (
     CHANNELS_IN_PLAY,
     FLIPPED,
@@ -16,9 +29,8 @@ from agents.networks.cards.inputs import (
     TOP,
     folding,
 )
-from agents.networks.cards.weights import Weights, shapes
-from agents.networks.logits import MASKED, PLAY_BIAS
-from uno_env import Game
+from agents.networks.cards.passes import Weights, shapes
+from uno_env import Game, Layout
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, RANKS
 from uno_env.games.uno.moves import ACTIONS, SWAP
 
@@ -51,8 +63,8 @@ class Cards(nn.Module):
         for name, shape, gain in zip(Weights._fields, shapes(width, depth), GAINS, strict=True):
             inputs = shape[-2:][0]
             self.register_parameter(name, nn.Parameter(torch.randn(shape) * gain / inputs**0.5))
-        # So an option that training never meets adds no noise.
-        self.weights.table.data[-OPTIONS:] = 0
+        for option in OPTIONS:  # so that one which training never meets adds no noise
+            self.weights.table.data[TABLE[option].slice] = 0
 
         constant, targets, sources, factors = map(torch.tensor, folding(game))
         buffers = {
@@ -104,46 +116,84 @@ class Cards(nn.Module):
         faces = x["faces"][..., :CHANNELS_IN_PLAY]
         in_color, in_rank = faces.sum(2, keepdim=True), faces.sum(1, keepdim=True)
         kind = self.kind_of_rank[:RANKS, : features.KINDS]
-        parts = [
-            *(
-                faces,
-                in_color * COLOR_SCALE,
-                in_rank * RANK_SCALE,
-                in_color.clamp(max=1),
-                in_rank.clamp(max=1),
-            ),
-            *(kind, kind * x["dark"][:, None, None]),
-            action_mask[:, :COLORED_FACES].reshape(-1, COLORS, RANKS, 1).to(faces.dtype),
-            x["ranks"][:, None, :RANKS, TOP, None],
-            x["numbers"][:, None],
-        ]
-        return _joined(parts, like=faces)
+        named = {
+            "face": faces,
+            "color": in_color * COLOR_SCALE,
+            "rank": in_rank * RANK_SCALE,
+            "any_of_color": in_color.clamp(max=1),
+            "any_of_rank": in_rank.clamp(max=1),
+            "kind": kind,
+            "dark_kind": kind * x["dark"][:, None, None],
+            "legal": action_mask[:, :COLORED_FACES].reshape(-1, COLORS, RANKS, 1).to(faces.dtype),
+            "top_rank": x["ranks"][:, None, :RANKS, TOP, None],
+            "number": x["numbers"][:, None],
+        }
+        return _joined(CARD, named, like=faces)
 
     def _color_features(self, x: dict[str, Tensor]) -> Tensor:
         """(B, colours, features)."""
-        numbers, actions = x["faces"][:, :, :NUMBERS].sum(2), x["faces"][:, :, NUMBERS:].flatten(2)
-        dark = x["dark"][:, None]
-        return _joined(
-            [numbers * RANK_SCALE, actions, x["colors"], dark, torch.ones_like(dark)], like=numbers
-        )
+        named = {
+            "numbers": x["faces"][:, :, :NUMBERS].sum(2) * RANK_SCALE,
+            "actions": x["faces"][:, :, NUMBERS:].flatten(2),
+            "marks": x["colors"],
+            "dark": x["dark"][:, None],
+            "bias": torch.ones_like(x["dark"][:, None]),
+        }
+        return _joined(COLOR, named, like=x["colors"])
 
     def _table_features(self, x: dict[str, Tensor]) -> Tensor:
         """(B, features)."""
-        marked_kinds = self.kind_of_rank.T @ x["ranks"]
-        of_marked_ranks = x["ranks"][:, :RANKS, [TOP, FLIPPED]].transpose(1, 2) @ x["faces"].sum(1)
+        of_marked_rank = x["ranks"][:, :RANKS].transpose(1, 2) @ x["faces"].sum(1) * RANK_SCALE
         sizes = x["seats"][..., 0]
-        nearly_out = (sizes > 0) * ONE_CARD / sizes.clamp(min=1 / ONE)
-        parts = [marked_kinds.flatten(1), of_marked_ranks.flatten(1) * RANK_SCALE, nearly_out]
-        return torch.cat([*parts, x["dark"], x["table"], x["options"]], dim=1)
+        named = {
+            "marked_kinds": (self.kind_of_rank.T @ x["ranks"]).flatten(1),
+            "of_top_rank": of_marked_rank[:, TOP],
+            "of_flipped_rank": of_marked_rank[:, FLIPPED],
+            "nearly_out": (sizes > 0) * ONE_CARD / sizes.clamp(min=1 / ONE),
+        }
+        return _joined(TABLE, x | named, like=sizes)
 
     def _move_features(self, x: dict[str, Tensor]) -> Tensor:
         """(B, actions, features)."""
         swapped_with = _for_moves(x["seats"][:, 1:], first=SWAP)
-        return _joined([self.kind_of_move, swapped_with], like=swapped_with)
+        return _joined(MOVE, {"kind": self.kind_of_move, "swapped_with": swapped_with}, like=swapped_with)
 
 
-def _joined(parts: list[Tensor], like: Tensor) -> Tensor:
-    return torch.cat([part.expand(*like.shape[:-1], -1) for part in parts], dim=-1)
+class CompiledCards(torch.autograd.Function):
+    """`apply(inputs, action_mask, *weights)` gives what `Cards.from_inputs` does."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, action_mask: Tensor, *tensors: Tensor) -> Any:
+        weights, rows, masks = Weights(*tensors).arrays(), inputs.numpy(), action_mask.numpy()
+        logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
+        context.weights, kept = weights, []
+        for block in _blocks(len(masks)):
+            features, codes = passes.forward(weights, rows[block], masks[block], logits[block], values[block])
+            kept += [*features, *codes]
+        context.save_for_backward(*map(torch.from_numpy, kept))  # so that the backward pass frees them
+        return torch.from_numpy(logits), torch.from_numpy(values)
+
+    @staticmethod
+    def backward(context: Any, d_logits: Tensor, d_values: Tensor) -> Any:
+        transposed, gradient = context.weights.transposed(), Weights(*map(np.zeros_like, context.weights))
+        of_logits, of_values = d_logits.contiguous().numpy(), d_values.contiguous().numpy()
+        kept, width = [tensor.numpy() for tensor in context.saved_tensors], len(Features._fields)
+        size = width + len(passes.Codes._fields)
+        for block in reversed(_blocks(len(of_values))):  # the last are still in the processor's cache
+            kept, own = kept[:-size], kept[-size:]
+            features, codes = Features(*own[:width]), passes.Codes(*own[width:])
+            passes.backward(transposed, features, codes, of_logits[block], of_values[block], gradient)
+        return None, None, *map(torch.from_numpy, gradient)
+
+
+def _blocks(rows: int) -> list[slice]:
+    return [slice(start, start + passes.BLOCK) for start in range(0, rows, passes.BLOCK)]
+
+
+def _joined(layout: Layout, named: dict[str, Tensor], like: Tensor) -> Tensor:
+    return torch.cat(
+        [named[name].expand(*like.shape[:-1], field.size) for name, field in layout.items()], dim=-1
+    )
 
 
 def _for_moves(rows: Tensor, first: int) -> Tensor:

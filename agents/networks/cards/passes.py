@@ -1,11 +1,20 @@
 """The forward and backward passes of `module.Cards`, compiled. They visit only held cards and legal moves."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from agents.networks.cards.features import KIND_OF_MOVE, Features, features_of
-from agents.networks.cards.weights import Weights
-from agents.networks.logits import MASKED, PLAY_BIAS
+from agents.networks.base import MASKED, PLAY_BIAS
+from agents.networks.cards.features import (
+    CARD,
+    COLOR,
+    KIND_OF_MOVE,
+    MOVE,
+    MOVE_KINDS,
+    TABLE,
+    Features,
+    features_of,
+)
 from agents.networks.matrices import (
+    TILE_WIDTH,
     add_picked,
     add_pooled,
     add_product,
@@ -24,6 +33,53 @@ from uno_env.games.uno.moves import NAME_COLOR
 
 BLOCK = 128
 """This many decisions go through the layers together, and stay in the processor's cache."""
+
+
+class Weights(NamedTuple):
+    """Each matrix is (inputs, outputs). None needs a bias, since each kind of row has a constant feature."""
+
+    card: Any
+    color: Any
+    card_to_color: Any
+    table: Any
+    color_to_table: Any
+    deeper: Any
+    """(depth - 1, width, width)."""
+    move: Any
+    card_to_move: Any
+    color_to_move: Any
+    table_to_move: Any
+    score: Any
+    """A row for each kind of move."""
+    table_to_value: Any
+
+    def arrays(self) -> "Weights":
+        """For tensors: numpy arrays that share their memory."""
+        return Weights(*(tensor.numpy(force=True) for tensor in self))
+
+    def transposed(self) -> "Weights":
+        """For arrays: each matrix as (outputs, inputs), as the backward pass reads them."""
+        *matrices, score, value = self
+        return Weights._make([*(matrix.swapaxes(-1, -2).copy() for matrix in matrices), score, value])
+
+
+def shapes(width: int, depth: int) -> Weights:
+    """The table's code has `width` units, a colour's or a move's half as many, and a card's a quarter."""
+    table, color, card = (-(-width // (share * TILE_WIDTH)) * TILE_WIDTH for share in (1, 2, 4))
+    return Weights(
+        card=(CARD.size, card),
+        color=(COLOR.size, color),
+        card_to_color=(card, color),
+        table=(TABLE.size, table),
+        color_to_table=(color, table),
+        deeper=(depth - 1, table, table),
+        move=(MOVE.size, color),
+        card_to_move=(card, color),
+        color_to_move=(color, color),
+        table_to_move=(table, color),
+        score=(MOVE_KINDS, color),
+        table_to_value=(table,),
+    )
 
 
 class Codes(NamedTuple):
@@ -98,44 +154,44 @@ def backward(
     transposed: Weights,
     features: Features,
     codes: Codes,
-    logit_errors: Array,
-    value_errors: Array,
+    d_logits: Array,
+    d_values: Array,
     gradient: Weights,
 ) -> None:
-    """Add one block to `gradient`. An error is the loss's derivative; the layers come in reverse order."""
-    move_errors = zeros(len(codes.moves), transposed.score.shape[1])
-    for move in range(len(move_errors)):
+    """Add one block to `gradient`. `d_x` is the loss's derivative by `x`. The last layer is first."""
+    d_moves = zeros(len(codes.moves), transposed.score.shape[1])
+    for move in range(len(d_moves)):
         action = features.action_of_move[move]
-        error, kind = logit_errors[features.table_of_move[move], action], KIND_OF_MOVE[action]
-        add_scaled(move_errors[move], transposed.score[kind], error)
-        add_scaled(gradient.score[kind], codes.moves[move], error)
-    rectify_backwards(move_errors, codes.moves)
-    errors_of_tables = pooled(move_errors, features.table_of_move, len(value_errors))
-    errors_of_colors = pooled(move_errors, features.color_of_move, len(codes.colors))
-    add_product(gradient.move, features.moves.T, move_errors)
-    add_product(gradient.card_to_move, codes.cards_of_moves.T, move_errors)
-    add_product(gradient.color_to_move, codes.colors.T, errors_of_colors)
-    add_product(gradient.table_to_move, codes.tables[-1].T, errors_of_tables)
+        d_logit, kind = d_logits[features.table_of_move[move], action], KIND_OF_MOVE[action]
+        add_scaled(d_moves[move], transposed.score[kind], d_logit)
+        add_scaled(gradient.score[kind], codes.moves[move], d_logit)
+    rectify_backwards(d_moves, codes.moves)
+    d_moves_by_table = pooled(d_moves, features.table_of_move, len(d_values))
+    d_moves_by_color = pooled(d_moves, features.color_of_move, len(codes.colors))
+    add_product(gradient.move, features.moves.T, d_moves)
+    add_product(gradient.card_to_move, codes.cards_of_moves.T, d_moves)
+    add_product(gradient.color_to_move, codes.colors.T, d_moves_by_color)
+    add_product(gradient.table_to_move, codes.tables[-1].T, d_moves_by_table)
 
-    table_errors = product(errors_of_tables, transposed.table_to_move)
-    for i in range(len(value_errors)):
-        add_scaled(table_errors[i], transposed.table_to_value, value_errors[i])
-        add_scaled(gradient.table_to_value, codes.tables[-1][i], value_errors[i])
+    d_tables = product(d_moves_by_table, transposed.table_to_move)
+    for i in range(len(d_values)):
+        add_scaled(d_tables[i], transposed.table_to_value, d_values[i])
+        add_scaled(gradient.table_to_value, codes.tables[-1][i], d_values[i])
     for layer in range(len(transposed.deeper) - 1, -1, -1):
-        rectify_backwards(table_errors, codes.tables[layer + 1])
-        add_product(gradient.deeper[layer], codes.tables[layer].T, table_errors)
-        table_errors = product(table_errors, transposed.deeper[layer])
-    rectify_backwards(table_errors, codes.tables[0])
-    add_product(gradient.table, features.tables.T, table_errors)
-    add_product(gradient.color_to_table, codes.colors_of_tables.T, table_errors)
+        rectify_backwards(d_tables, codes.tables[layer + 1])
+        add_product(gradient.deeper[layer], codes.tables[layer].T, d_tables)
+        d_tables = product(d_tables, transposed.deeper[layer])
+    rectify_backwards(d_tables, codes.tables[0])
+    add_product(gradient.table, features.tables.T, d_tables)
+    add_product(gradient.color_to_table, codes.colors_of_tables.T, d_tables)
 
-    color_errors = picked(product(table_errors, transposed.color_to_table), features.table_of_color)
-    add_product(color_errors, errors_of_colors, transposed.color_to_move)
-    rectify_backwards(color_errors, codes.colors)
-    add_product(gradient.color, features.colors.T, color_errors)
-    add_product(gradient.card_to_color, codes.cards_of_colors.T, color_errors)
+    d_colors = picked(product(d_tables, transposed.color_to_table), features.table_of_color)
+    add_product(d_colors, d_moves_by_color, transposed.color_to_move)
+    rectify_backwards(d_colors, codes.colors)
+    add_product(gradient.color, features.colors.T, d_colors)
+    add_product(gradient.card_to_color, codes.cards_of_colors.T, d_colors)
 
-    card_errors = picked(product(color_errors, transposed.card_to_color), features.color_of_card)
-    add_pooled(card_errors, product(move_errors, transposed.card_to_move), features.card_of_move)
-    rectify_backwards(card_errors, codes.cards)
-    add_product(gradient.card, features.cards.T, card_errors)
+    d_cards = picked(product(d_colors, transposed.card_to_color), features.color_of_card)
+    add_pooled(d_cards, product(d_moves, transposed.card_to_move), features.card_of_move)
+    rectify_backwards(d_cards, codes.cards)
+    add_product(gradient.card, features.cards.T, d_cards)

@@ -11,9 +11,8 @@ import torch
 import agents
 import training
 import uno_env
-from agents.networks import Cards
+from agents.networks import Cards, NetworkAgent
 from agents.networks.cards import passes
-from agents.networks.cards.agent import CardsAgent
 from tests.commands import ENVIRONMENT
 from tests.tables import HOUSE_RULES
 
@@ -32,7 +31,7 @@ def agent_for(game, width=64, depth=2, **settings):
     network, generator = Cards(game, width, depth), torch.Generator().manual_seed(0)
     for weight in network.parameters():
         weight.data = torch.randn(weight.shape, generator=generator) * 0.1
-    return CardsAgent(network, game, {"kind": "cards", "width": width, "depth": depth}, **settings)
+    return NetworkAgent(network, game, {"kind": "cards", "width": width, "depth": depth}, **settings)
 
 
 def view_of(game, games=150):

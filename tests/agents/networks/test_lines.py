@@ -4,11 +4,11 @@ import torch
 
 import agents
 import uno_env
-from agents.networks.lines.inputs import OF_A_PLACE, PLACES, POINTS, fold
+from agents.networks.lines import OF_A_PLACE, PLACES, POINTS, fold
 from tests.commands import TINY
 from training.train import train
 
-CONFIG = TINY | {"format": 2, "game": "your_call", "steps": 1, "network": {"kind": "lines", "width": 16}}
+CONFIG = TINY | {"game": "your_call", "steps": 1, "network": {"kind": "lines", "width": 16}}
 
 
 @pytest.mark.parametrize("players", [2, 5])

@@ -8,9 +8,10 @@ import torch
 import agents
 import training
 import uno_env
-from agents.networks import MLP, Cards, NetworkAgent, Symmetric, sparse
-from agents.networks.sampling import sample
-from agents.networks.sb3_mlp import SB3MLP
+from agents.networks import MLP, Cards, NetworkAgent, Symmetric, weights
+from agents.networks.dense import SB3MLP
+from agents.pretrained import file_for
+from agents.sampling import sample
 
 FLIP = uno_env.load_game("flip", players=3)
 
@@ -102,7 +103,7 @@ def test_loading_never_imports_what_the_file_names(saved, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 3}, "reads formats 1 to 2"),
+        ({"format": 4}, "reads formats 1 to 3"),
         ({"architecture": {"kind": "mlp", "width": "8", "depth": 1}}, "whole numbers"),
         ({"architecture": {"kind": "mlp", "width": -8, "depth": 1}}, "above 0"),
         ({"architecture": {"kind": "mlp", "height": 8}}, "height"),
@@ -128,14 +129,6 @@ def test_loading_leaves_torchs_generator_alone(saved):
     before = torch.get_rng_state()
     agents.load(saved[1])
     assert torch.equal(before, torch.get_rng_state())
-
-
-def test_the_sparse_layer_agrees_with_the_dense_one():
-    raw, layer = torch.from_numpy(view_of(FLIP).observation), torch.nn.Linear(FLIP.layout.size, 37)
-    raw, scale, found = raw.repeat(5, 1), torch.tensor(FLIP.layout.scale), []  # more rows than one block
-    for out in (sparse.linear(raw, scale, layer), layer(raw * scale)):
-        found.append([out, *torch.autograd.grad(out.sin().mean(), list(layer.parameters()))])
-    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("temperature", [0, 0.5, 1])
@@ -196,7 +189,38 @@ class Rounding(torch.nn.Module):
         return error.expand(action_mask.shape).clone(), torch.zeros(len(action_mask))
 
 
-def test_acting_apart_gives_each_game_the_move_that_it_gets_alone():
+def test_each_game_gets_the_move_that_it_gets_alone():
     agent, view = NetworkAgent(Rounding(), FLIP, {"kind": "own"}), view_of(FLIP)
     alone = [agent.act(view.select([i]))[0] for i in range(len(view))]
-    assert agent.act_apart(view).tolist() == alone != agent.act(view).tolist()
+    assert agent.act(view).tolist() == alone != agent.with_network(agent.network, 0, 0).act(view).tolist()
+
+
+@pytest.mark.parametrize(
+    ("game", "matrix", "name"),
+    [
+        ("flip", "card", "any_of_color"),
+        ("flip", "table", "penalty"),
+        ("your_call", "body.0.weight", "played"),
+    ],
+)
+def test_an_input_that_a_file_lacks_gets_zero_weights(tmp_path, game, matrix, name):
+    """As when that input is newer than the file."""
+    agent, file = agents.load(file_for(uno_env.load_game(game))), tmp_path / "policy.safetensors"
+    view, (layout, axis) = view_of(agent.game), agent.model.named_inputs(agent.game)[matrix]
+    whole = agent.assess(view)
+    agent.network.get_parameter(matrix).data.swapaxes(0, axis)[layout[name].slice] = 0
+    agent.save(file)
+    tensors = safetensors.torch.load(file.read_bytes())
+    kept = np.delete(np.arange(layout.size), layout[name].slice)
+    tensors[matrix] = tensors[matrix].index_select(axis, torch.from_numpy(kept))
+    with safetensors.safe_open(file, "pt") as opened:
+        file.write_bytes(safetensors.torch.save(tensors, opened.metadata()))
+    names = weights.describe(file).inputs
+    with pytest.raises(ValueError, match="do not fit"):
+        agents.load(file)
+    rewrite(file, inputs=names | {matrix: [one for one in layout if one != name]})
+    assert all(map(np.array_equal, agents.load(file).assess(view), agent.assess(view)))
+    assert not np.array_equal(whole.value, agent.assess(view).value)
+    rewrite(file, inputs=names | {matrix: ["tomorrow"]})
+    with pytest.raises(ValueError, match="reads 'tomorrow', so a newer uno-lab"):
+        agents.load(file)

@@ -63,7 +63,7 @@ def test_a_bots_memory_holds_its_own_earlier_decisions():
 def test_a_network_under_the_name_policy_is_not_taken_for_the_method():
     bot = LeansUp()
     bot.policy = type("Network", (), {"__call__": lambda self, observation, mask: None})()
-    assert agents.load(bot).traits.policy is None
+    assert agents.load(bot).policy is None
 
 
 @pytest.mark.parametrize(

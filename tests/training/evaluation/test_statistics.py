@@ -7,7 +7,7 @@ from scipy import stats
 import training
 import uno_env
 from benchmarks.statistics import interval_coverage, rating_coverage, sequential_trials
-from training.evaluation.duplicate import decided_outcome, shares
+from training.evaluation.duplicate import shares
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import rate
 from training.evaluation.sequential import SequentialTest
@@ -104,7 +104,7 @@ def test_a_truncated_game_goes_to_the_higher_score_and_then_to_the_fewest_points
     batch.reset(positions={"hands": hands, "discard_pile": ["red 3"], **position})
     seating = uno_env.Seating(batch, [])
     seating.join(uno_env.CALLER, [batch.legal_moves(0)["play red 1"]])
-    outcome = decided_outcome(seating)
+    outcome = seating.decided_outcome()
     assert outcome.truncated[0] and not outcome.reward.any()
     assert np.flatnonzero(outcome.winners[0]).tolist() == winners
 

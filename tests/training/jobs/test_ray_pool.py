@@ -12,9 +12,9 @@ import pytest
 import yaml
 
 import agents
-from agents.specs import parse
+from agents.names import parse
 from tests.commands import ENVIRONMENT, TINY, launch, on_loopback_alone, run, wait_for
-from training.jobs.file_bundle import runtime_env
+from training.jobs.ray_pool import Bundle
 from training.tournament import tournament
 
 BOT = """
@@ -39,13 +39,11 @@ def test_a_bots_files_travel_under_any_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bot = write_bot(tmp_path)
     name = f"s=search(base={bot}, worlds=2)"
-    files = runtime_env([parse(name), parse("random")], tmp_path / "node")
+    bundle = Bundle.of([parse(name), parse("random")])
     shutil.rmtree(tmp_path / "my bot")
-    monkeypatch.chdir(files["working_dir"])
-    for variable, value in files["env_vars"].items():
-        monkeypatch.setenv(variable, value)
-    assert agents.load(name).base.function.__globals__["helper"].PLACE == 0
-    assert runtime_env([parse("random")], tmp_path / "none") == {}
+    assert bundle.run(agents.load, name).base.host.bot.__globals__["helper"].PLACE == 0
+    with pytest.raises(ValueError, match="no such file"):
+        agents.load(name)
 
 
 @pytest.mark.slow

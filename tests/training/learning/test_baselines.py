@@ -8,21 +8,20 @@ import torch
 
 import uno_env
 from tests.commands import TINY
-from training.learning.advantages import LAST
+from tests.training.configs import config_of
+from training.algorithms.nfsp import Reservoir
 from training.learning.checkpoints import pack, unpack
-from training.learning.config import Config
-from training.learning.nfsp import Reservoir
-from training.learning.trajectories import Decisions, Trajectories
 from training.learning.workers import start_learner
+from training.rollouts.trajectories import LAST, Minibatch, Trajectories
 from training.runs.launch import load_config
 from training.train import resume, train
 
 SIZES = {"games": 64, "rollout": 1024, "minibatch": 256}
-BASE = {key: value for key, value in TINY.items() if key != "ppo"} | {"format": 2, "steps": 10**6}
+BASE = {key: value for key, value in TINY.items() if key != "ppo"} | {"steps": 10**6}
 
 
 def new(algorithm, **settings):
-    return start_learner(Config(**BASE | {"algorithm": algorithm, "learner": SIZES | settings}))
+    return start_learner(config_of(**BASE | {"algorithm": algorithm, "learner": SIZES | settings}))
 
 
 def one_game(**fields):
@@ -53,7 +52,7 @@ def test_the_loss_of_action_values_by_hand():
     learner = new("dmc", gap=0.1, play_bonus=0.04, epsilon=0.5)
     draw, logits = learner.policy.game.action_names.index("draw"), torch.full((2, 83), 9.0)
     logits[:, 0], logits[:, draw] = 3, 1
-    batch = Decisions(
+    batch = Minibatch(
         inputs=None, mask=logits < 9, action=torch.tensor([0, draw]), target=torch.tensor([1.0, 0])
     )
     loss = learner.q_loss(SimpleNamespace(forward=lambda *_: (logits, torch.tensor([0.5, -0.2]))), batch)
@@ -113,7 +112,7 @@ def test_each_resumes_exactly(algorithm, settings):
     alone, stopped, resumed = (new(algorithm, **settings) for _ in range(3))
     for learner in (*[alone] * 4, stopped, stopped):
         learner.advance()
-    resumed.load_state_dict(unpack(pack(stopped.state_dict())))
+    resumed.load_state_dict(unpack(pack(stopped.state_dict()))[0])
     resumed.advance(), resumed.advance()
     assert resumed.policy.to_bytes() == alone.policy.to_bytes() != stopped.policy.to_bytes()
     assert resumed.steps == alone.steps

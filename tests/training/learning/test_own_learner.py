@@ -13,10 +13,10 @@ import agents
 import training
 import uno_env
 from tests.commands import ROOT, TINY, assert_refused, run
-from training.learning.advantages import LAST
+from tests.training.configs import config_of
 from training.learning.checkpoints import pack, unpack
-from training.learning.config import Config
 from training.learning.workers import start_learner
+from training.rollouts.trajectories import LAST
 from training.sweep import sweep
 from training.train import resume, train
 
@@ -168,12 +168,12 @@ def test_an_extra_loss_moves_the_policy_and_reports_metrics(tmp_path, idea):
 
 
 def test_an_extra_module_reads_hidden_fields_and_is_trained_and_saved(idea):
-    config = Config(**TINY | {"ppo": TINY["ppo"] | {"extra_loss": f"{idea}:Peek"}})
+    config = config_of(**TINY | {"ppo": TINY["ppo"] | {"extra_loss": f"{idea}:Peek"}})
     alone, stopped, resumed = (start_learner(config) for _ in range(3))
     first = alone.extra.term.guess.weight.clone()
     for learner in (alone, alone, stopped):
         learner.advance()
-    resumed.load_state_dict(unpack(pack(stopped.state_dict())))
+    resumed.load_state_dict(unpack(pack(stopped.state_dict()))[0])
     resumed.advance()
     assert torch.equal(resumed.extra.term.guess.weight, alone.extra.term.guess.weight)
     assert not torch.equal(first, alone.extra.term.guess.weight)
@@ -206,7 +206,7 @@ def test_a_callbacks_metrics_are_logged_and_outlast_a_resume(tmp_path):
 
 def new_rollouts(**arguments):
     learner = start_learner(
-        Config(**TINY | {"game": {"name": "casual", "players": 3}, "opponents": {"self": 1}})
+        config_of(**TINY | {"game": {"name": "casual", "players": 3}, "opponents": {"self": 1}})
     )
     return learner, training.Rollouts(learner, games=16, size=300, **arguments)
 

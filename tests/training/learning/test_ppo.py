@@ -9,20 +9,18 @@ import torch
 import training
 import uno_env
 from tests.commands import ENVIRONMENT, TINY
-from training.learning.advantages import LAST, OPEN, advantages
+from tests.training.configs import config_of
+from training.algorithms.ppo import ppo_loss
 from training.learning.checkpoints import pack, unpack
-from training.learning.config import Config
+from training.learning.config import PPO
 from training.learning.distributions import MaskedCategorical
-from training.learning.policies import architecture_of
-from training.learning.ppo.loss import ppo_loss
-from training.learning.ppo.settings import PPO
-from training.learning.trajectories import Decisions
 from training.learning.workers import start_learner
+from training.rollouts.trajectories import LAST, OPEN, Minibatch, advantages
 from training.train import train
 
 
 def test_gae_by_hand():
-    # Two seats alternate, and seat 0 wins on decision 4. Decisions 5 and 6 are of a game that goes on.
+    # Two seats alternate, and seat 0 wins on decision 4. Minibatch 5 and 6 are of a game that goes on.
     successor = np.array([2, 3, 4, LAST, LAST, 6, OPEN])
     value = np.array([0.1, -0.2, 0.3, -0.4, 0.5, 0.2, 0.6], np.float32)
     reward = np.array([0, 0, 0, -1, 1, 0, 0], np.float32)
@@ -35,7 +33,7 @@ def test_gae_by_hand():
 
 def test_the_losses_by_hand():
     policy = MaskedCategorical(torch.zeros(2, 3), torch.tensor([[True, True, False]] * 2))
-    batch = Decisions(
+    batch = Minibatch(
         action=torch.tensor([0, 0]),
         log_probability=torch.tensor([0.25, 0.25]).log(),
         advantage=torch.tensor([1.0, -1.0]),
@@ -54,7 +52,7 @@ def test_the_losses_by_hand():
 
 def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
     rollouts = start_learner(
-        Config(**TINY | {"game": {"name": "casual", "players": 3}, "opponents": {"self": 1}})
+        config_of(**TINY | {"game": {"name": "casual", "players": 3}, "opponents": {"self": 1}})
     ).rollouts
     for _ in range(3):
         buffer = rollouts.collect()
@@ -66,12 +64,12 @@ def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
 
 
 def test_opponents_get_their_weights_share_of_the_tables():
-    opponents = start_learner(Config(**TINY)).rollouts.opponents
+    opponents = start_learner(config_of(**TINY)).rollouts.opponents
     assert np.bincount(opponents.at_table + 1).tolist() == [32, 8, 8, 16]
 
 
 def test_a_stalled_round_is_a_loss_in_training():
-    config = Config(**TINY | {"game": "classic", "ppo": TINY["ppo"] | {"stall_moves": 3}})
+    config = config_of(**TINY | {"game": "classic", "ppo": TINY["ppo"] | {"stall_moves": 3}})
     buffer = start_learner(config).rollouts.collect()
     assert set(buffer["reward"][buffer["successor"] == LAST]) == {-1}
 
@@ -106,20 +104,21 @@ def test_a_short_run_really_learns(tmp_path, algorithm, kind):
 
 GRADIENT = """
 import json, sys, torch
-from training.learning.config import Config
-from training.learning.ppo.learner import PPOLearner
-from training.learning.trajectories import Decisions
+from tests.training.configs import config_of
+from training.algorithms.ppo import PPOLearner
+from training.rollouts.trajectories import Minibatch
 from training.learning.distributed import Group
 from training.learning.workers import start_learner
+from training.train import train
 
-rank, size, meeting, config = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], Config(**json.loads(sys.argv[4]))
+rank, size, meeting, config = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], config_of(**json.loads(sys.argv[4]))
 alone = start_learner(config)
 buffer = alone.rollouts.collect()
 data = {name: torch.from_numpy(buffer[name][:498]) for name in ("inputs", "mask", "action", "log_probability")}
 data |= {"advantage": torch.linspace(-1, 1, 498), "target": torch.linspace(1, -1, 498)}
-alone.learn(Decisions(**data), 0.02)
+alone.learn(Minibatch(**data), 0.02)
 worker = PPOLearner(config, PPOLearner.new_policy(config), Group(rank, size, meeting))
-worker.learn(Decisions(**{name: tensor[rank::size] for name, tensor in data.items()}), 0.02)
+worker.learn(Minibatch(**{name: tensor[rank::size] for name, tensor in data.items()}), 0.02)
 for one, many in zip(alone.policy.network.parameters(), worker.policy.network.parameters()):
     assert one.grad.abs().max() > 0
     torch.testing.assert_close(many.grad, one.grad, rtol=1e-3, atol=1e-7)
@@ -144,7 +143,7 @@ def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data(tmp_
 
 def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
     def trained(updates, state=None, **settings):
-        learner = start_learner(Config(**TINY | {"steps": 10**6, "ppo": TINY["ppo"] | settings}))
+        learner = start_learner(config_of(**TINY | {"steps": 10**6, "ppo": TINY["ppo"] | settings}))
         if state:
             learner.load_state_dict(state)
         for _ in range(updates):
@@ -169,25 +168,27 @@ def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
 
 @pytest.mark.parametrize("kind", ["cards", "mlp"])
 def test_soap_resumes_exactly(kind):
-    settings = {"format": 2, "steps": 10**6, "network": {"kind": kind, "width": 32}}
-    alone, stopped, resumed = (start_learner(Config(**TINY | settings)) for _ in range(3))
+    settings = {"steps": 10**6, "network": {"kind": kind, "width": 32}}
+    alone, stopped, resumed = (start_learner(config_of(**TINY | settings)) for _ in range(3))
     for learner in (*[alone] * 4, stopped, stopped):
         learner.advance()
-    resumed.load_state_dict(unpack(pack(stopped.state_dict())))
+    resumed.load_state_dict(unpack(pack(stopped.state_dict()))[0])
     resumed.advance(), resumed.advance()
     assert resumed.policy.to_bytes() == alone.policy.to_bytes() != stopped.policy.to_bytes()
     assert resumed.steps == alone.steps
 
 
-def test_format_2_brings_the_new_recipe_and_format_1_keeps_the_old():
-    def meaning(**settings):
-        config = Config(**{"game": "flip"} | settings)
-        return architecture_of(config)["kind"], config.ppo.rollout, config.ppo.value_weight
-
-    assert meaning() == meaning(format=1) == ("symmetric", 32_768, 0.5)
-    assert meaning(format=2) == ("cards", 16_384, 2)
-    assert meaning(format=2, ppo={"rollout": 32_768}) == ("cards", 32_768, 2)
-    assert meaning(format=2, game="your_call")[0] == "mlp"
+def test_the_recipe_that_ships_learns_uno(tmp_path):
+    """It starts at about 40%."""
+    settings = {
+        "steps": 150_000,
+        "evaluation": {"opponents": ["heuristic"], "games": 1000, "final_games": 2000},
+    }
+    result = train("small_ppo", tmp_path, settings=settings, progress=False)
+    assert (result.config.network.kind, result.config.ppo.optimizer) == ("cards", "soap")
+    assert (
+        result.metrics[0]["win_rate_high/heuristic"] < 0.5 < result.summary["win_rates"]["heuristic"]["low"]
+    )
 
 
 def test_the_learning_rate_rises_through_the_warmup_and_then_falls():
@@ -199,7 +200,7 @@ def test_the_learning_rate_rises_through_the_warmup_and_then_falls():
 def test_after_a_lead_in_the_first_rollout_has_games_that_end():
     def first_update(lead_in):
         ppo = {"games": 256, "rollout": 512, "minibatch": 256, "lead_in": lead_in}
-        learner = start_learner(Config(format=2, game="flip", ppo=ppo, network={"width": 32}))
+        learner = start_learner(config_of(game="flip", ppo=ppo, network={"width": 32}))
         return learner.advance()["games/ended"], learner.steps
 
     ended, steps = first_update(64)

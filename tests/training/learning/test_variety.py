@@ -5,13 +5,12 @@ import pytest
 import agents
 import uno_env
 from tests.commands import TINY
-from training.learning import rooms
-from training.learning.config import Config
+from tests.training.configs import config_of
 from training.learning.workers import start_learner
+from training.rollouts import batches
 from training.train import resume, train
 
 VARIED = TINY | {
-    "format": 2,
     "game": "classic",
     "steps": 3000,
     "vary": {"players": [2, 4], "teams": [False, True]},
@@ -20,7 +19,7 @@ MANY = {"players": [2, 3, 6], "stacking": [False, True], "jump_in": [False, True
 
 
 def games_of(learner):
-    return [room.game for room in learner.rollouts.rooms]
+    return [batch.game for batch in learner.rollouts.batches]
 
 
 def test_one_network_trains_on_every_game_that_the_lists_allow(tmp_path):
@@ -28,7 +27,7 @@ def test_one_network_trains_on_every_game_that_the_lists_allow(tmp_path):
         uno_env.load_game("classic", **options)
         for options in ({}, {"players": 4}, {"players": 4, "teams": True})
     ]
-    assert games_of(start_learner(Config(**VARIED))) == games
+    assert games_of(start_learner(config_of(**VARIED))) == games
     result = train(VARIED, tmp_path, progress=False)
     assert {"heuristic", f"heuristic@{games[2]!r}"} < result.summary["win_rates"].keys()
     assert f"win_rate/heuristic@{games[2]!r}" in result.metrics[-1]
@@ -41,8 +40,8 @@ def test_one_network_trains_on_every_game_that_the_lists_allow(tmp_path):
 
 
 def test_many_games_take_turns_and_resume_exactly(monkeypatch):
-    monkeypatch.setattr(rooms, "LEASE", 20)
-    config = Config(**VARIED | {"game": {"name": "casual", "hand_size": 2}, "vary": MANY})
+    monkeypatch.setattr(batches, "LEAST_MOVES", 20)
+    config = config_of(**VARIED | {"game": {"name": "casual", "hand_size": 2}, "vary": MANY})
     alone, resumed = start_learner(config), start_learner(config)
     met = set(first := games_of(alone))
     for update in range(7):

@@ -73,7 +73,7 @@ def as_format_1(file):
         )
 
 
-@pytest.mark.parametrize("migrated", [False, True], ids=["format 2", "format 1"])
+@pytest.mark.parametrize("migrated", [False, True], ids=["today", "format 1"])
 def test_zeros_anywhere_in_the_journal_are_noticed_and_change_no_result(
     tmp_path, break_off, capsys, migrated
 ):

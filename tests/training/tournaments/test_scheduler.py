@@ -10,7 +10,7 @@ from agents.networks import MLP, NetworkAgent
 from tests.commands import launch, wait_for
 from tests.training.tournaments.playing import games_in, play, results_in
 from training.tournament import resume
-from training.tournaments.player import JobPlayer
+from training.tournaments.entrants import Entrants
 from training.tournaments.settings import Settings
 
 
@@ -90,6 +90,6 @@ def test_a_bot_in_a_file_gets_the_same_tables_as_in_this_process(tmp_path, bots)
 
 def test_two_bot_files_go_on_after_one_has_halted_play_while_the_other_thought(tmp_path, bots):
     pair = [f"{bots}:raises", f"{bots}:playful"]
-    with closing(JobPlayer(Settings.model_validate({"game": {"name": "casual"}, "agents": pair}))) as player:
-        parts = [player.play(0, np.arange(60)) for _ in range(3)]
+    with closing(Entrants(Settings.model_validate({"game": {"name": "casual"}, "agents": pair}))) as entrants:
+        parts = [entrants.play_alone(0, np.arange(60)) for _ in range(3)]
     assert all("ZeroDivisionError" in part.faults[0]["fault"]["problem"] for part in parts)

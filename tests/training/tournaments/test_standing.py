@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.commands import ROOT, assert_refused, run
+from tests.commands import assert_refused, run
 from tests.training.tournaments.playing import games_in, play, results_in
 from training.tournament import resume
 from uno_env import InputError
@@ -94,20 +94,22 @@ def test_a_class_folder_as_it_is_really_handed_in(tmp_path):
     assert list(resume(tmp_path / "out", progress=False).summary["not_loaded"]) == ["empty", "two"]
 
 
-def test_a_tournament_of_format_1_keeps_its_games_until_it_is_extended(tmp_path):
-    old = play(tmp_path / "old", FOUR, games=4, format=1)
-    assert [(game["agent"], game["opponent"]) for game in games_in(old.folder)][8] == ("heuristic", "other")
-    resume(old.folder, add=["late=uniform"], progress=False)
-    play(tmp_path / "new", [*FOUR, "late=uniform"], games=4)
-    assert results_in(old.folder) == results_in(tmp_path / "new")
+def test_a_file_without_a_format_is_extended_like_any_other(tmp_path):
+    write(tmp_path, {"four.yaml": f"game: casual\nagents: {FOUR}\ngames: 4"})
+    assert run("tournament", "four.yaml", "--out", "late", cwd=tmp_path).returncode == 0
+    resume(tmp_path / "late", add=["late=uniform"], progress=False)
+    assert results_in(tmp_path / "late") == results_in(
+        play(tmp_path / "all", [*FOUR, "late=uniform"], games=4).folder
+    )
 
 
-def test_a_finished_folder_of_release_1_is_played_again_whole(tmp_path, capsys):
-    folder = shutil.copytree(ROOT / "tests/frozen/format_1/tournament", tmp_path / "old")
-    before = len(resume(folder, progress=False).summary["agents"])
-    (folder / "games.sqlite").unlink()
-    assert len(resume(folder, add=["late=random"], progress=False).summary["agents"]) == before + 1
-    assert "all are played again" in capsys.readouterr().out
+def test_the_users_own_file_in_the_folder_is_left_alone(tmp_path):
+    text = "# mine\ngame: classic\nagents: [pretrained, random]\ngames: 2\n"
+    write(tmp_path, {"league/tournament.yaml": text})
+    assert run("tournament", "league/tournament.yaml", "--out", "league", cwd=tmp_path).returncode == 0
+    summary = resume(tmp_path / "league", add=["uniform"], progress=False).summary
+    assert {agent["version"] for agent in summary["agents"]} == {"pretrained-v1", "random-v0", "uniform-v0"}
+    assert (tmp_path / "league/tournament.yaml").read_text() == text
 
 
 def test_an_interrupted_tournament_writes_the_leaderboard_so_far(tmp_path):

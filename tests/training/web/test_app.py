@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import uno_env
-from agents.pretrained.v0 import FOLDER
+from agents.pretrained import files_of
 from tests.commands import assert_refused, run
 from tests.tables import GAMES, HOUSE_RULES
 from tests.training.web.visiting import Page
@@ -162,7 +162,7 @@ def test_the_agents_decide_what_is_left_open():
         lobby = Lobby(names, preset, options)
         return lobby.start(lobby.choice).game
 
-    assert repr(game([str(FOLDER / "flip_4p.safetensors")], None)) == "flip-v0(players=4)"
+    assert repr(game([str(files_of("pretrained-v0")["flip_4p"])], None)) == "flip-v0(players=4)"
     assert game(["random"] * 3, "flip").players == 4
     with pytest.raises(ValueError, match="4 players need one agent or 3"):
         game(["random"] * 2, "flip", players=4)

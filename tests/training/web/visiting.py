@@ -1,11 +1,12 @@
 """The page's server, through Flask's test client."""
 
 import json
+from unittest.mock import patch
 
 from training.web.app import create
-from training.web.chronicle import Chronicle
 from training.web.lobby import Lobby
 from training.web.visit import Visit
+from uno_env import Seating
 
 
 class Page:
@@ -50,13 +51,12 @@ class Page:
         return json.loads(self.get(f"shelves/0/{self.state['shelves'][0]['games'] - 1}/file").text)
 
     def at(self, position):
-        """Put the person's game into a position."""
-        playing = self.visit.playing
-        playing._seating.reset(playing._seating.plan[0].copy(), seed=0, positions=position)
-        playing._chronicle = Chronicle(playing.game, playing._names, playing.seat, playing._batch.state[0])
-        playing._moments, playing._shown = playing._chronicle.moments, 0
-        playing._last_asked, playing._fault = playing._moments[0], ""
-        self.refresh()
+        """Start a new game from a position."""
+        reset = Seating.reset
+        with patch.object(
+            Seating, "reset", lambda seating, plan, **_: reset(seating, plan, seed=0, positions=position)
+        ):
+            self.new()
         return self
 
 

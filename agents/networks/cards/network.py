@@ -1,0 +1,89 @@
+"""The `cards` network as an agent uses it. On a CPU it runs the kernels, and needs no torch."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from agents.networks.base import Architecture, Encoder, Network, fill
+from agents.networks.cards import passes
+from agents.networks.cards.features import FEATURES
+from agents.networks.cards.inputs import INPUTS, fold
+from agents.networks.cards.passes import Weights, shapes
+from agents.networks.weights import FirstLayer, Inputs, check_fit
+from uno_env import Game, View
+from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError, whole_number
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class CardsNetwork(Network):
+    """It is made with a `Cards` module, or with `Weights` of arrays, from which it builds one if asked."""
+
+    module_class, family, takes_encoder = "agents.networks.cards.module:Cards", "uno", False
+
+    @property
+    def module(self) -> Any:
+        if isinstance(arrays := self._module, Weights):
+            sizes = self.sizes(len(arrays.table_to_value), len(arrays.deeper) + 1)
+            self._module = self.new_module(self.game, {"kind": "cards", **sizes})
+            fill(self._module, arrays._asdict())
+        return self._module
+
+    @property
+    def is_compiled(self) -> bool:  # type: ignore[override]
+        return isinstance(self._module, Weights) or self._module.has_kernels
+
+    @classmethod
+    def named_inputs(cls, game: Game) -> Inputs:
+        return {matrix: FirstLayer(layout, axis=0) for matrix, layout in FEATURES.items()}
+
+    @classmethod
+    def stored_module(
+        cls,
+        game: Game,
+        architecture: Architecture,
+        encoder: Encoder | None,
+        tensors: dict[str, Any],
+        own: Any,
+    ) -> Weights:
+        width, depth = (whole_number(key, architecture.get(key), 1) for key in ("width", "depth"))
+        check_fit(shapes(width, depth)._asdict(), tensors)
+        return Weights(**{name: np.array(array, np.float32) for name, array in tensors.items()})
+
+    def inputs(self, view: View) -> Array:
+        return fold(view.game, view.observation)
+
+    def reads(self, game: Game) -> bool:
+        return game.family == self.family
+
+    def forward(self, inputs: "Tensor", action_mask: "Tensor", *memory: "Tensor") -> tuple["Tensor", ...]:
+        if not self.is_compiled:
+            return self.module.from_inputs(inputs, action_mask)
+        from agents.networks.cards.module import CompiledCards  # it brings torch
+
+        self._check_shapes(inputs, action_mask)
+        return CompiledCards.apply(inputs, action_mask, *self.module.weights)
+
+    def evaluate(self, *arrays: Array, bfloat16: bool = False) -> tuple[Array, ...]:
+        if not self.is_compiled:
+            return super().evaluate(*arrays, bfloat16=bfloat16)
+        return self._run(passes.evaluate, *arrays)[:2]
+
+    def logits_and_codes(self, view: View) -> tuple[Array, Array]:
+        """The codes are (games, width), and their product with `table_to_value` is the value."""
+        logits, _, (_, codes) = self._run(passes.forward, self.inputs(view), view.action_mask)
+        return logits, codes.tables[-1]
+
+    def _run(self, kernel: Any, inputs: Array, action_mask: Array) -> tuple[Array, Array, Any]:
+        weights = self._module if isinstance(self._module, Weights) else self._module.weights.arrays()
+        self._check_shapes(inputs, action_mask)
+        logits, values = np.empty(action_mask.shape, np.float32), np.empty(len(inputs), np.float32)
+        return logits, values, kernel(weights, inputs, action_mask, logits, values)
+
+    def _check_shapes(self, rows: Any, action_mask: Any) -> None:
+        """The kernels trust them."""
+        wanted = (len(rows), INPUTS.size), (len(rows), self.game.action_count)
+        if (rows.shape, action_mask.shape) != wanted:
+            raise InputError(f"`cards` takes `inputs(view)` and the mask, of shapes {wanted}")

@@ -1,0 +1,138 @@
+"""The `lines` network, for Your Call at any table.
+
+The seats are folded to two: the observer, and its rival, which is the seat that it calls for or else the one
+that calls for it. Of the others, only the best score is kept.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from agents.networks.base import MASKED, Network, first_view
+from agents.networks.dense import linear, stack
+from agents.networks.weights import FirstLayer, Inputs
+from uno_env import Field, Game, Layout, View
+from uno_env.core.structs import Array
+from uno_env.games.your_call.cards import MAX_CARDS
+from uno_env.games.your_call.layout import CAN_TURN, IS_DOUBLE, IS_STRIKE, NUMBER, OTHER
+from uno_env.games.your_call.moves import ASK_CALL, ASK_SWITCH_OWN
+
+POINTS = 10
+"""So many points are an input of 1."""
+OF_A_PLACE = 2
+"""What turning its card adds to the line's points, and to its strikes."""
+PLACES = MAX_CARDS * OF_A_PLACE
+"""The inputs end with this many, for the line in which a card would be turned."""
+SWITCH_GAIN = 10
+"""A choice between switches is mostly plain, so its logits should grow fast."""
+
+
+class Lines(nn.Module):
+    """Has the same weights for every table and hand size of one deck.
+
+    An MLP scores the picks, the plays and the calls, and sets a price on a point and on a strike. A switch is
+    scored by what it changes, at those prices.
+    """
+
+    def __init__(self, game: Game, width: int = 128, depth: int = 2) -> None:
+        super().__init__()
+        self.game, self.first_switch = game, game.action_names.index("switch 0")
+        self.body = stack([_layout(game).size, *[width] * depth])
+        self.head = linear(width, self.first_switch + OF_A_PLACE + 1, gain=0.01)
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.from_inputs(fold(self.game, observation), action_mask)
+
+    def from_inputs(self, inputs: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        outputs = self.head(self.body(inputs[:, :-PLACES])).float()
+        logits, prices, value = outputs.split([self.first_switch, OF_A_PLACE, 1], 1)
+        places = inputs[:, -PLACES:].unflatten(1, (-1, OF_A_PLACE))[
+            :, : action_mask.shape[1] - self.first_switch
+        ]
+        switches = (places * prices[:, None]).sum(2) * SWITCH_GAIN
+        return torch.where(action_mask, torch.cat([logits, switches], 1), MASKED), value[:, 0]
+
+
+class LinesNetwork(Network):
+    module_class, family, takes_encoder = f"{__name__}:Lines", "your_call", False
+
+    @classmethod
+    def named_inputs(cls, game: Game) -> Inputs:
+        return {"body.0.weight": FirstLayer(_layout(game), axis=1)}
+
+    def inputs(self, view: View) -> Array:
+        return fold(view.game, torch.from_numpy(view.observation)).numpy()
+
+    def reads(self, game: Game) -> bool:
+        return game.family == self.family and game.options["deck"] == self.game.options["deck"]
+
+    def forward(self, inputs: Tensor, action_mask: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
+        return self._module.from_inputs(inputs, action_mask)
+
+
+def fold(game: Game, observation: Tensor) -> Tensor:
+    """(games, D) uint8 -> (games, inputs) float32: the named inputs, and then the PLACES."""
+    named, places = _inputs(game, observation)
+    return torch.cat([*named.values(), pad(places, (0, PLACES - places.shape[1]))], 1)
+
+
+def _layout(game: Game) -> Layout:
+    named, _ = _inputs(game, torch.from_numpy(first_view(game).observation))
+    return Layout(Field(name, (values.shape[1],), "") for name, values in named.items())
+
+
+def _inputs(game: Game, observation: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+    """What the MLP reads, by name, and what turning the card at each place of a line would do."""
+    x, options = game.layout.split(observation), game.options
+    asked, active = x["asked"].float(), x["active"].float()
+    follower = active[:, 1:].argmax(1) + 1
+    rival = torch.where(asked[:, ASK_CALL] > 0, x["player"].argmax(1), follower)
+    pair = torch.arange(observation.shape[0], device=rival.device)[:, None], pad(rival[:, None], (1, 0))
+
+    lines = x["lines"][pair].float()
+    points, strikes = _turning(lines)
+    totals = _points(x["scores"]) + _points(x["line_points"]) * active
+    lead = totals - totals[:, :1]
+    spare = options["strikes"] - x["strikes"][pair].float()
+    last = x["line_cards"][pair] > 0
+    last = last & ~pad(last[..., 1:], (0, 1))
+    rounds_left = options["rounds"] - 1 - x["round"].float()
+    changes = points, -points, strikes, -strikes
+    named = {
+        "hand": x["hand"].float(),
+        "asked": asked,
+        "played": x["played"][pair].flatten(1).float(),
+        "rounds_left": rounds_left / 2,
+        "last_round": (rounds_left == 0).float(),
+        "best_lead": lead[:, 1:].amax(1, keepdim=True) / 2,
+        "seats_active": active.sum(1, keepdim=True) / 4,
+        "seats_ahead": (lead > 0).sum(1, keepdim=True) / 4,
+        "seats": torch.ones_like(active).sum(1, keepdim=True) / 4,
+        # The rest are of the observer and of its rival.
+        "active": active[pair],
+        "hand_sizes": x["hand_sizes"][pair] / 8,
+        "line_points": _points(x["line_points"])[pair] / 2,
+        "lead": lead[pair] / 2,
+        "spare_strikes": torch.cat([(spare <= most).float() for most in range(1, 5)], 1),
+        "last_number": (lines[..., NUMBER] * last).sum(2) / POINTS,
+        "best_turning": torch.cat([change.amax(2) for change in changes], 1),
+        "all_turnings": torch.cat([change.relu().sum(2) / 2 for change in changes], 1),
+    }
+    places = torch.stack([points, strikes], 3).flatten(2)
+    # Its own line's gain is good for the observer, and its commander's is bad.
+    places = torch.where(asked[:, ASK_SWITCH_OWN, None] > 0, places[:, 0], -places[:, 1])
+    return named, places
+
+
+def _points(two_bytes: Tensor) -> Tensor:
+    return (two_bytes[..., 0].float() * 256 + two_bytes[..., 1]) / POINTS
+
+
+def _turning(lines: Tensor) -> tuple[Tensor, Tensor]:
+    """The points and the strikes that turning each card would add, or 0 if it cannot be turned."""
+    number, strike, double = (
+        (lines[..., OTHER + column] - lines[..., column]) * lines[..., CAN_TURN]
+        for column in (NUMBER, IS_STRIKE, IS_DOUBLE)
+    )
+    is_doubled, before = pad(lines[..., 1:, IS_DOUBLE], (0, 1)), pad(lines[..., :-1, NUMBER], (1, 0))
+    return (number * (1 + is_doubled) + double * before) / POINTS, strike

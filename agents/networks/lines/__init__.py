@@ -1,1 +1,0 @@
-"""The `lines` network, for Your Call at any table."""

@@ -1,0 +1,46 @@
+"""Deep Monte Carlo (Zha et al., 2021: DouZero). With λ below 1 it is Peng's Q(λ), and with 0 Q-learning."""
+
+from functools import partial
+
+from agents.networks import NetworkAgent
+from training.algorithms.q_learning import MAX_GRAD_NORM, QLearner
+from training.learning.base import new_optimizer, set_rate
+from training.learning.config import Config
+from training.learning.distributed import Group
+from training.learning.measures import mean_metrics
+from training.rollouts import Rollouts
+from training.rollouts.trajectories import Trajectories
+from uno_env.core.structs import Array
+
+
+class DeepMonteCarlo(QLearner):
+    """It plays ε-greedily, and moves the value of each chosen move towards the return that followed."""
+
+    def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
+        super().__init__(config, policy, group)
+        settings, greedy = self.settings, policy.with_network(policy.network, 0, self.seed)
+        self.optimizer = new_optimizer(settings.optimizer, policy.network)
+        self.rollouts = Rollouts(
+            self,
+            settings.games,
+            settings.rollout,
+            settings.minibatch,
+            decide=partial(self.epsilon_greedy, greedy),
+            whole_games=True,
+            policy=greedy,
+        )
+
+    def update(self) -> dict[str, float]:
+        schedule, steps = self.schedule(), []
+        set_rate(self.optimizer, schedule["learning_rate"])
+        trajectories = self.rollouts.collect()
+        trajectories["target"] = self.targets(trajectories)
+        for batch in self.rollouts.minibatches(trajectories):
+            loss = self.q_loss(self.policy, batch)
+            self.descend(self.optimizer, loss, MAX_GRAD_NORM)
+            steps.append({"loss/q": loss})
+        return mean_metrics(steps) | schedule | self.rollouts.metrics
+
+    def targets(self, trajectories: Trajectories) -> Array:
+        """G = r + discount · ((1 - λ) max Q' + λ G'), where the primes are the seat's next decision."""
+        return trajectories["value"] + trajectories.advantages(self.settings.discount, self.settings.q_lambda)

@@ -1,0 +1,108 @@
+"""What the learners of action values share: their settings, their exploration and their loss."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from agents.networks import NetworkAgent
+from agents.networks.base import MASKED
+from training.learning.base import Learner
+from training.learning.config import Config
+from training.rollouts import METRICS
+from training.rollouts.trajectories import Minibatch
+from training.rollouts.turns import Turn
+from training.settings.sections import Positive, Section, Share, Weight
+from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError, Real, Word
+
+MAX_GRAD_NORM = 0.5
+
+
+class QSettings(Section):
+    games: Positive = Field(default=512, le=2**20)
+    """Games played at once, shared out over the workers."""
+    rollout: Positive = 8192
+    """Decisions collected for each update."""
+    minibatch: Positive = 2048
+    """Decisions in each gradient step."""
+    optimizer: Annotated[Literal["adam", "soap"], Word] = "soap"
+    """`adam` or `soap`, as for PPO."""
+    learning_rate: Real = Field(default=0.004, gt=0)
+    """The optimiser's rate at the start. It falls in a straight line to 0."""
+    epsilon: Share = 0.2
+    """The chance of a uniformly random move at the start."""
+    final_epsilon: Share = 0.02
+    """That chance at the end."""
+    q_lambda: Share = 1
+    """1 learns from whole returns, which is Deep Monte Carlo, and 0 is one-step Q-learning."""
+    discount: Share = 1
+    """The discount for each of a seat's decisions."""
+    gap: Real = Field(default=0.05, gt=0)
+    """The difference in value that one unit of the network's logits stands for."""
+    play_bonus: Weight = 0.03
+    """Playing a card is chosen over drawing or passing, unless its value is lower by more than this."""
+
+
+class QLearner(Learner):
+    Settings = QSettings
+    data_parallel = True
+    metrics: ClassVar[dict[str, str]] = {
+        "loss/q": "The mean squared error of the chosen moves' values.",
+        "epsilon": "The chance of a random move in the last update.",
+        "learning_rate": "The learning rate in the last update.",
+        **METRICS,
+    }
+
+    def schedule(self) -> dict[str, float]:
+        """`epsilon` and `learning_rate`, as they now stand."""
+        settings, progress = self.settings, self.progress
+        return {
+            "epsilon": settings.epsilon + progress * (settings.final_epsilon - settings.epsilon),
+            "learning_rate": settings.learning_rate * (1 - progress),
+        }
+
+    def epsilon_greedy(self, q: NetworkAgent, turn: Turn) -> dict[str, Array]:
+        """The `action`, the `best` legal move, and that one's `value`."""
+        outputs = q.evaluate(turn.inputs, turn.mask)
+        values = self.action_values(*map(torch.from_numpy, (*outputs, turn.mask))).numpy()
+        best = np.where(turn.mask, outputs[0], MASKED).argmax(axis=1)
+        explores = self.rng.random(len(best)) < self.schedule()["epsilon"]
+        action = np.where(explores, turn.sample(np.zeros_like(values))["action"], best)
+        return {"action": action, "best": best, "value": values[np.arange(len(best)), best]}
+
+    def action_values(self, logits: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+        """Q in the duelling form (Wang et al., 2016), so that a policy's network serves as it is.
+
+        Its logits are the advantages, `play_bonus` included, and its value is that of ε-greedy play. With any
+        other baseline, an error in the value would leak into the logits of the moves that are explored.
+        """
+        settings, epsilon = self.settings, self.schedule()["epsilon"]
+        plays = torch.tensor(self.policy.game.play_actions, device=logits.device)
+        worths = torch.where(mask, settings.gap * logits - settings.play_bonus * plays, 0)
+        best = worths.gather(1, torch.where(mask, logits, MASKED).argmax(dim=1, keepdim=True))
+        mean = worths.sum(dim=1, keepdim=True) / mask.sum(dim=1, keepdim=True)
+        return value.reshape(-1, 1) + worths - (1 - epsilon) * best - epsilon * mean
+
+    def q_loss(self, q: NetworkAgent, batch: Minibatch) -> Tensor:
+        logits, value = q.forward(batch.inputs, batch.mask)
+        values = self.action_values(logits, value, batch.mask)
+        return (values.gather(1, batch.action[:, None])[:, 0] - batch.target).square().mean()
+
+    @classmethod
+    def check(cls, config: Config) -> None:
+        settings = cls.settings_of(config)
+        if settings.minibatch > settings.rollout:
+            raise InputError(f"is more than learner.rollout ({settings.rollout})", ("learner", "minibatch"))
+        if config.workers > min(settings.games, settings.minibatch):
+            raise InputError("is more than learner.games or learner.minibatch", ("workers",))
+        if config.precision == "bfloat16":
+            raise InputError(f"`algorithm: {config.algorithm}` trains in float32 only", ("precision",))
+
+    @classmethod
+    def fixed(cls, config: Config) -> dict[str, Any]:
+        return {
+            f"learner.{key}": getattr(cls.settings_of(config), key) for key in ("games", "optimizer", "gap")
+        }
