@@ -23,10 +23,7 @@ SWITCHED_OFF: dict[str, Edit] = {
     "arguments that never alias": ("core/pipeline.py", r"noalias = True", "noalias = False"),
     "no reference counts": ("core/kernels.py", r'"_nrt": False', '"_nrt": True'),
     "no vectorised loops": ("core/kernels.py", r"LOOP_VECTORIZE = int\(.*", "LOOP_VECTORIZE = 1"),
-    **{
-        f"`{name}`": _by_its_definition(name)
-        for name in ("clear", "prefetch", "spread", "places_of", "places_with")
-    },
+    **{f"`{name}`": _by_its_definition(name) for name in ("prefetch", "spread", "places_of", "places_with")},
     "an env's call without dispatch": ("envs/one_game.py", r"is_jitted\(entry\)", "False"),
     "states on huge pages": ("core/structs.py", r"HUGE_PAGE if size > HUGE_PAGE // 2 else ", ""),
     "keeping freed memory": ("engine/kernel_calls.py", r"np.empty\(31.*", ""),

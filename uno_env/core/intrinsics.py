@@ -10,20 +10,6 @@ from uno_env.core.kernels import intrinsic_for
 from uno_env.core.structs import Array
 
 
-def _clear(array: Array) -> None:
-    array[:] = 0
-
-
-@intrinsic_for(_clear)
-def clear(context: Any, array: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        block = context.make_array(array)(context, builder, args[0])
-        cgutils.memset(builder, block.data, builder.mul(block.nitems, block.itemsize), 0)
-        return context.get_dummy_value()
-
-    return (types.void(array), generate) if array.is_contig else None
-
-
 def _prefetch(array: Array, row: int, offset: int) -> None:
     """Start to load the cache line that lies `offset` bytes into `array[row]`."""
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import forfeit, is_legal, legal_action, legal_count
-from uno_env.core.intrinsics import clear, prefetch, spread
+from uno_env.core.intrinsics import prefetch, spread
 from uno_env.core.kernels import driver, entry_point, inlined, kernel, vector_entry_point
 from uno_env.core.structs import (
     FORFEIT,
@@ -58,9 +58,9 @@ def open_game(game: GameState, playing: int) -> None:
     game.status = RUNNING
     game.winners = game.asked_seats = game.move_count = 0
     game.game_id = chance.mix(chance.deal_key(game, chance.GAME_ID), playing)
-    clear(game.decisions)
-    clear(game.habits)
-    clear(game.reward)
+    game.decisions[:] = 0
+    game.habits[:] = 0
+    game.reward[:] = 0
 
 
 @kernel
@@ -73,11 +73,11 @@ def count_decision(game: GameState) -> None:
 
 @inlined
 def clear_outcomes(step: Step) -> None:
-    clear(step.reward)
-    clear(step.terminated)
-    clear(step.truncated)
-    clear(step.winners)
-    clear(step.scores)
+    step.reward[:] = 0
+    step.terminated[:] = 0
+    step.truncated[:] = 0
+    step.winners[:] = 0
+    step.scores[:] = 0
 
 
 @inlined
@@ -165,7 +165,7 @@ def step_games(
             skip_forced_moves(game, rules, play)
         if has_outcome(game, rules):
             write_outcome(game, rules, step, i)
-            clear(game.reward)
+            game.reward[:] = 0
 
         if autoreset and game.status != RUNNING:
             game.deal = game.next_deal
@@ -198,7 +198,7 @@ def report_standing(games: Array, rules: Array, step: Step) -> None:
     """The outcomes of all games as they stand. What they have earned waits for their next move."""
     for i in range(len(games)):
         write_outcome(games[i], rules[0], step, i)
-        clear(step.reward[i])
+        step.reward[i][:] = 0
 
 
 @entry_point

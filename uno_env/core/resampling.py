@@ -1,7 +1,6 @@
 """The part of resampling that all games share."""
 
 from uno_env.core import chance
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import driver, kernel
 from uno_env.core.loop import Kernel, open_game
 from uno_env.core.structs import HISTORY, Array, GameState, Rules
@@ -14,7 +13,7 @@ SCRATCH = (8, 128)
 def forget_origin(game: GameState, seed: int, sample: int) -> None:
     """Replace all that tells of the real game's deal, and of its moves, by what the seat to move can see."""
     for place in range(game.history_count, HISTORY):
-        clear(game.history[place])
+        game.history[place][:] = 0
     key = chance.mix(seed, game.turn)
     for event in game.history:
         key = chance.mix(key, event[0] << 24 | event[1] << 16 | event[2] << 8 | event[3])

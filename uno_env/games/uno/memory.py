@@ -2,7 +2,6 @@
 
 from uno_env.core import bits
 from uno_env.core.common_rules import everyone
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import MAX_COUNT
 from uno_env.games.uno import sets
@@ -49,15 +48,15 @@ def show_hand(game: UnoState, rules: UnoRules, holder: int, viewer: int) -> None
 @kernel
 def see_table(game: UnoState, rules: UnoRules) -> None:
     """Everyone looks at all that is in sight."""
-    clear(game.discarded)
-    clear(game.own_backs)
-    clear(game.knowers)
-    clear(game.settlers)
+    game.discarded[:] = 0
+    game.own_backs[:] = 0
+    game.knowers[:] = 0
+    game.settlers[:] = 0
     for seat in range(rules.players):
-        clear(game.held[seat])
+        game.held[seat][:] = 0
         if rules.two_sided:
-            clear(game.backs[seat])
-            clear(game.twins[seat])
+            game.backs[seat][:] = 0
+            game.twins[seat][:] = 0
     game.seen[game.side, game.discard_pile[game.discard_size - 1]] = everyone(rules)
     for card in game.discard_pile[: game.discard_size]:
         sets.toggle(game.discarded, rules.slot[game.side, card])

@@ -2,7 +2,6 @@
 
 from uno_env.core import bits
 from uno_env.core.common_rules import write_row, write_score
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import RUNNING, Array
 from uno_env.games.uno import memory, sets
@@ -42,7 +41,7 @@ def mark_color(out: Array, start: int, color: int) -> None:
 @kernel
 def observe(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
     at, known = rules.at, sets.of_seat(game.knowers, seat)
-    clear(out)
+    out[:] = 0
     write_faces(game.held[seat], game.held[seat], out, at.hand, 1, 0)
     write_faces(game.discarded, known, out, at.discards, 1, 0)
     mark_color(out, at.color, game.color)

@@ -6,7 +6,6 @@ on what the seat knows of each slot, and never on the card that really lies ther
 
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import everyone
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import kernel
 from uno_env.core.structs import HISTORY, Array
 from uno_env.games.uno import memory, moves
@@ -158,10 +157,10 @@ def write_back(game: UnoState, rules: UnoRules, scratch: Array) -> None:
     for holder in range(rules.players):
         first_own += game.hand_size[holder] * (holder < seat)
         held += game.hand_size[holder]
-    clear(game.hand)
-    clear(game.draw_pile)
-    clear(game.discard_pile)
-    clear(game.seen)
+    game.hand[:] = 0
+    game.draw_pile[:] = 0
+    game.discard_pile[:] = 0
+    game.seen[:] = 0
     for slot in range(rules.cards):
         card = scratch[CARD, slot]
         exchange(game, rules, slot, card)

@@ -2,7 +2,6 @@
 
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import announce, end_game, everyone, reward_winners, team_of
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import kernel
 from uno_env.core.structs import NOBODY, POINTS_PER_REWARD, TRUNCATED
 from uno_env.games.uno import memory, moves, piles
@@ -33,7 +32,7 @@ def ask(game: UnoState, seat: int, question: int) -> None:
 @kernel
 def deal_game(game: UnoState, rules: UnoRules) -> None:
     game.history_count = game.round = game.scoreless_rounds = 0
-    clear(game.score)
+    game.score[:] = 0
     game.dealer = chance.below(chance.deal_key(game, chance.DEALER), rules.players)
     start_round(game, rules)
     list_legal_moves(game, rules)

@@ -1,7 +1,6 @@
 """A seat's observation, and the full-information vector. `layout.py` describes the fields."""
 
 from uno_env.core.common_rules import write_row, write_score
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import RUNNING, Array
 from uno_env.games.your_call.cards import NO_CARD
@@ -13,7 +12,7 @@ from uno_env.games.your_call.state import YourCallState, commander_of, is_active
 @kernel
 def observe(game: YourCallState, rules: YourCallRules, seat: int, out: Array) -> None:
     at = rules.at
-    clear(out)
+    out[:] = 0
     write_row(out, at.hand, game.hand[seat, : rules.cards])
     if seat == game.player and game.face_down != NO_CARD:
         out[at.face_down + game.face_down] = 1

@@ -1,7 +1,6 @@
 """A move, and all that follows from it."""
 
 from uno_env.core.common_rules import allow, allow_nothing, announce, end_game, note_habit, reward_winners
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import kernel
 from uno_env.core.structs import MAX_COUNT, NOBODY, POINTS_PER_REWARD, RUNNING
 from uno_env.games.your_call import moves
@@ -20,9 +19,9 @@ from uno_env.games.your_call.state import (
 @kernel
 def deal_game(game: YourCallState, rules: YourCallRules) -> None:
     game.history_count = game.round = 0
-    clear(game.score)
-    clear(game.strikes)
-    clear(game.calls)
+    game.score[:] = 0
+    game.strikes[:] = 0
+    game.calls[:] = 0
     start_round(game, rules)
     list_legal_moves(game, rules)
 
@@ -64,10 +63,10 @@ def first_active(game: YourCallState, rules: YourCallRules, start: int) -> int:
 
 @kernel
 def start_round(game: YourCallState, rules: YourCallRules) -> None:
-    clear(game.hand)
-    clear(game.hand_size)
-    clear(game.line_size)
-    clear(game.points)
+    game.hand[:] = 0
+    game.hand_size[:] = 0
+    game.line_size[:] = 0
+    game.points[:] = 0
     game.face_down = NO_CARD
     announce(game, NOBODY, moves.STARTED, game.round, 0)
     ask(game, first_active(game, rules, 0), moves.ASK_PICK)

@@ -1,7 +1,6 @@
 """Deals the other seats' hands, and a card that one has put face down, evenly from their unplayed cards."""
 
 from uno_env.core import chance
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import kernel
 from uno_env.core.structs import Array
 from uno_env.games.your_call.cards import MAX_CARDS, NO_CARD
@@ -30,7 +29,7 @@ def deal_hand(game: YourCallState, rules: YourCallRules, seat: int, copies: Arra
             left[count] = card
             count += 1
     chance.shuffle(game, left, count)
-    clear(game.hand[seat])
+    game.hand[seat][:] = 0
     for place in range(game.hand_size[seat]):
         game.hand[seat, left[place]] += 1
     if seat == game.player and game.face_down != NO_CARD:
