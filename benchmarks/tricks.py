@@ -25,8 +25,6 @@ SWITCHED_OFF: dict[str, Edit] = {
     "no vectorised loops": ("core/kernels.py", r"LOOP_VECTORIZE = int\(.*", "LOOP_VECTORIZE = 1"),
     **{f"`{name}`": _by_its_definition(name) for name in ("prefetch", "spread", "places_of", "places_with")},
     "an env's call without dispatch": ("envs/one_game.py", r"is_jitted\(entry\)", "False"),
-    "states on huge pages": ("core/structs.py", r"HUGE_PAGE if size > HUGE_PAGE // 2 else ", ""),
-    "keeping freed memory": ("engine/kernel_calls.py", r"np.empty\(31.*", ""),
     "kernels for int64 alone, without wrappers": (
         "core/kernels.py",
         r'no_cpython_wrapper=True, |"no_cfunc_wrapper": True,|compiled.get_call_template = .*',

@@ -30,7 +30,7 @@ EVENT_COLUMNS = ("seat", "kind", "value", "detail")
 NO_SEAT = 255
 """In an event's `seat` column: nobody did it."""
 
-CACHE_LINE, HUGE_PAGE = 64, 2**21
+CACHE_LINE = 64
 
 RUNNING, TERMINATED, TRUNCATED = range(3)
 RAISE, FORFEIT, PENALTY = range(3)
@@ -97,11 +97,10 @@ def dtype_of(struct: type) -> np.dtype[np.void]:
 
 
 def new_states(dtype: np.dtype[np.void], count: int) -> Array:
-    """Zeros that start at a cache line. Many start at a huge page, which numpy asks Linux for from 4 MB."""
+    """Zeros that start at a cache line."""
     size = count * dtype.itemsize
-    boundary = HUGE_PAGE if size > HUGE_PAGE // 2 else CACHE_LINE
-    memory = np.zeros(size + 2 * boundary, np.uint8)
-    start = -memory.ctypes.data % boundary
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size].view(dtype)
 
 

@@ -12,10 +12,6 @@ from uno_env.inputs.checks import InputError
 
 FIRST_ROW = np.zeros(1, np.int64)
 
-# glibc hands freed memory back to the system, so that each step's fresh arrays would fault their pages in
-# again. Once it has seen one large block freed, it keeps such blocks.
-np.empty(31 * 2**20, np.uint8)
-
 
 def new_step(game: Game, count: int, observe: bool = True) -> Step:
     seats = (count, game.players)
