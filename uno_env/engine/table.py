@@ -60,7 +60,7 @@ class Table:
     @functools.cached_property
     def history(self) -> list[Event]:
         """The whole game's public events, oldest first: dicts with `seat`, `kind`, `text` and more."""
-        return self._log.events(self._known, lazily=True)
+        return self._log.events(self._known)
 
     @functools.cached_property
     def rng(self) -> random.Random:

@@ -2,12 +2,10 @@ import copy
 import json
 import pickle
 
-import numpy as np
 import pytest
 
 import uno_env
 from tests.tables import HOUSE_RULES
-from uno_env.engine.events import LONGEST_PLAIN_LIST, LazyList
 
 
 def under_way(name, moves, games=8, **options):
@@ -53,29 +51,8 @@ def test_a_copy_of_a_table_keeps_its_facts_but_not_the_game():
     assert b"Transcript" not in pickle.dumps(table) and str(copy.deepcopy(table)) == str(table)
 
 
-def test_the_end_of_a_long_history_is_read_without_the_rest():
+def test_a_long_history_is_a_plain_list_of_the_whole_game():
     view = under_way("classic", 600, target_score=5000).view()
-    history, events = view.table().history, view.events()
-    assert len(history) == len(events) > LONGEST_PLAIN_LIST
-    assert (history[-1], history[-3:], next(reversed(history))) == (events[-1], events[-3:], events[-1])
-    assert list.__len__(history) == 0 and history == events
-
-
-USES = [
-    json.dumps,
-    repr,
-    sorted,
-    bool,
-    lambda items: np.array(items).tolist(),
-    lambda items: pickle.loads(pickle.dumps(items)),
-    lambda items: [9, *items],
-    lambda items: [9] + items + [9],  # noqa: RUF005
-    lambda items: (list(range(5)) == items, 3 in items, items.index(2), items[::-2], items * 2),
-    lambda items: (items.append(7), items.pop(0), len(items), items[-1], list(reversed(items))),
-    lambda items: (items.clear(), len(items), list(items)),
-]
-
-
-@pytest.mark.parametrize("use", USES)
-def test_a_lazy_list_behaves_as_a_list(use):
-    assert use(LazyList(5, int)) == use(list(range(5)))
+    history = view.table().history
+    assert type(history) is list and len(history) == view.history_count[0] > 300
+    assert json.loads(json.dumps(history)) == view.events()
