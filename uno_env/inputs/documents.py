@@ -14,7 +14,6 @@ from ruamel import yaml
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.scanner import Scanner
 from ruamel.yaml.tag import Tag
 
 from uno_env.inputs.checks import InputError, Place, brief
@@ -31,6 +30,7 @@ _KINDS = {f"{_STANDARD}{kind}" for kind in ("map", "seq", "str", "int", "float",
 _WORDS = dict.fromkeys(("true", "yes", "on", "false", "no", "off"), "bool") | {"null": "null"}
 _NOT_DECIMAL = re.compile(r"(?i)[a-df-z]|(?<![0-9])_|_(?![0-9])")
 _QUESTION_MARK = re.compile(r"(?m)^( *\? )(?!/)|\?")
+_TIGHT_COLON = re.compile(r"\w+:[\[{]")
 _CURLED_QUOTES = re.compile("(?s)[\u201c\u2018].*[\u201d\u2019]")
 _SPACES = str.maketrans({"\N{NO-BREAK SPACE}": " ", "\N{ZERO WIDTH NO-BREAK SPACE}": "", "\x1a": ""})
 
@@ -75,21 +75,6 @@ class _Resolver(yaml.VersionedResolver):
         return self.DEFAULT_SCALAR_TAG if is_text else tag
 
 
-class _Scanner(Scanner):
-    """In `{hands:[a, b]}`, the library would take the colon for part of the key."""
-
-    def scan_plain(self) -> Any:
-        token, reader = super().scan_plain(), self.reader
-        if self.flow_context[-1:] == ["{"] and token.value[1:].endswith(":"):
-            token.value = token.value[:-1].rstrip()
-            reader.pointer, reader.index, reader.column = (
-                reader.pointer - 1,
-                reader.index - 1,
-                reader.column - 1,
-            )
-        return token
-
-
 class _Representer(yaml.SafeRepresenter):
     """Floats have a point and no exponent, since readers of YAML 1.1 take `1e-05` for text."""
 
@@ -104,7 +89,7 @@ _Representer.add_representer(
 
 def _library() -> yaml.YAML:
     library: Any = yaml.YAML(typ="safe", pure=True)
-    library.Scanner, library.Resolver, library.Representer = _Scanner, _Resolver, _Representer
+    library.Resolver, library.Representer = _Resolver, _Representer
     library.max_depth = MAX_DEPTH + 1
     library.default_flow_style = library.sort_base_mapping_type_on_output = False
     return library
@@ -131,11 +116,15 @@ def parse_document(text: str, source: str) -> Document:
         return _load(text, Document(source))
     except MarkedYAMLError as error:
         line, problem = error.problem_mark.line + 1, error.problem
+        faulty = "".join(text.split("\n")[line - 1 : line])
+        is_ours = type(error) is MarkedYAMLError
         if isinstance(error, MaxDepthExceededError):
             problem = _TOO_DEEP
-        elif type(error) is not MarkedYAMLError and "\t" in "".join(text.split("\n")[line - 1 : line]):
+        elif not is_ours and "\t" in faulty:
             problem = "YAML allows no tab here; use spaces"
-        elif type(error) is not MarkedYAMLError:
+        elif not is_ours and (tight := _TIGHT_COLON.search(faulty)):
+            problem = f"put a space after the colon in {brief(tight[0])}"
+        elif not is_ours:
             opened = error.context_mark.line + 1 if error.context_mark else line
             problem = f"not valid YAML: {', '.join(filter(None, (error.context, problem)))}"
             problem += f" (from line {opened})" * (opened != line)

@@ -93,6 +93,7 @@ def test_a_file_reads_the_same_however_it_was_typed_and_saved(tmp_path, kind, sa
             "line 3: .*'red 12' is no card",
         ),
         ("position", "", "is empty"),
+        ("position", "{hands:[[red 1], [red 2]]}", "line 1: put a space after the colon in 'hands:"),
         ("deck", "- 1/2\n- 3/strke\n", "line 2: .*'3/strke' is no card"),
     ],
 )
@@ -114,7 +115,7 @@ def test_anchors_and_merges_work(tmp_path):
         *[("010", 10), ("-1_000", -1000), ("3e-4", 0.0003), (".5", 0.5), ("OFF", False), ("Null", None)],
         ("{007: on, no: 1}", {"007": True, "no": 1}),
         ("{\u201ca\u201d: \u20181\u2019}", {"a": "1"}),
-        ("{a:[1], b:{c:}, d:e}", {"a": [1], "b": {"c": None}, "d:e": None}),
+        ('{"a":[1],"b":{"c":null}}', {"a": [1], "b": {"c": None}}),
         ("%YAML 1.1\n---\n010", 10),
         ("[&a 1, &a 2, *a]", [1, 2, 2]),
     ],
