@@ -57,7 +57,7 @@ class Classic(Game):
         shuffles_again = options.reshuffle or options.target_score
         self.deal = None if shuffles_again else Shuffle(self.deck, options, self.rules)
         of_backs = ("backs", "twins") if self.deck.two_sided else ()
-        cold = () if self.deck.two_sided else ("backs", "twins", "settlers")
+        cold = () if self.deck.two_sided else ("backs", "twins", "identified_by")
         mark_hot_lines(
             fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "held", *of_backs), 16), cold
         )

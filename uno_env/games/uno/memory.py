@@ -18,7 +18,7 @@ def see_held_card(game: UnoState, rules: UnoRules, holder: int, card: int) -> No
     if rules.shows_backs:
         game.seen[back, card] |= everyone(rules) ^ (1 << holder)
     toggle_held(game, rules, holder, card)
-    note_knowers(game, rules, card)
+    note_seen_by(game, rules, card)
     if rules.two_sided:
         sets.add_if(game.own_backs, rules.slot[back, card], bits.has(game.seen[back, card], holder))
 
@@ -28,21 +28,21 @@ def see_draw_pile(game: UnoState, rules: UnoRules) -> None:
     if rules.shows_backs and game.draw_size:
         card = game.draw_pile[game.draw_size - 1]
         game.seen[1 - game.side, card] = everyone(rules)
-        settle(game, rules, card)
+        note_identified(game, rules, card)
 
 
 @inlined
 def see_discard(game: UnoState, rules: UnoRules, card: int) -> None:
     game.seen[game.side, card] = everyone(rules)
     sets.toggle(game.discarded, rules.slot[game.side, card])
-    note_knowers(game, rules, card)
+    note_seen_by(game, rules, card)
 
 
 @kernel
 def show_hand(game: UnoState, rules: UnoRules, holder: int, viewer: int) -> None:
     for card in game.hand[holder, : game.hand_size[holder]]:
         game.seen[game.side, card] |= 1 << viewer
-        note_knowers(game, rules, card)
+        note_seen_by(game, rules, card)
 
 
 @kernel
@@ -50,8 +50,8 @@ def see_table(game: UnoState, rules: UnoRules) -> None:
     """Everyone looks at all that is in sight."""
     game.discarded[:] = 0
     game.own_backs[:] = 0
-    game.knowers[:] = 0
-    game.settlers[:] = 0
+    game.seen_by[:] = 0
+    game.identified_by[:] = 0
     for seat in range(rules.players):
         game.held[seat][:] = 0
         if rules.two_sided:
@@ -60,7 +60,7 @@ def see_table(game: UnoState, rules: UnoRules) -> None:
     game.seen[game.side, game.discard_pile[game.discard_size - 1]] = everyone(rules)
     for card in game.discard_pile[: game.discard_size]:
         sets.toggle(game.discarded, rules.slot[game.side, card])
-        game.knowers[rules.slot[game.side, card]] = game.seen[game.side, card]
+        game.seen_by[rules.slot[game.side, card]] = game.seen[game.side, card]
     see_draw_pile(game, rules)
     for seat in range(rules.players):
         for card in game.hand[seat, : game.hand_size[seat]]:
@@ -77,22 +77,22 @@ def toggle_held(game: UnoState, rules: UnoRules, holder: int, card: int) -> None
 
 
 @inlined
-def note_knowers(game: UnoState, rules: UnoRules, card: int) -> None:
-    game.knowers[rules.slot[game.side, card]] = game.seen[game.side, card]
+def note_seen_by(game: UnoState, rules: UnoRules, card: int) -> None:
+    game.seen_by[rules.slot[game.side, card]] = game.seen[game.side, card]
     if rules.two_sided:
-        settle(game, rules, card)
+        note_identified(game, rules, card)
 
 
 @inlined
-def settle(game: UnoState, rules: UnoRules, card: int) -> None:
+def note_identified(game: UnoState, rules: UnoRules, card: int) -> None:
     """Whoever has seen both faces of one twin knows what lies behind that back in a hand."""
     twin = rules.twin[1 - game.side, card]
-    seats = knowers_of_both_faces(game, card) | knowers_of_both_faces(game, twin)
-    game.settlers[rules.slot[game.side, card]] = game.settlers[rules.slot[game.side, twin]] = seats
+    seats = seats_knowing_both_faces(game, card) | seats_knowing_both_faces(game, twin)
+    game.identified_by[rules.slot[game.side, card]] = game.identified_by[rules.slot[game.side, twin]] = seats
 
 
 @kernel
-def knowers_of_both_faces(game: UnoState, card: int) -> int:
+def seats_knowing_both_faces(game: UnoState, card: int) -> int:
     return game.seen[0, card] & game.seen[1, card]
 
 

@@ -40,7 +40,7 @@ def mark_color(out: Array, start: int, color: int) -> None:
 
 @kernel
 def observe(game: UnoState, rules: UnoRules, seat: int, out: Array) -> None:
-    at, known = rules.at, sets.of_seat(game.knowers, seat)
+    at, known = rules.at, sets.of_seat(game.seen_by, seat)
     out[:] = 0
     write_faces(game.held[seat], game.held[seat], out, at.hand, 1, 0)
     write_faces(game.discarded, known, out, at.discards, 1, 0)
@@ -78,16 +78,16 @@ def observe_seat(game: UnoState, rules: UnoRules, seat: int, row: int, out: Arra
 
 @inlined
 def observe_backs(
-    game: UnoState, rules: UnoRules, seat: int, settled: Cards, holder: int, row: int, out: Array
+    game: UnoState, rules: UnoRules, seat: int, identified: Cards, holder: int, row: int, out: Array
 ) -> None:
     """The backs of another seat's hand, and what they hint at.
 
     Nearly all are coloured and in sight. Each of those gives its own face half a card, and the other half
-    goes to its twin unless the two are settled. The rest are taken one by one.
+    goes to its twin unless the two are identified. The rest are taken one by one.
     """
     at, rows, paired = rules.at, rules.players - 1, rules.paired[game.side]
     held, twins = sets.common(game.held[holder], paired), sets.common(game.twins[holder], paired)
-    write_counts(held, sets.choose(settled, held, twins), CERTAIN // 2, out, at.hints, rows, row)
+    write_counts(held, sets.choose(identified, held, twins), CERTAIN // 2, out, at.hints, rows, row)
     if rules.shows_backs:
         write_faces(game.backs[holder], game.backs[holder], out, at.backs, rows, row)
 
@@ -103,7 +103,7 @@ def observe_backs(
 
 @kernel
 def knows_both_faces(game: UnoState, seat: int, card: int) -> bool:
-    return bits.has(memory.knowers_of_both_faces(game, card), seat)
+    return bits.has(memory.seats_knowing_both_faces(game, card), seat)
 
 
 @inlined
@@ -116,7 +116,7 @@ def add_hint(
     """
     back = rules.face[1 - game.side, card]
     if back < WILD:
-        # The usual case, without branches: two cards have this back, and knowing either settles it.
+        # The usual case, without branches: two cards have this back, and knowing either identifies it.
         twin = rules.twin[1 - game.side, card]
         doubt = CERTAIN // 2 * (1 - (knows_both_faces(game, seat, card) | knows_both_faces(game, seat, twin)))
         out[cell(start, rows, row, face_of(game, rules, card))] += CERTAIN - doubt
@@ -140,10 +140,10 @@ def observe_other_side(game: UnoState, rules: UnoRules, seat: int, out: Array) -
     at, back = rules.at, 1 - game.side
     out[at.dark] = game.side
     write_faces(game.backs[seat], game.own_backs, out, at.own_backs, 1, 0)
-    holder, settled = seat, sets.of_seat(game.settlers, seat)
+    holder, identified = seat, sets.of_seat(game.identified_by, seat)
     for row in range(rules.players - 1):
         holder = next_seat(game, rules, holder)
-        observe_backs(game, rules, seat, settled, holder, row, out)
+        observe_backs(game, rules, seat, identified, holder, row, out)
     card = game.draw_pile[max(game.draw_size - 1, 0)]
     if game.draw_size and bits.has(game.seen[back, card], seat):
         mark_color(out, at.draw_back_color, COLOR_OF[rules.face[back, card]])

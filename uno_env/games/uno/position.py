@@ -84,7 +84,7 @@ def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
     def names(cards: list[int]) -> list[str]:
         return [deck.card_names[card] for card in cards]
 
-    def knowers(cards: list[int]) -> list[str]:
+    def seen_by(cards: list[int]) -> list[str]:
         return ["/".join(_digits(seats) for seats in seen[card]) for card in cards]
 
     return {
@@ -109,9 +109,9 @@ def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
         "bluffed": bool(state["bluffed"]),
         **{key: int(state[key]) for key in ("passes", "scoreless_rounds") if state[key]},
         "seen": {
-            "hands": [knowers(hand) for hand in hands],
-            "discard_pile": knowers(discard_pile),
-            "draw_pile": knowers(draw_pile),
+            "hands": [seen_by(hand) for hand in hands],
+            "discard_pile": seen_by(discard_pile),
+            "draw_pile": seen_by(draw_pile),
         },
         "named": [color_name(deck, side, color) for color in state["named"][:players]],
         "drew_ago": state["drew_ago"][:players].tolist(),

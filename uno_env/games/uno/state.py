@@ -49,8 +49,8 @@ class UnoState(GameState):
     own_backs: Annotated[Array, np.int64, 2]  # the cards whose holder has seen their back
     twins: Annotated[Array, np.int64, (MAX_SEATS, 2)]  # for each held card, the other one with its back
     # And these are sets of seats, by the slot of a card that is in one of those.
-    knowers: Annotated[Array, np.int16, SLOTS]  # `seen`, for the side in play
-    settlers: Annotated[Array, np.int16, SLOTS]  # the seats that have seen both faces, of it or of its twin
+    seen_by: Annotated[Array, np.int16, SLOTS]  # `seen`, for the side in play
+    identified_by: Annotated[Array, np.int16, SLOTS]  # who has seen both faces, of it or of its twin
 
 
 @kernel
