@@ -52,11 +52,11 @@ def positions(game: Game, given: Any, chosen: Array, games: int) -> Array:
         return _position(game, given).repeat(len(chosen))
     if not isinstance(given, list | tuple) or len(given) not in (len(chosen), games):
         raise InputError(f"positions must be one position or a list of {len(chosen)}: {brief(given)}")
-    tables = np.zeros(len(chosen), game.dtype)
+    states = np.zeros(len(chosen), game.dtype)
     for i, place in enumerate(chosen.tolist() if len(given) == games else range(len(chosen))):
         with within("positions", place) if games > 1 else nullcontext():
-            tables[i] = _position(game, given[place])[0]
-    return tables
+            states[i] = _position(game, given[place])[0]
+    return states
 
 
 def _position(game: Game, given: Any) -> Array:

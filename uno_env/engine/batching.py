@@ -93,16 +93,16 @@ class Batch:
         rows = self._all if mask is None else np.flatnonzero(arguments.mask(mask, self.games))
         if len(rows) < self.games:
             self._require_start()
-        tables = None if positions is None else arguments.positions(self.game, positions, rows, self.games)
+        starts = None if positions is None else arguments.positions(self.game, positions, rows, self.games)
         deals, playings = (arguments.for_rows(values, rows, self.games) for values in (deals, playings))
         playings = self._deals.assign(rows, seed, deals, playings)
 
         self.store.before_change()
-        if tables is not None:
+        if starts is not None:
             for name in ("seed", "deal", "next_deal"):
-                tables[name] = self._states[name][rows]
-            self._states[rows] = tables
-        task = loop.DEAL if tables is None else loop.RESUME
+                starts[name] = self._states[name][rows]
+            self._states[rows] = starts
+        task = loop.DEAL if starts is None else loop.RESUME
         self.store.open_transcripts(rows, task)
         step = self._run(rows, task, playings, kernel_calls.new_step(self.game, len(rows), observe))
         self._started = True

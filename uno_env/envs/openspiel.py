@@ -11,7 +11,7 @@ import numpy as np
 from uno_env.core import loop
 from uno_env.core.structs import POINTS_PER_REWARD, new_states
 from uno_env.engine import arguments, kernel_calls
-from uno_env.envs.recall import Moment
+from uno_env.envs.recall import RecalledGame
 from uno_env.games.base import Game, load_stored_game
 from uno_env.inputs.checks import InputError, seed_key, whole_number
 
@@ -46,7 +46,7 @@ def _game_type(chance: str) -> Any:
     )
 
 
-class Setup(NamedTuple):
+class SpielSetup(NamedTuple):
     game: Game
     skip_forced: bool
 
@@ -76,7 +76,7 @@ class SpielGame(pyspiel.Game):
             "SAMPLED_STOCHASTIC" if not deal else "EXPLICIT_STOCHASTIC" if deal.length else "DETERMINISTIC"
         )
         super().__init__(_game_type(chance), info, parameters)
-        self.setup = Setup(game, parameters["skip_forced"])
+        self.setup = SpielSetup(game, parameters["skip_forced"])
         self._seed, self._deals = seed_key(parameters["seed"]), count()
         self._opening = None if not deal or deal.length else self.dealt(())
 
@@ -96,7 +96,7 @@ class SpielGame(pyspiel.Game):
             raise InputError("the only observers are a seat's own, with and without perfect recall")
         return Observer(self.setup.game, bool(kind and kind.perfect_recall))
 
-    def dealt(self, drawn: tuple[int, ...]) -> Moment:
+    def dealt(self, drawn: tuple[int, ...]) -> RecalledGame:
         """The game after these outcomes, or if it shuffles inside itself, the seed's next deal."""
         game, skip_forced = self.setup
         states = new_states(game.dtype, 1)
@@ -104,11 +104,13 @@ class SpielGame(pyspiel.Game):
             task = game.deal.arrange(states, np.array([drawn]))
         else:
             task, states["seed"], states["deal"] = loop.DEAL, self._seed, next(self._deals)
-        return Moment.of(game, states, kernel_calls.step_all(game, states, task, 0, skip_forced).reward[0])
+        return RecalledGame.of(
+            game, states, kernel_calls.step_all(game, states, task, 0, skip_forced).reward[0]
+        )
 
 
 class SpielState(pyspiel.State):
-    def __init__(self, game: SpielGame, moment: Moment | None) -> None:
+    def __init__(self, game: SpielGame, moment: RecalledGame | None) -> None:
         """Without a `moment`, the cards are still to be dealt."""
         super().__init__(game)
         self.setup, self.moment = game.setup, moment

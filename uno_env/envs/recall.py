@@ -17,14 +17,14 @@ from uno_env.games.base import Game
 from uno_env.games.history import events_since, named_event
 
 
-class Decision(NamedTuple):
+class RecalledMove(NamedTuple):
     seat: int
     known: bytes
     action: int
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class RecalledGame:
     game: Game
     states: Array
     """An array of one."""
@@ -32,29 +32,31 @@ class Moment:
     """(players,) float64: the rewards so far."""
     legal: list[int]
     player: int
-    decisions: tuple[Decision, ...]
+    decisions: tuple[RecalledMove, ...]
     """Those that were not forced."""
 
     @classmethod
-    def of(cls, game: Game, states: Array, returns: Any = 0, decisions: tuple[Decision, ...] = ()) -> Self:
+    def of(
+        cls, game: Game, states: Array, returns: Any = 0, decisions: tuple[RecalledMove, ...] = ()
+    ) -> Self:
         legal, player = kernel_calls.legal_actions(states[0]), int(states["turn"][0])
         return cls(game, states, returns + np.zeros(game.players), legal, player, decisions)
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
 
-    def after(self, action: int, skip_forced: bool = False) -> "Moment":
+    def after(self, action: int, skip_forced: bool = False) -> "RecalledGame":
         game, decisions, states = self.game, self.decisions, self.states.take(FIRST_ROW)
         if len(self.legal) > 1:
-            decisions += (Decision(self.player, self._knowledge(self.player), action),)
+            decisions += (RecalledMove(self.player, self._knowledge(self.player), action),)
         step = kernel_calls.step_all(game, states, loop.MOVE, action, skip_forced)
-        return Moment.of(game, states, self.returns + step.reward[0], decisions)
+        return RecalledGame.of(game, states, self.returns + step.reward[0], decisions)
 
-    def resampled(self, key: int) -> "Moment":
+    def resampled(self, key: int) -> "RecalledGame":
         """A game that the seat to move cannot tell from this one. The others recall no earlier decision."""
         states = resampled(self.game, Selection(self.states, FIRST_ROW), 1, key, False).store.states
         own = tuple(decision for decision in self.decisions if decision.seat == self.player)
-        return Moment.of(self.game, states, self.returns, own)
+        return RecalledGame.of(self.game, states, self.returns, own)
 
     def observation(self, seat: int) -> Array:
         return kernel_calls.observations(self.game, self.states, FIRST_ROW, np.array([seat]))[0]
@@ -62,7 +64,7 @@ class Moment:
     def information(self, seat: int) -> str:
         """Perfect recall: the new events, the facts and the move at each of the seat's choices, and now."""
         lines, told = [], 0
-        for decider, known, action in (*self.decisions, Decision(seat, self._knowledge(seat), -1)):
+        for decider, known, action in (*self.decisions, RecalledMove(seat, self._knowledge(seat), -1)):
             if decider == seat:
                 line, told = _in_words(self.game, known, told, action)
                 lines.append(line)
@@ -70,6 +72,9 @@ class Moment:
 
     def _knowledge(self, seat: int) -> bytes:
         return self.game.knowledge(self.states, FIRST_ROW, np.array([seat])).tobytes()
+
+
+Moment = RecalledGame  # as `agents/openspiel.py` imports it
 
 
 @functools.lru_cache(maxsize=2**14)

@@ -24,7 +24,7 @@ class Row(NamedTuple):
     cards: list[Card]
 
 
-class Place(NamedTuple):
+class SeatArea(NamedTuple):
     """One seat's part of the table."""
 
     note: str
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 
 
 class Scene(NamedTuple):
-    seats: list[Place]
+    seats: list[SeatArea]
     middle: list[Row]
     notes: list[str]
     question: str | None

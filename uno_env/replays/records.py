@@ -24,7 +24,7 @@ _NEXT_RECORD = re.compile(r"\n[^\s}]")
 """In a pretty-printed record, each further line is indented or closes it."""
 
 
-class Result(Model):
+class RecordedResult(Model):
     winners: list[Whole]
     scores: list[Whole]
     truncated: bool
@@ -42,7 +42,7 @@ class Record(Model):
     """By seat."""
     moves: list[str]
     """Forced moves too."""
-    result: Result | None = None
+    result: RecordedResult | None = None
     """Missing if the game was broken off."""
     fault: dict[str, Any] | None = None
     notes: dict[str, dict[str, Any]] | None = None

@@ -25,7 +25,7 @@ from uno_env.games.uno import (
 )
 from uno_env.games.uno.deals import Shuffle
 from uno_env.games.uno.knowledge import UnoKnowledge
-from uno_env.games.uno.options import CasualOptions, FlipOptions, Options, rules_struct
+from uno_env.games.uno.options import CasualOptions, FlipOptions, UnoOptions, rules_struct
 from uno_env.games.uno.state import UnoState
 from uno_env.games.uno.story import UnoStory
 from uno_env.pictures.scene import Scene
@@ -36,7 +36,7 @@ class Classic(Game):
     title = "Classic UNO"
     family = "uno"
     story = UnoStory
-    options_model: ClassVar[type[Options]] = Options
+    options_model: ClassVar[type[UnoOptions]] = UnoOptions
     dtype = dtype_of(UnoState)
     knowledge_dtype = dtype_of(UnoKnowledge)
     habits = moves.HABITS
@@ -45,7 +45,7 @@ class Classic(Game):
     small_options = "--game classic --set deck=tiny --set hand_size=2 --set reshuffle=false"
     entry_points: ClassVar[ModuleType] = entry_points
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: UnoOptions) -> None:
         super().__init__(options)
         self.deck = options.deck_of(options.deck)
         self.rules = rules_struct(options, self.deck)

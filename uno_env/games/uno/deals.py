@@ -11,13 +11,13 @@ from uno_env.core.structs import Array
 from uno_env.games.deals import Deal
 from uno_env.games.uno import entry_points
 from uno_env.games.uno.cards import LIGHT, RANK_OF, SKIP, WILD_DRAW, Deck
-from uno_env.games.uno.options import Options
+from uno_env.games.uno.options import UnoOptions
 
 
 class Shuffle(Deal):
     """A card's outcome is the number of its first copy. The chances are those of `rounds.py`."""
 
-    def __init__(self, deck: Deck, options: Options, rules: Array) -> None:
+    def __init__(self, deck: Deck, options: UnoOptions, rules: Array) -> None:
         self._deck, self._chosen, self._rules = deck, options, rules
         self.length, self.outcomes = 1 + len(deck.faces), len(deck.faces)
         self._copies = Counter(map(deck.faces.index, deck.faces))

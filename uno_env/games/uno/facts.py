@@ -8,7 +8,7 @@ from uno_env.games.base import FactReaders
 from uno_env.games.uno.cards import SIDES, Deck
 from uno_env.games.uno.knowledge import BACK, FRONT, UNSEEN
 from uno_env.games.uno.moves import QUESTIONS, color_name
-from uno_env.games.uno.options import Options
+from uno_env.games.uno.options import UnoOptions
 
 
 def hands_and_piles(state: Any, players: int) -> tuple[list[list[int]], list[int], list[int]]:
@@ -18,7 +18,7 @@ def hands_and_piles(state: Any, players: int) -> tuple[list[list[int]], list[int
     return hands, discards[::-1], state["draw_pile"][: state["draw_size"]].tolist()[::-1]
 
 
-def readers(deck: Deck, options: Options) -> FactReaders:
+def readers(deck: Deck, options: UnoOptions) -> FactReaders:
     players, colors = options.players, [deck.color_names(side) for side in range(len(deck.sides))]
     discards, undrawn = players, players + 1
     names = dict(enumerate(name for side in deck.sides for name in side.names)) | {UNSEEN: None}

@@ -14,7 +14,7 @@ CERTAIN = 12
 """Hints are in twelfths of a card, which one to four candidates share evenly."""
 
 
-class Starts:
+class UnoStarts:
     """Where each field starts. The wilds of a field of faces follow it directly."""
 
     hand: Int16

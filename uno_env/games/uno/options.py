@@ -9,7 +9,7 @@ from uno_env.core.structs import ON_ILLEGAL, Array, Bool, Int8, Int16, Int32, Ru
 from uno_env.games.deck_files import read_deck
 from uno_env.games.uno import decks, sets
 from uno_env.games.uno.cards import FACES, MAX_CARDS, MAX_COPIES, NO_CARD, WILD, Deck
-from uno_env.games.uno.layout import Starts
+from uno_env.games.uno.layout import UnoStarts
 from uno_env.games.uno.moves import ACTIONS
 from uno_env.inputs.checks import InputError, Model, Whole, Word, brief, plain_word
 
@@ -19,7 +19,7 @@ FirstCard = Annotated[Literal["act", "number"], Word]
 WildDraw = Annotated[Literal["challenge", "restricted", "free"], Word]
 
 
-class Options(Model):
+class UnoOptions(Model):
     named_decks: ClassVar[dict[str, Deck]] = decks.CLASSIC_DECKS
 
     players: Whole = Field(2, ge=2, le=10)
@@ -89,13 +89,13 @@ class Options(Model):
         return cls.named_decks[option] if isinstance(option, str) else decks.deck_of(sides, option)
 
 
-class CasualOptions(Options):
-    first_card: FirstCard = Field("number", description=Options.model_fields["first_card"].description)
-    must_play: bool = Field(True, description=Options.model_fields["must_play"].description)
-    wild_draw: WildDraw = Field("free", description=Options.model_fields["wild_draw"].description)
+class CasualOptions(UnoOptions):
+    first_card: FirstCard = Field("number", description=UnoOptions.model_fields["first_card"].description)
+    must_play: bool = Field(True, description=UnoOptions.model_fields["must_play"].description)
+    wild_draw: WildDraw = Field("free", description=UnoOptions.model_fields["wild_draw"].description)
 
 
-class FlipOptions(Options):
+class FlipOptions(UnoOptions):
     named_decks = decks.FLIP_DECKS
 
 
@@ -131,10 +131,10 @@ class UnoRules(Rules):
     card: Annotated[Array, np.uint8, (2, sets.SLOTS)]  # the card in a slot
     paired: Annotated[Array, np.int64, (2, 2)]  # the set of cards whose backs are coloured, and are shown
 
-    at: Starts
+    at: UnoStarts
 
 
-def rules_struct(options: Options, deck: Deck) -> Array:
+def rules_struct(options: UnoOptions, deck: Deck) -> Array:
     _check_table(options, deck)
     struct = np.zeros(1, dtype_of(UnoRules))
     rules = fields_of(struct)
@@ -177,7 +177,7 @@ def _write_deck(rules: Any, deck: Deck) -> None:
         rules.side_plays[number] = sets.plays_in_colors(deck.colors[number])
 
 
-def _check_table(options: Options, deck: Deck) -> None:
+def _check_table(options: UnoOptions, deck: Deck) -> None:
     left = decks.PRINTED_CARDS_LEFT if options.deck == "printed" else decks.OTHER_CARDS_LEFT
     largest = (len(deck.faces) - left) // options.players
     if options.hand_size > largest:

@@ -10,7 +10,7 @@ from uno_env.games.base import Game
 from uno_env.games.positions import UNKNOWN, spelt_out
 from uno_env.games.uno.cards import SIDES, Deck
 from uno_env.games.uno.facts import hands_and_piles
-from uno_env.games.uno.position import Position
+from uno_env.games.uno.position import UnoPosition
 from uno_env.inputs.checks import InputError, Place, brief, checked, within
 
 PILES = ("discard_pile", "draw_pile")
@@ -39,7 +39,7 @@ def _fit(deck: Deck, slots: list[tuple[Place, Any]]) -> tuple[list[str], list[li
 
 def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
     if not isinstance(data.get("hands"), list):
-        checked(Position, data)
+        checked(UnoPosition, data)
     lists = [spelt_out(hand, "hands", seat) for seat, hand in enumerate(data["hands"])]
     lists += [spelt_out(data.get(pile, []), pile) for pile in PILES]
     names, named = _fit(deck, [slot for slots in lists for slot in slots])
@@ -49,7 +49,7 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
     if partial and data.get("seen") is not None:
         raise InputError(f"cannot go with `{UNKNOWN}`: the seat to move knows just what is named", ("seen",))
     whole = {**data, "hands": hands, "discard_pile": discard_pile, "draw_pile": draw_pile}
-    _require_sight(checked(Position, whole), deck, lists, named)
+    _require_sight(checked(UnoPosition, whole), deck, lists, named)
 
     states = game.read_position(whole)
     state = fields_of(states)
@@ -74,7 +74,7 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
 
 
 def _require_sight(
-    position: Position, deck: Deck, lists: list[list[tuple[Place, Any]]], named: list[list[bool]]
+    position: UnoPosition, deck: Deck, lists: list[list[tuple[Place, Any]]], named: list[list[bool]]
 ) -> None:
     side = SIDES.index(position.side) % len(deck.sides)
     for (place, _), known in zip((slot for slots in lists for slot in slots), named, strict=True):

@@ -14,7 +14,7 @@ from uno_env.games.history import Byte, Count, EventRows, events_since, restore_
 from uno_env.games.uno.cards import COLOR_OF, COLORS, NO_CARD, NO_COLOR, SIDES, Deck
 from uno_env.games.uno.facts import hands_and_piles
 from uno_env.games.uno.moves import QUESTIONS, color_name
-from uno_env.games.uno.options import Options
+from uno_env.games.uno.options import UnoOptions
 from uno_env.games.uno.position_checks import check_question, check_scores
 from uno_env.games.uno.rounds import MOST_SCORELESS_ROUNDS
 from uno_env.games.uno.spellings import color_spellings
@@ -44,7 +44,7 @@ class Seen(Model):
     draw_pile: list[str]
 
 
-class Position(Model):
+class UnoPosition(Model):
     format: Annotated[Whole, formats.POSITION] = 1
     hands: list[list[Any]]
     discard_pile: list[Any] = Field(min_length=1)
@@ -125,8 +125,8 @@ def _digits(seats: int) -> str:
     return "".join(str(seat) for seat in range(seats.bit_length()) if seats >> seat & 1)
 
 
-def read_position(game: Game, deck: Deck, options: Options, data: Mapping[str, Any]) -> Array:
-    position = checked(Position, data)
+def read_position(game: Game, deck: Deck, options: UnoOptions, data: Mapping[str, Any]) -> Array:
+    position = checked(UnoPosition, data)
     _check_table(deck, options, position)
     states = np.zeros(1, game.dtype)
     state = fields_of(states)
@@ -140,7 +140,7 @@ def read_position(game: Game, deck: Deck, options: Options, data: Mapping[str, A
     return states
 
 
-def _check_table(deck: Deck, options: Options, position: Position) -> None:
+def _check_table(deck: Deck, options: UnoOptions, position: UnoPosition) -> None:
     if position.over:
         raise InputError("this game is already over", ("over",))
     by_seat = ("hands", "scores", "named", "drew_ago", "drawn_since")
@@ -158,7 +158,7 @@ def _check_table(deck: Deck, options: Options, position: Position) -> None:
         raise InputError(f"has reached max_moves ({options.max_moves})", ("moves",))
 
 
-def _place_cards(state: Any, deck: Deck, position: Position) -> None:
+def _place_cards(state: Any, deck: Deck, position: UnoPosition) -> None:
     left = set(range(len(deck.faces)))
 
     def take(names: list[Any], *place: str | int) -> list[int]:
@@ -189,7 +189,7 @@ def _color(deck: Deck, side: int, name: str | None, *place: str | int) -> int:
     return color
 
 
-def _set_turn(state: Any, deck: Deck, options: Options, position: Position) -> None:
+def _set_turn(state: Any, deck: Deck, options: UnoOptions, position: UnoPosition) -> None:
     top = state.discard_pile[state.discard_size - 1]
     top_name, top_color = deck.face_names[state.side][top], COLOR_OF[deck.faces[top][state.side]]
     state.color = _color(deck, state.side, position.color, "color")
@@ -217,7 +217,7 @@ def _set_turn(state: Any, deck: Deck, options: Options, position: Position) -> N
     state.drawn = NO_CARD if position.drawn is None else state.hand[state.turn, position.drawn]
 
 
-def _restore_memory(state: Any, deck: Deck, players: int, position: Position) -> None:
+def _restore_memory(state: Any, deck: Deck, players: int, position: UnoPosition) -> None:
     for seat, name in enumerate(position.named or [None] * players):
         state.named[seat] = _color(deck, state.side, name, "named", seat)
     state.drew_ago[:players] = position.drew_ago or 0

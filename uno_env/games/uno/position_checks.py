@@ -7,12 +7,12 @@ from uno_env.core.structs import NOBODY
 from uno_env.games.uno import legal
 from uno_env.games.uno.cards import NO_CARD, NO_COLOR, RANK_OF, WILD_DRAW, Deck
 from uno_env.games.uno.moves import QUESTIONS
-from uno_env.games.uno.options import Options
+from uno_env.games.uno.options import UnoOptions
 from uno_env.games.uno.state import can_draw
 from uno_env.inputs.checks import InputError
 
 
-def check_scores(options: Options, scores: list[int]) -> None:
+def check_scores(options: UnoOptions, scores: list[int]) -> None:
     if options.target_score and max(scores) >= options.target_score:
         problem = f"{max(scores)} has reached target_score {options.target_score}: the match is already won"
         raise InputError(problem, ("scores",))
@@ -21,7 +21,7 @@ def check_scores(options: Options, scores: list[int]) -> None:
         raise InputError("partners always have the same score", ("scores",))
 
 
-def check_question(deck: Deck, options: Options, state: Any, rules: Any) -> None:
+def check_question(deck: Deck, options: UnoOptions, state: Any, rules: Any) -> None:
     """`state` and `rules` are as kernels get them."""
     asked, players = QUESTIONS[state.asked], options.players
     turn, player = int(state.turn), int(state.last_player)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from uno_env.games.uno.cards import DRAW_CARD, FLIP, RANK_OF, REVERSE, SIDES, SKIP, Deck, Side
 from uno_env.games.uno.cards import WILD_DRAW_RANK as WILD_DRAW
 from uno_env.games.uno.cards import WILD_RANK as WILD
-from uno_env.games.uno.options import Options
+from uno_env.games.uno.options import UnoOptions
 
 
-def paragraphs(deck: Deck, options: Options) -> Iterator[str]:
+def paragraphs(deck: Deck, options: UnoOptions) -> Iterator[str]:
     ranks = [{int(RANK_OF[face]) for face in faces} for faces in zip(*deck.faces, strict=True)]
     yield " ".join(_goal(deck, options))
     yield " ".join(_turn(options))
@@ -20,7 +20,7 @@ def paragraphs(deck: Deck, options: Options) -> Iterator[str]:
     yield from _house_rules(options)
 
 
-def _goal(deck: Deck, options: Options) -> Iterator[str]:
+def _goal(deck: Deck, options: UnoOptions) -> Iterator[str]:
     title = "UNO Flip" if deck.two_sided else "UNO"
     yield f"This is {title} for {options.players} seats, which are dealt {options.hand_size} cards each."
     if options.teams:
@@ -38,7 +38,7 @@ def _goal(deck: Deck, options: Options) -> Iterator[str]:
         yield "The discards never come back. If nobody can play or draw, the fewest points in hand win."
 
 
-def _turn(options: Options) -> Iterator[str]:
+def _turn(options: UnoOptions) -> Iterator[str]:
     yield (
         "On your turn, `play` a card that has the colour in force, or the top card's number or symbol. "
         "A wild fits on anything, and you name the next colour with it."
@@ -50,7 +50,7 @@ def _turn(options: Options) -> Iterator[str]:
     yield "If the drawn card fits, you may play it at once, or `pass` and keep it."
 
 
-def _cards(deck: Deck, number: int, options: Options) -> str:
+def _cards(deck: Deck, number: int, options: UnoOptions) -> str:
     owner = f"The {SIDES[number]} side" if deck.two_sided else "The deck"
     if options.deck == "printed":
         return f"{owner} has {len(deck.faces)} cards, in the colours {', '.join(deck.color_names(number))}."
@@ -58,7 +58,7 @@ def _cards(deck: Deck, number: int, options: Options) -> str:
     return f"{owner} has: {', '.join(face + f' ×{count}' * (count > 1) for face, count in copies)}."
 
 
-def _effects(side: Side, ranks: set[int], options: Options) -> Iterator[str]:
+def _effects(side: Side, ranks: set[int], options: UnoOptions) -> Iterator[str]:
     again, skipped = "lets you go again", "makes the next seat lose its turn"
     amount = side.wild_draw_count or "until it gets the named colour,"
     cards = {
@@ -77,7 +77,7 @@ def _effects(side: Side, ranks: set[int], options: Options) -> Iterator[str]:
             yield f"`{name}`{f' ({points} points)' if scored else ''} {effect}."
 
 
-def _sides(options: Options) -> Iterator[str]:
+def _sides(options: UnoOptions) -> Iterator[str]:
     backs = "Nobody sees" if options.hide_backs else "You see"
     yield (
         f"Each card has a light face and a dark one, and play starts on the light side. {backs} the backs of "
@@ -85,7 +85,7 @@ def _sides(options: Options) -> Iterator[str]:
     )
 
 
-def _draw_cards(deck: Deck, ranks: set[int], options: Options) -> Iterator[str]:
+def _draw_cards(deck: Deck, ranks: set[int], options: UnoOptions) -> Iterator[str]:
     if WILD_DRAW in ranks and options.wild_draw == "restricted":
         yield "You may play a wild draw card only if you hold no card of the colour in force."
     if WILD_DRAW in ranks and options.wild_draw == "challenge":
@@ -102,7 +102,7 @@ def _draw_cards(deck: Deck, ranks: set[int], options: Options) -> Iterator[str]:
         )
 
 
-def _house_rules(options: Options) -> Iterator[str]:
+def _house_rules(options: UnoOptions) -> Iterator[str]:
     if options.seven_zero:
         yield "Whoever plays a 7 must `swap` hands with another seat. A 0 moves every hand one seat on."
     if options.jump_in:

@@ -6,7 +6,7 @@ from typing import Any
 from uno_env.games.uno.art import card_art, color_art
 from uno_env.games.uno.cards import Deck
 from uno_env.games.uno.text import QUESTION_WORDS
-from uno_env.pictures.scene import HIDDEN, NOTHING, Card, Place, Row, Scene, counted
+from uno_env.pictures.scene import HIDDEN, NOTHING, Card, Row, Scene, SeatArea, counted
 
 
 def _card(facts: Mapping[str, Any], face: str | None, back: str | None, from_behind: bool) -> Card:
@@ -21,21 +21,21 @@ def _card(facts: Mapping[str, Any], face: str | None, back: str | None, from_beh
     return Card(f"{face}, back {back}" if back else str(face), card_art(face, dark, back, back_is_dark))
 
 
-def _place(deck: Deck, facts: Mapping[str, Any], seat: int, all_open: bool) -> Place:
+def _place(deck: Deck, facts: Mapping[str, Any], seat: int, all_open: bool) -> SeatArea:
     faces, own = facts["hands"][seat], seat == facts["seat"]
     pairs = list(zip(faces, facts["backs"][seat] if deck.two_sided else [None] * len(faces), strict=True))
     note = f"{counted(len(faces), 'card')}, score {facts['scores'][seat]}"
     note += ", partner" * (seat == facts["partner"])
     if not (own or all_open):
         label = "backs" if any(back for _, back in pairs) else "hand"
-        return Place(note, [Row(label, [_card(facts, *pair, from_behind=True) for pair in pairs])])
+        return SeatArea(note, [Row(label, [_card(facts, *pair, from_behind=True) for pair in pairs])])
     order, cards = deck.sides[facts.get("side") == "dark"].names, []
     for place in sorted(range(len(pairs)), key=lambda place: order.index(faces[place])):
         face, back = pairs[place]
         moves = [f"play {face} {color}" for color in facts["colors"]] if " " not in face else [f"play {face}"]
         card = _card(facts, face, back, from_behind=False)
         cards.append(card._replace(moves=tuple(moves) * own, age=len(pairs) - 1 - place))
-    return Place(note + f", drew {facts['drawn']}" * bool(own and facts["drawn"]), [Row("hand", cards)])
+    return SeatArea(note + f", drew {facts['drawn']}" * bool(own and facts["drawn"]), [Row("hand", cards)])
 
 
 def _top(facts: Mapping[str, Any], pile: str, from_behind: bool) -> Card:

@@ -24,7 +24,7 @@ from uno_env.games.your_call import (
 )
 from uno_env.games.your_call.cards import MAX_CARDS, NO_CARD
 from uno_env.games.your_call.knowledge import YourCallKnowledge
-from uno_env.games.your_call.options import Options, rules_struct
+from uno_env.games.your_call.options import YourCallOptions, rules_struct
 from uno_env.games.your_call.state import YourCallState
 from uno_env.games.your_call.story import YourCallStory
 from uno_env.pictures.scene import Scene
@@ -34,7 +34,7 @@ class YourCall(Game):
     name = family = "your_call"
     title = "Your Call"
     story = YourCallStory
-    options_model = Options
+    options_model = YourCallOptions
     dtype = dtype_of(YourCallState)
     knowledge_dtype = dtype_of(YourCallKnowledge)
     habits = moves.HABITS
@@ -45,7 +45,7 @@ class YourCall(Game):
     entry_points: ClassVar[ModuleType] = entry_points
     picking: ClassVar[ModuleType] = picking
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: YourCallOptions) -> None:
         super().__init__(options)
         self.rules = rules_struct(options)
         sizes = (options.players, len(options.cards), options.hand_size)

@@ -9,15 +9,15 @@ from uno_env.core.structs import NOBODY, Array
 from uno_env.games.base import FactReaders, Game
 from uno_env.games.your_call.cards import NO_CARD, WAYS
 from uno_env.games.your_call.moves import QUESTIONS
-from uno_env.games.your_call.options import Options
+from uno_env.games.your_call.options import YourCallOptions
 from uno_env.games.your_call.state import commander_of, is_active
 
 
-def hand_of(options: Options, copies: Array) -> list[str]:
+def hand_of(options: YourCallOptions, copies: Array) -> list[str]:
     return [name for name, count in zip(options.cards, copies.tolist(), strict=False) for _ in range(count)]
 
 
-def lines_of(options: Options, state: Any) -> list[list[list[str]]]:
+def lines_of(options: YourCallOptions, state: Any) -> list[list[list[str]]]:
     names, cards, ways = options.cards, state["line"].tolist(), state["way"].tolist()
     return [
         [[names[cards[seat][place]], WAYS[ways[seat][place]]] for place in range(state["line_size"][seat])]
@@ -39,7 +39,7 @@ class Seats:
         return next((s for s, its in enumerate(self.commanders) if self.active[s] and its == commander), None)
 
 
-def readers(options: Options) -> FactReaders:
+def readers(options: YourCallOptions) -> FactReaders:
     players = options.players
     return {
         "seat": lambda known: int(known["seat"]),

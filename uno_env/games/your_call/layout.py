@@ -32,7 +32,7 @@ def place_row(outcomes: list[int], way: int) -> list[int]:
     return [*shown, *other, max(outcomes) < SWITCH_OWN, way]
 
 
-class Starts:
+class YourCallStarts:
     """Where each field starts."""
 
     hand: Int16

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from uno_env.core.structs import ON_ILLEGAL, Array, Int8, Int16, Rules, dtype_of, fields_of
 from uno_env.games.deck_files import read_deck
 from uno_env.games.your_call.cards import DEFAULT_DECK, MAX_CARDS, SWITCH_OWN, card_name, outcomes
-from uno_env.games.your_call.layout import PLACE_WIDTH, Starts, place_row
+from uno_env.games.your_call.layout import PLACE_WIDTH, YourCallStarts, place_row
 from uno_env.inputs.checks import InputError, Model, Whole, Word, brief, within
 
 MAX_PLAYERS = 6
@@ -25,7 +25,7 @@ def _checked_cards(deck: Any) -> tuple[str, ...]:
     return tuple(names)
 
 
-class Options(Model):
+class YourCallOptions(Model):
     players: Whole = Field(2, ge=2, le=MAX_PLAYERS)
     """2 to 6."""
     rounds: Whole = Field(3, ge=1, le=10)
@@ -65,10 +65,10 @@ class YourCallRules(Rules):
     first_call: Int8
     first_switch: Int8
 
-    at: Starts
+    at: YourCallStarts
 
 
-def rules_struct(options: Options) -> Array:
+def rules_struct(options: YourCallOptions) -> Array:
     if options.hand_size > len(options.deck):
         problem = f"is {options.hand_size}, but the deck has only {len(options.deck)} cards"
         raise InputError(problem, ("hand_size",))

@@ -8,19 +8,19 @@ from uno_env.core.structs import Array
 from uno_env.games.base import Game
 from uno_env.games.positions import is_unknown, spelt_out
 from uno_env.games.your_call.facts import Seats
-from uno_env.games.your_call.options import Options
-from uno_env.games.your_call.position import Position
+from uno_env.games.your_call.options import YourCallOptions
+from uno_env.games.your_call.position import YourCallPosition
 from uno_env.inputs.checks import InputError, checked
 
 
-def read_partial(game: Game, options: Options, data: Mapping[str, Any]) -> Array:
+def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) -> Array:
     """No seat ever learns another's hand here, so any cards that fit can stand in."""
     if not isinstance(data.get("hands"), list):
-        checked(Position, data)
+        checked(YourCallPosition, data)
     slots = [spelt_out(hand, "hands", seat) for seat, hand in enumerate(data["hands"])]
     hidden = is_unknown(data.get("face_down"))
     named = {**data, "hands": [[name for _, name in hand if not is_unknown(name)] for hand in slots]}
-    position = checked(Position, {**named, "face_down": None} if hidden else named)
+    position = checked(YourCallPosition, {**named, "face_down": None} if hidden else named)
     if len(slots) != options.players or position.turn >= options.players:
         return game.read_position(named)  # which refuses it
 

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 
 from uno_env.games.your_call.cards import WAYS
-from uno_env.games.your_call.options import Options
+from uno_env.games.your_call.options import YourCallOptions
 
-Position = dict[str, Any]
+PositionData = dict[str, Any]
 
 
-def _is_down(position: Position, seat: int) -> bool:
+def _is_down(position: PositionData, seat: int) -> bool:
     return bool(position["face_down"]) and seat == position["player"]
 
 
-def picks_left(options: Options, position: Position, seat: int) -> int:
+def picks_left(options: YourCallOptions, position: PositionData, seat: int) -> int:
     """How many of the cards that the seat has picked are still hidden, and can still be played."""
     is_active = position["strikes"][seat] < options.strikes
     return (len(position["hands"][seat]) + _is_down(position, seat)) * is_active
 
 
-def back_to_picks(options: Options, position: Position, seat: int) -> Position:
+def back_to_picks(options: YourCallOptions, position: PositionData, seat: int) -> PositionData:
     """This round's start, when the seat has picked only the cards that it has since shown."""
     lines = position["lines"]
     shown = [[card.split("/")[WAYS.index(way)] for card, way in line] for line in lines]
@@ -33,7 +33,7 @@ def back_to_picks(options: Options, position: Position, seat: int) -> Position:
     return kept | {"turn": seat, "asked": "pick", "hands": hands, "strikes": strikes}
 
 
-def take_hand(position: Position, seat: int, picked: Position, rng: np.random.Generator) -> None:
+def take_hand(position: PositionData, seat: int, picked: PositionData, rng: np.random.Generator) -> None:
     """Give the seat what it holds in `picked`, less the cards that it has shown."""
     shown = Counter(card for card, _ in position["lines"][seat])
     hand = list((Counter(picked["hands"][seat]) - shown).elements())

@@ -13,7 +13,7 @@ from uno_env.games.history import Byte, Count, EventRows, events_since, restore_
 from uno_env.games.your_call.cards import MAX_CARDS, MAX_NUMBER, NO_CARD, WAYS, card_name
 from uno_env.games.your_call.facts import Seats, hand_of, lines_of
 from uno_env.games.your_call.moves import QUESTIONS
-from uno_env.games.your_call.options import Options
+from uno_env.games.your_call.options import YourCallOptions
 from uno_env.inputs import formats
 from uno_env.inputs.checks import (
     InputError,
@@ -30,7 +30,7 @@ Card = Annotated[str, BeforeValidator(card_name)]
 Score = Annotated[Whole, Field(ge=0, le=10 * MAX_CARDS * MAX_NUMBER)]
 
 
-class Position(Model):
+class YourCallPosition(Model):
     format: Annotated[Whole, formats.POSITION] = 1
     round: Count = 0
     turn: Count = 0
@@ -48,7 +48,7 @@ class Position(Model):
     history_count: Count | None = None
 
 
-def write_position(options: Options, state: Any) -> dict[str, Any]:
+def write_position(options: YourCallOptions, state: Any) -> dict[str, Any]:
     players = options.players
     return {
         "format": formats.POSITION.newest,
@@ -68,8 +68,8 @@ def write_position(options: Options, state: Any) -> dict[str, Any]:
     }
 
 
-def read_position(game: Game, options: Options, data: Mapping[str, Any]) -> Array:
-    position, players = checked(Position, data), options.players
+def read_position(game: Game, options: YourCallOptions, data: Mapping[str, Any]) -> Array:
+    position, players = checked(YourCallPosition, data), options.players
     _check_table(options, position)
     states = np.zeros(1, game.dtype)
     state = fields_of(states)
@@ -100,7 +100,7 @@ def read_position(game: Game, options: Options, data: Mapping[str, Any]) -> Arra
     return states
 
 
-def _check_table(options: Options, position: Position) -> None:
+def _check_table(options: YourCallOptions, position: YourCallPosition) -> None:
     if position.over:
         raise InputError("this game is already over", ("over",))
     check_seats(
@@ -110,7 +110,7 @@ def _check_table(options: Options, position: Position) -> None:
         raise InputError(f"must be from 0 to {options.rounds - 1}, not {position.round}", ("round",))
 
 
-def _check_cards(options: Options, seat: int, cards: list[str]) -> None:
+def _check_cards(options: YourCallOptions, seat: int, cards: list[str]) -> None:
     for card, count in Counter(cards).items():
         if card not in options.deck:
             raise InputError(
@@ -126,7 +126,7 @@ def _check_cards(options: Options, seat: int, cards: list[str]) -> None:
 
 
 def _question(
-    options: Options, position: Position, seats: Seats, showing: list[list[str]]
+    options: YourCallOptions, position: YourCallPosition, seats: Seats, showing: list[list[str]]
 ) -> tuple[str, int]:
     """What is being asked, and whose turn it is. Refuses what the rules could not lead to."""
     turn, active, sizes = position.turn, seats.active, [len(hand) for hand in position.hands]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from uno_env.games.your_call.options import Options
+from uno_env.games.your_call.options import YourCallOptions
 
 ABILITIES = {
     "double": "`double` scores the number just before it in the line again.",
@@ -11,7 +11,7 @@ ABILITIES = {
 }
 
 
-def paragraphs(options: Options) -> Iterator[str]:
+def paragraphs(options: YourCallOptions) -> Iterator[str]:
     outcomes = {outcome for card in options.cards for outcome in card.split("/")}
     rounds = f"{options.rounds} rounds" if options.rounds > 1 else "one round"
     yield (

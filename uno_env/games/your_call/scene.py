@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from uno_env.games.your_call.art import card_art
-from uno_env.games.your_call.options import Options
+from uno_env.games.your_call.options import YourCallOptions
 from uno_env.games.your_call.text import QUESTION_WORDS
-from uno_env.pictures.scene import HIDDEN, NOTHING, Card, Place, Row, Scene
+from uno_env.pictures.scene import HIDDEN, NOTHING, Card, Row, Scene, SeatArea
 
 
-def _place(options: Options, facts: Mapping[str, Any], seat: int, hand: Sequence[str] | None) -> Place:
+def _place(
+    options: YourCallOptions, facts: Mapping[str, Any], seat: int, hand: Sequence[str] | None
+) -> SeatArea:
     own = seat == facts["seat"]
     switching = seat == {"switch_own": facts["player"], "switch_commander": facts["commander"]}.get(
         facts["asked"]
@@ -27,10 +29,12 @@ def _place(options: Options, facts: Mapping[str, Any], seat: int, hand: Sequence
         left = (Counter(options.deck) - Counter(facts["hand"])).elements()
         rows.append(Row("to pick from", [Card(card, card_art(card), (f"pick {card}",)) for card in left]))
     note = f"score {facts['scores'][seat]}, {facts['strikes'][seat]} of {options.strikes} strikes"
-    return Place(note + ", out" * (not facts["active"][seat]), [row for row in rows if row.cards])
+    return SeatArea(note + ", out" * (not facts["active"][seat]), [row for row in rows if row.cards])
 
 
-def scene(options: Options, views: Mapping[int, Mapping[str, Any]], seat: int, card_is_down: bool) -> Scene:
+def scene(
+    options: YourCallOptions, views: Mapping[int, Mapping[str, Any]], seat: int, card_is_down: bool
+) -> Scene:
     """`views` are the facts of the seats whose hands show, and `seat` is one of them."""
     facts = views[seat]
     down = views.get(facts["player"], {}).get("face_down")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from uno_env.games.your_call.cards import WAYS
-from uno_env.games.your_call.options import Options
+from uno_env.games.your_call.options import YourCallOptions
 
 QUESTION_WORDS = {
     "pick": "pick a card",
@@ -15,7 +15,7 @@ QUESTION_WORDS = {
 }
 
 
-def _seat_lines(options: Options, known: Mapping[str, Any], seat: int) -> list[str]:
+def _seat_lines(options: YourCallOptions, known: Mapping[str, Any], seat: int) -> list[str]:
     strikes = known["strikes"][seat]
     shown = [f"{card.split('/')[WAYS.index(way)]} ({card})" for card, way in known["lines"][seat]]
     out = ", out" if strikes >= options.strikes else ""
@@ -25,7 +25,7 @@ def _seat_lines(options: Options, known: Mapping[str, Any], seat: int) -> list[s
     ]
 
 
-def describe(options: Options, facts: Mapping[str, Any]) -> str:
+def describe(options: YourCallOptions, facts: Mapping[str, Any]) -> str:
     lines = [
         f"You are seat {facts['seat']} of {facts['players']}.",
         f"Round {facts['round']} (from 0) of {options.rounds}.",
@@ -42,7 +42,7 @@ def describe(options: Options, facts: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def render_text(options: Options, position: Mapping[str, Any]) -> str:
+def render_text(options: YourCallOptions, position: Mapping[str, Any]) -> str:
     lines = [f"Round {position['round']} (from 0) of {options.rounds}"]
     for seat, hand in enumerate(position["hands"]):
         title, line = _seat_lines(options, position, seat)
