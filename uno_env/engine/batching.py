@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from uno_env.core import loop
-from uno_env.core.loop import Step
-from uno_env.core.resampling import SCRATCH
+from uno_env.core.loop import SCRATCH, Step
 from uno_env.core.structs import RUNNING, Array, new_states
-from uno_env.core.threads import share_out
 from uno_env.engine import arguments, kernel_calls
 from uno_env.engine.deal_numbers import DealNumbers
+from uno_env.engine.kernel_calls import share_out
 from uno_env.engine.picture import Picture
 from uno_env.engine.state_dicts import read_states, write_states
 from uno_env.engine.store import Selection, Store

@@ -13,8 +13,7 @@ from uno_env.engine.batching import resampled
 from uno_env.engine.store import Selection
 from uno_env.engine.transcript import Transcript
 from uno_env.engine.view import View
-from uno_env.games.base import Game
-from uno_env.games.deals import Deal
+from uno_env.games.base import Deal, Game
 
 SAMPLED_DEALS, SAMPLED_GAMES = 32, 4096
 

@@ -4,20 +4,61 @@ import functools
 import pkgutil
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
 
+from uno_env.core import loop
 from uno_env.core.structs import Array
-from uno_env.games.deals import Deal
 from uno_env.games.deck_files import is_deck_file
 from uno_env.games.free_text import Mention
 from uno_env.games.layout import Layout
 from uno_env.games.story import Story
 from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
 from uno_env.pictures.scene import Scene
+
+
+class Deal:
+    """A game's chance, spelt out for solvers: outcomes that are drawn one by one, before the first move.
+
+    This one is for a game without chance.
+    """
+
+    length = 0
+    """How many outcomes make a deal."""
+    outcomes = 0
+    """Every outcome is a number below this."""
+
+    def chances(self, drawn: Sequence[int]) -> dict[int, float]:
+        """Each outcome that can come next, in rising order, with its probability."""
+        return {}
+
+    def name(self, place: int, outcome: int) -> str:
+        return str(outcome)
+
+    def arrange(self, states: Array, drawn: Array) -> int:
+        """Put a row of outcomes in each blank state. Returns the task of `step_games` that starts them."""
+        return loop.DEAL
+
+    def with_sorted_hands(self, drawn: Sequence[int]) -> tuple[tuple[int, ...], int]:
+        """The deal that stands for all in which only the order within hands differs, and their count.
+
+        No observation tells those deals apart, and knowing the order is of no use.
+        """
+        return tuple(drawn), 1
+
+    def every(
+        self, drawn: tuple[int, ...] = (), chance: float = 1
+    ) -> Iterator[tuple[tuple[int, ...], float]]:
+        """Each whole deal that begins with these outcomes, and its probability."""
+        if len(drawn) == self.length:
+            yield drawn, chance
+        else:
+            for outcome, its_chance in self.chances(drawn).items():
+                yield from self.every((*drawn, outcome), chance * its_chance)
+
 
 GAMES = {
     "classic": "uno_env.games.uno:Classic",

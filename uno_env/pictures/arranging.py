@@ -4,8 +4,20 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from uno_env.pictures.scene import CARD_HEIGHT, CARD_WIDTH, Card, Row, Scene
-from uno_env.pictures.shapes import FAINT, INK, PAPER, Box, Shape, Text, text_width
+from uno_env.pictures.scene import (
+    CARD_HEIGHT,
+    CARD_WIDTH,
+    FAINT,
+    INK,
+    PAPER,
+    Box,
+    Card,
+    Row,
+    Scene,
+    Shape,
+    Text,
+    text_width,
+)
 
 GAP, PAD = 4, 10
 BLANK_STEP = 12

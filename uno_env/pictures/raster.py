@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from uno_env.core.structs import Array
 from uno_env.pictures.arranging import BACKGROUND, Drawing, Placed
-from uno_env.pictures.shapes import Box, Polygon, Shape
+from uno_env.pictures.scene import Box, Polygon, Shape
 
 OVERSAMPLING = 2
 """Pillow does not smooth the edges of shapes, so it draws larger and then shrinks."""

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from html import escape
 
 from uno_env.pictures.arranging import Drawing, Placed
-from uno_env.pictures.scene import CARD_HEIGHT, CARD_WIDTH, Card
-from uno_env.pictures.shapes import Box, Polygon, Shape
+from uno_env.pictures.scene import CARD_HEIGHT, CARD_WIDTH, Box, Card, Polygon, Shape
 
 
 def _element(part: Shape | Placed) -> str:

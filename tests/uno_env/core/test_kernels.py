@@ -71,7 +71,7 @@ def test_editing_a_picture_compiles_no_game_again_but_editing_a_rule_does(tmp_pa
         return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip()
 
     before = step_games.py_func.__qualname__
-    assert stamp_after_editing("pictures/svg.py", "games/uno/art.py", "games/your_call/play.py") == before
+    assert stamp_after_editing("pictures/svg.py", "games/uno/scene.py", "games/your_call/play.py") == before
     assert stamp_after_editing("games/uno/piles.py") != before
 
 

@@ -16,8 +16,8 @@ import agents
 import uno_env
 from tests.commands import ENVIRONMENT
 from tests.tables import GAMES, HOUSE_RULES, start, table
-from uno_env.games.uno.art import LOOKS
 from uno_env.games.uno.decks import FLIP_DECK
+from uno_env.games.uno.scene import LOOKS
 from uno_env.pictures.arranging import Placed
 from uno_env.pictures.scene import CARD_HEIGHT, CARD_WIDTH
 from uno_env.replays.records import new_record

@@ -13,13 +13,11 @@ from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
 from uno_env.games.uno import (
     entry_points,
-    facts,
+    knowledge,
     layout,
     mentions,
     moves,
-    partial,
     position,
-    rulebook,
     scene,
     text,
 )
@@ -52,7 +50,7 @@ class Classic(Game):
         self.layout = layout.observation_layout(self.players, self.deck)
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
-        self.fact_readers = facts.readers(self.deck, options)
+        self.fact_readers = knowledge.readers(self.deck, options)
         self.longest = 10**9 if options.target_score else options.max_moves
         shuffles_again = options.reshuffle or options.target_score
         self.deal = None if shuffles_again else Shuffle(self.deck, options, self.rules)
@@ -89,7 +87,7 @@ class Classic(Game):
         return position.read_position(self, self.deck, self.checked_options, data)
 
     def read_partial(self, data: Mapping[str, Any]) -> Array:
-        return partial.read_partial(self, self.deck, data)
+        return position.read_partial(self, self.deck, data)
 
     def recognises(self, data: Mapping[str, Any]) -> bool:
         two_sided = "/" in str(data.get("discard_pile")) + str(data.get("hands"))
@@ -105,7 +103,7 @@ class Classic(Game):
         return text.describe(facts, whole_piles)
 
     def rulebook(self) -> Iterator[str]:
-        return rulebook.paragraphs(self.deck, self.checked_options)
+        return text.paragraphs(self.deck, self.checked_options)
 
     def mentions(self, known: Any, text: str) -> Iterator[Mention]:
         return mentions.mentions(self.deck.sides[known["side"]], text)

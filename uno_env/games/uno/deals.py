@@ -8,7 +8,7 @@ import numpy as np
 
 from uno_env.core import loop
 from uno_env.core.structs import Array
-from uno_env.games.deals import Deal
+from uno_env.games.base import Deal
 from uno_env.games.uno import entry_points
 from uno_env.games.uno.cards import LIGHT, RANK_OF, SKIP, WILD_DRAW, Deck
 from uno_env.games.uno.options import UnoOptions

@@ -23,8 +23,86 @@ from uno_env.games.uno.cards import (
     Deck,
     Side,
 )
-from uno_env.games.uno.flip_deck import DARK_BACKS, SMALL_DARK_BACKS
 from uno_env.inputs.checks import InputError, brief, within
+
+# Which dark faces are on the backs of each light face in UNO Flip. Players compiled this from the printed
+# deck: BoardGameGeek thread 2731732, as three public transcriptions give it. Every card agrees in at least
+# two of them. This project has not checked it against a physical deck, and other printings may differ.
+DARK_BACKS = {
+    "red 1": ("pink 3", "purple 2"),
+    "red 2": ("orange reverse", "purple draw_five"),
+    "red 3": ("pink 7", "wild_draw_color"),
+    "red 4": ("orange flip", "purple draw_five"),
+    "red 5": ("pink 2", "teal 5"),
+    "red 6": ("orange 9", "pink skip_everyone"),
+    "red 7": ("orange 1", "purple 5"),
+    "red 8": ("purple reverse", "teal 7"),
+    "red 9": ("purple 5", "teal reverse"),
+    "red skip": ("orange draw_five", "wild"),
+    "red reverse": ("purple 3", "teal 7"),
+    "red draw_one": ("pink 3", "pink 4"),
+    "red flip": ("pink 8", "purple 3"),
+    "yellow 1": ("pink skip_everyone", "wild"),
+    "yellow 2": ("teal 1", "teal 8"),
+    "yellow 3": ("pink draw_five", "purple 1"),
+    "yellow 4": ("pink draw_five", "purple flip"),
+    "yellow 5": ("purple 9", "teal 8"),
+    "yellow 6": ("orange skip_everyone", "wild_draw_color"),
+    "yellow 7": ("orange 2", "purple 6"),
+    "yellow 8": ("orange 2", "pink 1"),
+    "yellow 9": ("purple 4", "teal 5"),
+    "yellow skip": ("orange 3", "teal flip"),
+    "yellow reverse": ("teal flip", "wild"),
+    "yellow draw_one": ("pink 1", "purple 8"),
+    "yellow flip": ("orange 8", "pink 4"),
+    "green 1": ("orange 5", "orange flip"),
+    "green 2": ("teal draw_five", "teal skip_everyone"),
+    "green 3": ("pink flip", "purple 2"),
+    "green 4": ("pink 8", "teal 9"),
+    "green 5": ("orange 7", "teal 4"),
+    "green 6": ("pink 5", "wild_draw_color"),
+    "green 7": ("orange 6", "teal 2"),
+    "green 8": ("pink reverse", "teal 9"),
+    "green 9": ("orange draw_five", "pink reverse"),
+    "green skip": ("orange 9", "purple 4"),
+    "green reverse": ("orange 1", "pink 7"),
+    "green draw_one": ("orange 6", "teal 6"),
+    "green flip": ("teal 3", "wild_draw_color"),
+    "blue 1": ("purple skip_everyone", "purple skip_everyone"),
+    "blue 2": ("orange 8", "pink 6"),
+    "blue 3": ("purple 8", "teal 2"),
+    "blue 4": ("purple 1", "teal draw_five"),
+    "blue 5": ("orange reverse", "pink 9"),
+    "blue 6": ("purple reverse", "teal skip_everyone"),
+    "blue 7": ("orange 3", "orange skip_everyone"),
+    "blue 8": ("teal 4", "teal reverse"),
+    "blue 9": ("orange 5", "purple flip"),
+    "blue skip": ("pink 9", "teal 1"),
+    "blue reverse": ("orange 4", "wild"),
+    "blue draw_one": ("pink 6", "teal 6"),
+    "blue flip": ("purple 6", "purple 7"),
+    "wild": ("pink 5", "pink flip", "purple 7", "teal 3"),
+    "wild_draw_two": ("orange 4", "orange 7", "pink 2", "purple 9"),
+}
+
+# The deck `small`, whose pairing is this project's own.
+SMALL_DARK_BACKS = {
+    "red 1": ("pink draw_five", "wild_draw_color"),
+    "red 2": ("pink flip", "teal 3"),
+    "red 3": ("teal 1", "wild"),
+    "red skip": ("pink 2", "pink draw_five"),
+    "red draw_one": ("pink skip_everyone", "teal skip_everyone"),
+    "red flip": ("pink 1", "wild"),
+    "blue 1": ("teal 3", "teal flip"),
+    "blue 2": ("pink 3", "pink skip_everyone"),
+    "blue 3": ("pink 1", "teal 1"),
+    "blue skip": ("teal 2", "wild_draw_color"),
+    "blue draw_one": ("pink flip", "teal flip"),
+    "blue flip": ("pink 3", "teal skip_everyone"),
+    "wild": ("teal 2", "teal draw_five"),
+    "wild_draw_two": ("pink 2", "teal draw_five"),
+}
+
 
 COLORED_COPIES = 2
 SMALLEST_HAND = 2

@@ -1,6 +1,6 @@
 """The shared loops, compiled with this game's kernels. Numba can cache only a function that names them."""
 
-from uno_env.core import loop, resampling
+from uno_env.core import loop
 from uno_env.core.kernels import entry_point
 from uno_env.core.loop import Step
 from uno_env.core.structs import Array
@@ -41,7 +41,7 @@ def know_games(states: Array, rules: Array, rows: Array, seats: Array, out: Arra
 def resample_games(
     states: Array, rules: Array, rows: Array, seed: int, samples: Array, scratch: Array
 ) -> None:
-    resampling.resample_games(states, rules[0], rows, seed, samples, scratch, resample)
+    loop.resample_games(states, rules[0], rows, seed, samples, scratch, resample)
 
 
 @entry_point

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from uno_env.games.free_text import Mention
-from uno_env.games.uno.cards import RANKS, WILD, WILD_DRAW, Side
-from uno_env.games.uno.spellings import NUMBERS, color_spellings, rank_spellings
+from uno_env.games.uno.cards import NUMBERS, RANKS, WILD, WILD_DRAW, Side, color_spellings, rank_spellings
 
 _WORDS = {"draw": "draws?|drawing", "pass": "pass|keep", "accept": "accept", "challenge": "challenge"}
 _WORDS |= {"uno": "uno", "catch": "catch"}

@@ -1,4 +1,4 @@
-"""A whole game as plain data, and back."""
+"""A game as plain data, and back: whole, or as a player knows it, with `?` for what is not known."""
 
 import re
 from collections.abc import Mapping
@@ -7,17 +7,29 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from uno_env.core.common_rules import team_of
 from uno_env.core.interpreter import widened
 from uno_env.core.structs import NOBODY, RUNNING, Array, fields_of
 from uno_env.games.base import Game
 from uno_env.games.history import Byte, Count, EventRows, events_since, restore_history
-from uno_env.games.uno.cards import COLOR_OF, COLORS, NO_CARD, NO_COLOR, SIDES, Deck
-from uno_env.games.uno.facts import hands_and_piles
+from uno_env.games.positions import UNKNOWN, spelt_out
+from uno_env.games.uno import legal
+from uno_env.games.uno.cards import (
+    COLOR_OF,
+    COLORS,
+    NO_CARD,
+    NO_COLOR,
+    RANK_OF,
+    SIDES,
+    WILD_DRAW,
+    Deck,
+    color_spellings,
+)
+from uno_env.games.uno.knowledge import hands_and_piles
 from uno_env.games.uno.moves import QUESTIONS, color_name
 from uno_env.games.uno.options import UnoOptions
-from uno_env.games.uno.position_checks import check_question, check_scores
 from uno_env.games.uno.rounds import MOST_SCORELESS_ROUNDS
-from uno_env.games.uno.spellings import color_spellings
+from uno_env.games.uno.state import can_draw
 from uno_env.inputs import formats
 from uno_env.inputs.checks import (
     InputError,
@@ -133,8 +145,8 @@ def read_position(game: Game, deck: Deck, options: UnoOptions, data: Mapping[str
     state.side = SIDES.index(position.side)
     _place_cards(state, deck, position)
     _set_turn(state, deck, options, position)
-    check_scores(options, state.score[: options.players].tolist())
-    check_question(deck, options, widened(state), widened(game.rules[0]))
+    _check_scores(options, state.score[: options.players].tolist())
+    _check_question(deck, options, widened(state), widened(game.rules[0]))
     _restore_memory(state, deck, options.players, position)
     restore_history(game, state, position.history, position.history_count)
     return states
@@ -244,3 +256,135 @@ def _restore_memory(state: Any, deck: Deck, players: int, position: UnoPosition)
                 raise InputError(f"{brief(entry)} is not the seats for each side", ("seen", *place, index))
             for side, digits in enumerate(entry.split("/")):
                 state.seen[side, card] = sum(1 << int(digit) for digit in set(digits))
+
+
+def _check_scores(options: UnoOptions, scores: list[int]) -> None:
+    if options.target_score and max(scores) >= options.target_score:
+        problem = f"{max(scores)} has reached target_score {options.target_score}: the match is already won"
+        raise InputError(problem, ("scores",))
+    half = options.players // 2
+    if options.teams and scores[:half] != scores[half:]:
+        raise InputError("partners always have the same score", ("scores",))
+
+
+def _check_question(deck: Deck, options: UnoOptions, state: Any, rules: Any) -> None:
+    """Refuse what the rules could not lead to. `state` and `rules` are as kernels get them."""
+    asked, players = QUESTIONS[state.asked], options.players
+    turn, player = int(state.turn), int(state.last_player)
+    top = deck.faces[state.discard_pile[state.discard_size - 1]][state.side]
+    hand = [deck.faces[card][state.side] for card in state.hand[turn, : state.hand_size[turn]]]
+    stacks = legal.makes_draw(top) and legal.can_stack(state, rules, top)
+    challenged = legal.can_challenge(rules, top)
+    opponents = player != NOBODY and not team_of(rules, player) >> turn & 1
+    manual = options.uno_call == "manual"
+
+    needs = {
+        "turn": (True, ""),
+        "drawn": (state.drawn != NO_CARD, "`drawn`, the card's place in the hand"),
+        "color": (state.color == NO_COLOR and player in (NOBODY, turn), "a wild on top, and `color: null`"),
+        "answer": (
+            (stacks or challenged) and player != NOBODY and (player + state.direction) % players == turn,
+            "a card on top that can be stacked or challenged, from a `last_player` just before `turn`",
+        ),
+        "swap": (
+            options.seven_zero and RANK_OF[top] == 7 and player == turn,
+            "seven_zero, and the seat's own 7",
+        ),
+        "uno": (manual and player == turn, "uno_call: manual, and `last_player` to be the seat to move"),
+        "catch": (manual and opponents, "uno_call: manual, and `last_player` to be an opponent"),
+        "jump_in": (
+            legal.can_jump_on(rules, top) and player != NOBODY and top in hand,
+            "jump_in, a `last_player`, and the top card's other copy in the hand",
+        ),
+    }
+    possible, need = needs[asked]
+    if not possible:
+        raise InputError(f"{asked!r} needs {need}", ("asked",))
+    if state.color == NO_COLOR and asked != "color":
+        raise InputError(f"can be null only while a colour is being named, not at {asked!r}", ("color",))
+    if state.drawn != NO_CARD and asked != "drawn":
+        raise InputError("needs `asked: drawn`", ("drawn",))
+    if state.passes and (asked != "turn" or can_draw(state, rules)):
+        raise InputError("needs an ordinary turn on which no card can be drawn", ("passes",))
+
+    unsettled = legal.makes_draw(top) and asked in ("answer", "uno", "catch", "jump_in")
+    if state.penalty and not (unsettled and (stacks or asked == "answer")):
+        raise InputError("no draw card is waiting for an answer", ("penalty",))
+    if legal.draws_to_color(state, top):
+        if state.penalty:
+            raise InputError("must be 0 for wild_draw_color", ("penalty",))
+    elif asked == "answer" and not state.penalty:
+        raise InputError("is needed with `asked: answer`", ("penalty",))
+    if (state.color_before != NO_COLOR or state.bluffed) and not (unsettled and top == WILD_DRAW):
+        raise InputError("no wild draw is waiting", ("bluffed" if state.bluffed else "color_before",))
+
+
+PILES = ("discard_pile", "draw_pile")
+
+
+def _fit(deck: Deck, slots: list[tuple[Place, Any]]) -> tuple[list[str], list[list[bool]]]:
+    """A different card for each slot, and which of its faces were named."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
+    if len(slots) > len(deck.faces):
+        raise InputError(f"there are {len(slots)} cards, but the deck has {len(deck.faces)}", ("hands",))
+    fits, named = np.zeros((len(slots), len(deck.faces)), np.bool_), []
+    for slot, (place, name) in enumerate(slots):
+        with within(*place):
+            cards, known = deck.cards_like(name)
+        fits[slot, cards] = True
+        named.append(known)
+    # Earlier slots weigh more, so that the one left over is the last to ask for a card.
+    _, chosen = linear_sum_assignment(fits * np.arange(len(slots), 0, -1)[:, None], maximize=True)
+    for slot, card in enumerate(chosen):
+        if not fits[slot, card]:
+            place, name = slots[slot]
+            raise InputError(f"the other cards leave no {brief(name)} in the deck", place)
+    return [deck.card_names[card] for card in chosen], named
+
+
+def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
+    if not isinstance(data.get("hands"), list):
+        checked(UnoPosition, data)
+    lists = [spelt_out(hand, "hands", seat) for seat, hand in enumerate(data["hands"])]
+    lists += [spelt_out(data.get(pile, []), pile) for pile in PILES]
+    names, named = _fit(deck, [slot for slots in lists for slot in slots])
+    cards = iter(names)
+    *hands, discard_pile, draw_pile = [[next(cards) for _ in slots] for slots in lists]
+    partial = not all(map(all, named))
+    if partial and data.get("seen") is not None:
+        raise InputError(f"cannot go with `{UNKNOWN}`: the seat to move knows just what is named", ("seen",))
+    whole = {**data, "hands": hands, "discard_pile": discard_pile, "draw_pile": draw_pile}
+    _require_sight(checked(UnoPosition, whole), deck, lists, named)
+
+    states = game.read_position(whole)
+    state = fields_of(states)
+    held, discards, undrawn = hands_and_piles(state, game.players)
+    side, turn, known = int(state.side), int(state.turn), iter(named)
+    back = 1 - side if game.rules["shows_backs"][0] else None
+    if partial:
+        state.seen[:] = 0
+    for holder, places in enumerate([*held, discards, undrawn[: len(draw_pile)]]):
+        for place, card in enumerate(places):
+            # A whole position is the referee's, and the seat sees of it what it would at the table.
+            if holder == game.players + 1:
+                in_sight = back if place == 0 else None
+            elif holder == game.players:
+                in_sight = side if place == 0 else None
+            else:
+                in_sight = side if holder == turn else back
+            for face, is_named in enumerate(next(known)):
+                if is_named and (partial or face == in_sight):
+                    state.seen[face, card] |= 1 << turn
+    return states
+
+
+def _require_sight(
+    position: UnoPosition, deck: Deck, lists: list[list[tuple[Place, Any]]], named: list[list[bool]]
+) -> None:
+    side = SIDES.index(position.side) % len(deck.sides)
+    for (place, _), known in zip((slot for slots in lists for slot in slots), named, strict=True):
+        if not known[side] and place[:2] == ("hands", position.turn):
+            raise InputError(f"seat {position.turn} is to move, so its faces in play must be named", place)
+        if not known[side] and place == ("discard_pile", 0):
+            raise InputError("the top card's face in play must be named", place)

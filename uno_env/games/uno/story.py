@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from uno_env.games.story import Answer, Event, Question, Story, listed
-from uno_env.games.uno.art import LOOKS
 from uno_env.games.uno.play import CAUGHT_CARDS, FAILED_CHALLENGE_CARDS
+from uno_env.games.uno.scene import LOOKS
 from uno_env.pictures.scene import Scene, counted
 
 SAID = {

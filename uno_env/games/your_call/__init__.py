@@ -11,14 +11,12 @@ from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
 from uno_env.games.your_call import (
     entry_points,
-    facts,
+    knowledge,
     layout,
     mentions,
     moves,
-    partial,
     picking,
     position,
-    rulebook,
     scene,
     text,
 )
@@ -52,7 +50,7 @@ class YourCall(Game):
         self.layout = layout.observation_layout(*sizes)
         self.state_layout = layout.state_layout(*sizes)
         self.action_names = moves.action_names(options.cards, options.hand_size)
-        self.fact_readers = facts.readers(options)
+        self.fact_readers = knowledge.readers(options)
         self.longest = 4 * options.rounds * options.players * options.hand_size  # pick, play, call, switch
         self.guess_actions = self.action_names.index("call up"), self.action_names.index("call side")
         mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
@@ -65,7 +63,7 @@ class YourCall(Game):
         return position.read_position(self, self.checked_options, data)
 
     def read_partial(self, data: Mapping[str, Any]) -> Array:
-        return partial.read_partial(self, self.checked_options, data)
+        return position.read_partial(self, self.checked_options, data)
 
     def recognises(self, data: Mapping[str, Any]) -> bool:
         cards = re.search(r"'(\d+|strike|double|switch\w+) */|\[\]", str(data.get("hands")))
@@ -81,7 +79,7 @@ class YourCall(Game):
         return text.describe(self.checked_options, facts)
 
     def rulebook(self) -> Iterator[str]:
-        return rulebook.paragraphs(self.checked_options)
+        return text.paragraphs(self.checked_options)
 
     def mentions(self, known: Any, text: str) -> Iterator[Mention]:
         return mentions.mentions(text)

@@ -1,4 +1,4 @@
-"""A whole game as plain data, and back."""
+"""A game as plain data, and back: whole, or as a player knows it, with `?` for what is not known."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,8 +10,9 @@ from pydantic import BeforeValidator, Field
 from uno_env.core.structs import RUNNING, Array, fields_of
 from uno_env.games.base import Game
 from uno_env.games.history import Byte, Count, EventRows, events_since, restore_history
+from uno_env.games.positions import is_unknown, spelt_out
 from uno_env.games.your_call.cards import MAX_CARDS, MAX_NUMBER, NO_CARD, WAYS, card_name
-from uno_env.games.your_call.facts import Seats, hand_of, lines_of
+from uno_env.games.your_call.knowledge import Seats, hand_of, lines_of
 from uno_env.games.your_call.moves import QUESTIONS
 from uno_env.games.your_call.options import YourCallOptions
 from uno_env.inputs import formats
@@ -160,3 +161,38 @@ def _question(
         if showing[player][-1:] != [asked] or not (active[owner] and turnable):
             raise InputError(f"{asked!r} needs that outcome last in the line, and a card to turn", ("asked",))
     return asked, player
+
+
+def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) -> Array:
+    """No seat ever learns another's hand here, so any cards that fit can stand in."""
+    if not isinstance(data.get("hands"), list):
+        checked(YourCallPosition, data)
+    slots = [spelt_out(hand, "hands", seat) for seat, hand in enumerate(data["hands"])]
+    hidden = is_unknown(data.get("face_down"))
+    named = {**data, "hands": [[name for _, name in hand if not is_unknown(name)] for hand in slots]}
+    position = checked(YourCallPosition, {**named, "face_down": None} if hidden else named)
+    if len(slots) != options.players or position.turn >= options.players:
+        return game.read_position(named)  # which refuses it
+
+    lines = dict(enumerate(position.lines or []))
+    strikes = dict(enumerate(position.strikes or []))
+    showing = {seat: [card.split("/")[way == "side"] for card, way in line] for seat, line in lines.items()}
+    seats = Seats(game, [strikes.get(s, showing.get(s, []).count("strike")) for s in range(len(slots))])
+    player = seats.player_under(position.turn) if position.player is None else position.player
+
+    hands, face_down = [], position.face_down
+    for seat, hand in enumerate(position.hands):
+        missing, down = len(slots[seat]) - len(hand), seat == player
+        if missing and seat == position.turn:
+            raise InputError(f"seat {seat} is to move, so its cards must be named", ("hands", seat))
+        used = [
+            *hand,
+            *(card for card, _ in lines.get(seat, [])),
+            *([face_down] if down and face_down else []),
+        ]
+        left = list((Counter(options.deck) - Counter(used)).elements())
+        if missing + (down and hidden) > len(left):
+            raise InputError(f"has more cards than the deck's {len(options.deck)}", ("hands", seat))
+        hands.append(hand + left[:missing])
+        face_down = left[-1] if down and hidden else face_down
+    return game.read_position({**data, "hands": hands, "face_down": face_down})

@@ -5,8 +5,8 @@ from typing import Any
 
 from uno_env.core.structs import RUNNING
 from uno_env.games.story import Answer, Event, Question, Story
-from uno_env.games.your_call.art import card_art
 from uno_env.games.your_call.cards import WAYS
+from uno_env.games.your_call.scene import card_art
 from uno_env.pictures.scene import Row, Scene, counted
 
 MEANINGS = {
