@@ -59,8 +59,8 @@ class Side:
         return [by_rank[rank] for rank in RANK_OF]
 
     def face(self, text: str) -> int | None:
-        """The face that a text names, however it is written."""
-        return face_spellings(self.colors, self.names).get(squashed(text))
+        """The face that a text names, however it is written. The word "card" adds nothing to a name."""
+        return face_spellings(self.colors, self.names).get(squashed(text).replace("card", ""))
 
 
 _BRIGHT = ("red", "yellow", "green", "blue")
@@ -149,6 +149,7 @@ _OTHER_NAMES = {
     "flip": ("f",),
     "draw_color": ("drawcolour", "color", "colour", "+color", "+colour", "+col", "draw"),
 }
+_OTHER_COLOR_NAMES = {"teal": ("turquoise", "cyan", "aqua"), "purple": ("violet",), "pink": ("magenta",)}
 
 
 def squashed(text: str) -> str:
@@ -156,10 +157,14 @@ def squashed(text: str) -> str:
 
 
 def color_spellings(colors: tuple[str, ...]) -> dict[str, int]:
-    """Each colour's name, and its initial unless another colour shares that."""
+    """Each colour's names, and its initial unless another colour shares that."""
     initials = [color[0] for color in colors]
     short = {letter: place for place, letter in enumerate(initials) if initials.count(letter) == 1}
-    return short | {color: place for place, color in enumerate(colors)}
+    return short | {
+        name: place
+        for place, color in enumerate(colors)
+        for name in (color, *_OTHER_COLOR_NAMES.get(color, ()))
+    }
 
 
 def rank_spellings(rank: str) -> set[str]:
@@ -182,7 +187,7 @@ def face_spellings(colors: tuple[str, ...], names: tuple[str, ...]) -> dict[str,
             written = [text for text, place in short.items() if colors[place] == color]
             texts = [
                 *map("".join, product(written, rank_spellings(rank))),
-                *(one + color for one in rank_spellings(rank)),
+                *(one + text for one in rank_spellings(rank) for text in written if len(text) > 1),
             ]
         else:
             # RLCard gives every wild a colour, which says nothing about the card.

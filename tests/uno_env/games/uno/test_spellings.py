@@ -1,5 +1,6 @@
 import pytest
 
+import uno_env
 from uno_env.games.uno.decks import CLASSIC_DECK, FLIP_DECK
 
 
@@ -13,9 +14,9 @@ def read(text, deck=CLASSIC_DECK):
         ("red 5", "R5, r-5, Red Five, RED_5, 5 red, red5"),
         ("red draw_two", "red +2, R+2, r-draw_2, Red Draw Two, RD2, red draw 2, red plus 2"),
         ("yellow reverse", "y-reverse, YR, yellow rev"),
-        ("green skip", "g-skip, GS"),
-        ("wild", "W, Wild, r-wild"),
-        ("wild_draw_four", "wild +4, +4, W+4, WD4, b-wild_draw_4, Wild Draw 4, draw four"),
+        ("green skip", "g-skip, GS, greenSkipCard"),
+        ("wild", "W, Wild, r-wild, wildCard, WILD_CARD"),
+        ("wild_draw_four", "wild +4, +4, W+4, WD4, b-wild_draw_4, Wild Draw 4, draw four, wildCardDrawFour"),
     ],
 )
 def test_a_card_is_read_as_people_and_other_engines_write_it(card, spellings):
@@ -25,6 +26,9 @@ def test_a_card_is_read_as_people_and_other_engines_write_it(card, spellings):
 @pytest.mark.parametrize(
     ("text", "card"),
     [
+        ("red 8/turquoise 7", "red 8/teal 7"),
+        ("red 1/2 violet", "red 1/purple 2"),
+        ("yellow 1/wildCard", "yellow 1/wild"),
         ("R5 / T5", "red 5/teal 5"),
         ("red +1/Pink Three", "red draw_one/pink 3"),
         ("wild +2/O4", "wild_draw_two/orange 4"),
@@ -61,3 +65,17 @@ def test_a_refusal_names_no_other_card(text, deck):
         read(text, deck)
     hint = str(refusal.value).replace(repr(text), "")
     assert [name for name in deck.card_names if name != "wild" and name in hint] == []
+
+
+def test_a_deck_and_a_colour_take_the_same_spellings():
+    deck = ["wildCard/turquoise 7", "red 1/wildCard", *(f"red {n}/pink {n}" for n in range(2, 8))]
+    env = uno_env.env("flip", deck=deck, hand_size=2)
+    assert env.game.options["deck"][:2] == ["wild/teal 7", "red 1/wild"]
+    position = {
+        "hands": [[deck[0]], [deck[2]]],
+        "discard_pile": [deck[1]],
+        "side": "dark",
+        "color": "Turquoise",
+    }
+    env.reset(options={"position": position})
+    assert env.position()["color"] == "teal"
