@@ -11,8 +11,8 @@ import numpy as np
 from uno_env.core.structs import Array
 from uno_env.engine.events import EventLog
 from uno_env.engine.notes import Note, extended
+from uno_env.engine.replies import REQUEST, answered_moves
 from uno_env.games.base import Game
-from uno_env.games.free_text import is_denied, plain_text
 from uno_env.games.story import Event
 from uno_env.inputs.checks import whole_number
 
@@ -78,8 +78,7 @@ class Table:
 
     def prompt(self, events: int = 20) -> str:
         """The rules, the last `events`, the table and the legal moves. It does not grow with the game."""
-        request = "Answer with exactly one of the legal moves, and name no other."
-        return f"{self.rules}\n\n{self.situation(events)}\n{request}"
+        return f"{self.rules}\n\n{self.situation(events)}\n{REQUEST}"
 
     def situation(self, events: int) -> str:
         """Not part of the interface: the part of a prompt that changes."""
@@ -88,11 +87,9 @@ class Table:
         return "\n".join([*story, *self._question(whole_piles=False)])
 
     def find_move(self, text: str | None) -> str | None:
-        """The one legal move that free text names, or None if it names none or several, or denies one."""
-        text = plain_text(text or "")
-        named = [one for one in self._game.mentions(self._known, text) if one.move in self.legal_moves]
-        is_clear = len({one.move for one in named}) == 1 and not any(is_denied(text, one) for one in named)
-        return named[0].move if is_clear else None
+        """The legal move that a reply marks as its answer, or that is all it says. Otherwise None."""
+        moves = answered_moves(text or "", functools.partial(self._game.moves_named, self._known))
+        return next((move for move in moves if move in self.legal_moves), None)
 
     def note(self, /, **data: Any) -> None:
         """Keep tokens, cost or reasoning beside this move in a tournament's record, and sum the numbers."""

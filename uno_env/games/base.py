@@ -13,7 +13,6 @@ import numpy as np
 from uno_env.core import loop
 from uno_env.core.structs import Array
 from uno_env.games.deck_files import is_deck_file
-from uno_env.games.free_text import Mention
 from uno_env.games.layout import Layout
 from uno_env.games.story import Story
 from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
@@ -230,8 +229,11 @@ class Game(ABC):
         """The rules in force, in paragraphs of plain words. The names of moves and cards are in backticks."""
 
     @abstractmethod
-    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
-        """The moves that a `plain_text` names, to a seat with this knowledge."""
+    def moves_named(self, known: Any, phrase: str) -> tuple[str, ...]:
+        """The moves, legal or not, of which the whole phrase is a name, to a seat with this knowledge.
+
+        The phrase is in lower case, with single spaces between its words. At most one move can be legal.
+        """
 
     @abstractmethod
     def render_text(self, state: Any) -> str:

@@ -1,6 +1,7 @@
 """A table as a language model meets it."""
 
 import json
+import time
 
 import numpy as np
 import pytest
@@ -28,73 +29,145 @@ def tables_of(game, moves, **options):
 
 
 WILDS = [f"play {wild} {color}" for wild in ("wild", "wild_draw_four") for color in ("red", "blue")]
-TURN = ["play red 4", "play red draw_two", "play blue skip", *WILDS, "draw"]
+TURN = ["play red 5", "play red draw_two", "play blue skip", *WILDS, "draw"]
 
 
 @pytest.mark.parametrize(
     ("text", "move"),
     [
-        ("I'll play the Red 4.", "play red 4"),
-        ("**Red Four**", "play red 4"),
-        ('{"move": "R4"}', "play red 4"),
-        ("The top card is red 3, so: red 4. Yes, red 4!", "play red 4"),
-        ("Red +2", "play red draw_two"),
+        ("I'll play the Red 5.", "play red 5"),
+        ("Okay, I\u2019ll play my **Red Five**!\n", "play red 5"),
+        ("r-5", "play red 5"),
+        ("+2 Red.", "play red draw_two"),
         ("my red Draw-Two card", "play red draw_two"),
-        ("I have no red, so I draw one card.", "draw"),
-        ("I take one from the draw pile: draw", "draw"),
-        ("The top is red. I play the Wild card, and choose Blue.", "play wild blue"),
+        ("Hmm. I'll **draw** a card.", "draw"),
+        ("Wild, and I choose Blue.", "play wild blue"),
         ("Wild Draw Four (colour: red)", "play wild_draw_four red"),
         ("+4, blue", "play wild_draw_four blue"),
         ("a blue wild", "play wild blue"),
-        ("red 4 or blue skip", None),
-        ("a wild, red or blue", None),
-        ("wild", None),
-        ("green draw two", None),
-        ("green draw 4", None),
-        ("red 40, or a bored 4", None),
-        ("I won't draw.", None),
-        ("I have 4 reds", None),
-        ("", None),
-        (None, None),
+        ("b-wild_draw_4", "play wild_draw_four blue"),
     ],
 )
-def test_a_move_is_found_in_free_text(text, move):
+def test_a_whole_reply_may_be_one_move(text, move):
     assert table_of(legal=TURN).find_move(text) == move
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I could draw.\nMove: play red 5",
+        "Move: draw\r\nNo, wait.\r\n**Move:** `play red 5`.\r\nThat beats a draw.",
+        "I could draw. Final answer: Red 5",
+        "## Final Answer:\n\nI'll play the red 5",
+        "Move: [play red 5]",
+        "I hold [red 5, blue skip].\nMove: <play red 5>",
+        "I could draw. Still, the best move is [play red 5]",
+        "draw\n<answer>\nred 5\n</answer>",
+        "Not draw, but \\[ \\boxed{\\text{play red 5}} \\]",
+        'Not draw.\n```json\n{"move": "R5", "why": "better than [draw]", "others": [{"move": "draw"}]}\n```',
+        "<think>Move: draw</think>red 5",
+        "Move: draw, I guess\n</think>\nred 5",
+        "[red 5]<think>or [draw]",
+        "play red 5\n\nThis way I avoid having to draw.",
+        "Red 5\nbecause of this and that\n**play red 5**",
+        "My options:\n- draw\n* blue skip\n\nred 5",
+    ],
+)
+def test_a_marked_answer_counts_whatever_else_is_said(text):
+    assert table_of(legal=TURN).find_move(text) == "play red 5"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'll play yellow 9 so I don't have to draw",
+        "I'll play the Draw Two card.",
+        "I'll play the draw card.",
+        "Red 5 is tempting.\nFinal answer: play green 9",
+        "red 5\nMove: the purple one",
+        "[red 5], or rather [green 9]",
+        "[draw], or rather [red",
+        "Move: [red 5] or [draw]",
+        "Move: not draw",
+        "red 5\nMove:",
+        "Your last move: draw",
+        '{"move": null, "why": "[draw]"}',
+        '{"why": "not [draw]", "move": "red',
+        "<think>Hmm, if I play red 5 then the",
+        "<think>\nMove: red 5\n",
+        "red 5\ndraw",
+        "red 5\ngreen 9",
+        "Red\ndraw",
+        "Red. Draw.",
+        "The top card is red 3, so: red 5. Yes, red 5!",
+        "I have no red, so I draw one card.",
+        "- draw\nThat is all that I could do, were it not for my card.",
+        "Draw?",
+        "~~draw~~",
+        "red 5 or blue skip",
+        "a wild, red or blue",
+        "wild",
+        "red 50",
+        "I won't draw.",
+        "",
+        None,
+    ],
+)
+def test_anything_else_is_no_answer(text):
+    assert table_of(legal=TURN).find_move(text) is None
+
+
+@pytest.mark.parametrize(
+    "piece", ["[", '{"', "<think>", "<answer>", "\\boxed{", " ", ", ", "*", "ok ", "a\n", " now"]
+)
+def test_a_model_that_repeats_itself_is_read_quickly(piece):
+    table, start = table_of(legal=TURN), time.process_time()
+    assert table.find_move(f"x{piece * 30_000}x y") is None
+    assert time.process_time() - start < 2
 
 
 @pytest.mark.parametrize(
     ("game", "legal", "text", "move"),
     [
         ("classic", ["color red", "color blue"], "Blue, please.", "color blue"),
-        ("classic", ["accept", "challenge"], "I accept, and draw four.", "accept"),
-        ("classic", ["accept", "challenge"], "I do not challenge.", None),
-        ("classic", ["play red 4", "pass"], "I'll keep it.", "pass"),
+        ("classic", ["accept", "challenge"], "I accept.", "accept"),
+        ("classic", ["accept", "challenge"], "I don't want to challenge.", None),
+        ("classic", ["play red 4", "pass"], "I'll pass", "pass"),
         ("classic", ["swap 1", "swap 2"], "Swap hands with seat 2.", "swap 2"),
-        (
-            "flip",
-            ["play wild_draw_two red", "play red draw_one", "draw"],
-            "wild +2 red",
-            "play wild_draw_two red",
-        ),
+        ("flip", ["play wild_draw_two red", "play red draw_one"], "wild +2 red", "play wild_draw_two red"),
+        ("flip", ["play red 5", "draw"], "play red 5/pink 2", "play red 5"),
+        ("flip", ["play red 5", "draw"], "red 5/draw", None),
+        ("flip", ["play red draw_one", "draw"], "Draw one.", None),
         ("your_call", ["pick 10/strike", "pick 0/6"], "I pick 10 / Strike.", "pick 10/strike"),
         ("your_call", ["play switch_own/2", "play 4/2"], "switch own/2", "play switch_own/2"),
         ("your_call", ["call up", "call side"], "SIDE!", "call side"),
-        ("your_call", ["call up", "call side"], "Up or side?", None),
+        ("your_call", ["call up", "call side"], "I give up.", None),
         ("your_call", ["switch 0", "switch 1"], "Turn card 1.", "switch 1"),
     ],
 )
-def test_every_question_can_be_answered_in_free_text(game, legal, text, move):
+def test_every_question_can_be_answered(game, legal, text, move):
     assert table_of(game, legal).find_move(text) == move
 
 
 @pytest.mark.parametrize("game", ["classic", "flip", "your_call"])
-def test_every_legal_move_is_found_by_its_own_name(game):
+def test_every_legal_move_is_found_in_the_form_that_the_prompt_asks_for(game):
     options = (
         {"players": 3} if game == "your_call" else {"players": 3, "seven_zero": True, "uno_call": "manual"}
     )
     for table in tables_of(game, 400, **options):
+        assert "Move: <" in table.prompt().splitlines()[-1]
         for move in table.legal_moves:
-            assert table.find_move(move) == table.find_move(f"So: {move.replace('_', ' ').title()}.") == move
+            marked = f"Let me think.\nMove: {move.replace('_', ' ').title()}."
+            assert table.find_move(move) == table.find_move(marked) == move
+
+
+def test_every_move_of_either_side_is_read_as_itself():
+    game = uno_env.load_game("flip")
+    for side, names in enumerate((game.namings[0], game.namings[-1])):
+        for name in names:
+            if "+" not in name:
+                assert game.moves_named({"side": side}, name.replace("_", " ")) == (name,)
+    assert game.moves_named({"side": 1}, "wild colour pink") == ()
 
 
 def test_the_rules_tell_only_of_the_options_in_force():

@@ -9,13 +9,11 @@ import numpy as np
 
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
-from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
 from uno_env.games.uno import (
     entry_points,
     knowledge,
     layout,
-    mentions,
     moves,
     position,
     scene,
@@ -105,8 +103,8 @@ class Classic(Game):
     def rulebook(self) -> Iterator[str]:
         return text.paragraphs(self.deck, self.checked_options)
 
-    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
-        return mentions.mentions(self.deck.sides[known["side"]], text)
+    def moves_named(self, known: Any, phrase: str) -> tuple[str, ...]:
+        return moves.moves_named(self.deck, int(known["side"]), phrase)
 
     def render_text(self, state: Any) -> str:
         return text.render_text(self.write_position(state))

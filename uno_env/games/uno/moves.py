@@ -1,12 +1,26 @@
 """Action numbers, the questions that a seat can be asked, and public events, with their names."""
 
+import re
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from uno_env.core.structs import MAX_SEATS
-from uno_env.games.uno.cards import COLORED_FACES, COLORS, FACES, NO_COLOR, RANKS, WILD, WILD_DRAW, Deck
+from uno_env.games.positions import UNKNOWN
+from uno_env.games.uno.cards import (
+    COLORED_FACES,
+    COLORS,
+    FACES,
+    NO_COLOR,
+    RANKS,
+    WILD,
+    WILD_DRAW,
+    Deck,
+    Side,
+    color_spellings,
+)
 
 # Playing a coloured face is the action with that face's number.
 PLAY_WILD = COLORED_FACES  # plus the colour named
@@ -119,6 +133,58 @@ def namings(deck: Deck, players: int) -> list[list[str]]:
 def naming(players: int, states: Any) -> Any:
     """Which of the `namings` is in force."""
     return (states["side"] * players + states["turn"]) * 2 + (states["direction"] < 0)
+
+
+_SAID = {word: word for word in _WORDS.values()} | {
+    "draw a card": "draw",
+    "draw card": "draw",
+    "call uno": "uno",
+}
+_SWAP = re.compile(r"swap (?:hands )?(?:with )?(?:seat )?(\d)")
+_COLOR = re.compile(r"(?:(?:colou?r:?|name|pick|call) )?(\w{2,})|colou?r (\w)")
+_BEFORE_CARD = re.compile(r"^(?:(?:play|pick) )?(?:(?:the|a|my) )?")
+_WILD_AND_COLOR = re.compile(r"(.+?)[ ,(]+(\w+)\)?")
+_NAMING = re.compile(r"[ ,(]+(?:(?:and )?(?:i )?(?:choose|choosing|name|naming|pick|call)|colou?r:?)$")
+
+
+def moves_named(deck: Deck, side: int, phrase: str) -> tuple[str, ...]:
+    """The move of which the whole phrase is a name, with its card in any spelling that a position takes."""
+    in_play = deck.sides[side]
+    if phrase in _SAID:
+        return (_SAID[phrase],)
+    if swap := _SWAP.fullmatch(phrase):
+        return (f"swap {swap[1]}",)
+    if (said := _COLOR.fullmatch(phrase)) and (color := _color_named(in_play, said[1] or said[2])):
+        return (f"color {color}",)
+    card = _BEFORE_CARD.sub("", phrase)
+    if deck.two_sided and len(faces := card.split("/")) == 2:
+        back = faces[1 - side].strip()
+        if back == UNKNOWN or deck.sides[1 - side].face(back) is not None:
+            card = faces[side].strip()
+    if (face := in_play.face(card)) is not None and face < WILD:
+        return (f"play {in_play.names[face]}",)
+    # "wild colour pink" may be either of the dark side's wilds, and then it names neither.
+    readings = {
+        f"play {in_play.names[wild]} {color}"
+        for wild_text, color_text in _wilds_and_colors(card)
+        if (wild := in_play.face(wild_text)) in (WILD, WILD_DRAW)
+        and (color := _color_named(in_play, color_text))
+    }
+    return tuple(readings) if len(readings) == 1 else ()
+
+
+def _wilds_and_colors(card: str) -> Iterator[tuple[str, str]]:
+    """The ways to cut a text into a wild and its colour: `blue wild`, `wild blue`, `wild, and I choose blue`."""
+    first, _, rest = card.partition(" ")
+    yield rest, first
+    if parts := _WILD_AND_COLOR.fullmatch(card):
+        yield parts[1], parts[2]
+        yield _NAMING.sub("", parts[1]), parts[2]
+
+
+def _color_named(side: Side, text: str) -> str | None:
+    color = color_spellings(side.colors).get(text)
+    return None if color is None else side.colors[color]
 
 
 def name_event(deck: Deck, seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:

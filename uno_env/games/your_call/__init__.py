@@ -7,13 +7,11 @@ from typing import Any, ClassVar
 
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
-from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
 from uno_env.games.your_call import (
     entry_points,
     knowledge,
     layout,
-    mentions,
     moves,
     picking,
     position,
@@ -81,8 +79,8 @@ class YourCall(Game):
     def rulebook(self) -> Iterator[str]:
         return text.paragraphs(self.checked_options)
 
-    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
-        return mentions.mentions(text)
+    def moves_named(self, known: Any, phrase: str) -> tuple[str, ...]:
+        return moves.moves_named(phrase)
 
     def render_text(self, state: Any) -> str:
         return text.render_text(self.checked_options, self.write_position(state))

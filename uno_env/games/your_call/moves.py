@@ -1,9 +1,11 @@
 """The names of actions, of the questions that a seat can be asked, and of public events."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from uno_env.games.your_call.cards import WAYS
+from uno_env.games.your_call.cards import WAYS, card_name
+from uno_env.inputs.checks import InputError
 
 QUESTIONS = ("pick", "play", "call", "switch_own", "switch_commander")
 ASK_PICK, ASK_PLAY, ASK_CALL, ASK_SWITCH_OWN, ASK_SWITCH_COMMANDER = range(len(QUESTIONS))
@@ -33,6 +35,19 @@ def action_names(cards: Sequence[str], hand_size: int) -> list[str]:
         *(f"call {way}" for way in WAYS),
         *(f"switch {place}" for place in range(hand_size)),
     ]
+
+
+def moves_named(phrase: str) -> tuple[str, ...]:
+    """The moves of which the whole phrase is a name. A card is picked or played, whichever is asked."""
+    if call := re.fullmatch(r"(?:call )?(up|side)", phrase):
+        return (f"call {call[1]}",)
+    if switch := re.fullmatch(r"(?:switch|turn) (?:card |place )?(\d+)", phrase):
+        return (f"switch {switch[1]}",)
+    try:
+        card = card_name(re.sub(r"^(?:(?:pick|play) )?(?:(?:the|a|my) )?| card$", "", phrase))
+    except InputError:
+        return ()
+    return f"pick {card}", f"play {card}"
 
 
 def name_event(cards: Sequence[str], seat: int | None, kind: int, value: int, detail: int) -> dict[str, Any]:
