@@ -32,7 +32,8 @@ _NOT_DECIMAL = re.compile(r"(?i)[a-df-z]|(?<![0-9])_|_(?![0-9])")
 _QUESTION_MARK = re.compile(r"(?m)^( *\? )(?!/)|\?")
 _TIGHT_COLON = re.compile(r"\w+:[\[{]")
 _CURLED_QUOTES = re.compile("(?s)[\u201c\u2018].*[\u201d\u2019]")
-_SPACES = str.maketrans({"\N{NO-BREAK SPACE}": " ", "\N{ZERO WIDTH NO-BREAK SPACE}": "", "\x1a": ""})
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
+_STRAY_MARKS = str.maketrans("", "", "\N{ZERO WIDTH NO-BREAK SPACE}\x1a")
 
 
 @dataclass
@@ -76,21 +77,26 @@ class _Resolver(yaml.VersionedResolver):
 
 
 class _Representer(yaml.SafeRepresenter):
-    """Floats have a point and no exponent, since readers of YAML 1.1 take `1e-05` for text."""
+    """What it writes reads back unchanged, here and as YAML 1.1."""
+
+    def represent_float(self, data: float) -> Any:
+        """With a point and no exponent, since readers of YAML 1.1 take `1e-05` for text."""
+        return self.represent_scalar(f"{_STANDARD}float", np.format_float_positional(data, trim="0"))
+
+    def represent_str(self, data: str) -> Any:
+        """Within quotes, nothing is taken for the slip of a word processor."""
+        needs_quotes = not data.isprintable() or _CURLED_QUOTES.fullmatch(data)
+        return self.represent_scalar(f"{_STANDARD}str", data, style='"' if needs_quotes else None)
 
 
-_Representer.add_representer(
-    float,
-    lambda self, number: self.represent_scalar(
-        f"{_STANDARD}float", np.format_float_positional(number, trim="0")
-    ),
-)
+_Representer.add_representer(float, _Representer.represent_float)
+_Representer.add_representer(str, _Representer.represent_str)
 
 
 def _library() -> yaml.YAML:
     library: Any = yaml.YAML(typ="safe", pure=True)
     library.Resolver, library.Representer = _Resolver, _Representer
-    library.max_depth = MAX_DEPTH + 1
+    library.max_depth, library.width = MAX_DEPTH + 1, MAX_BYTES  # a value stays on its line
     library.default_flow_style = library.sort_base_mapping_type_on_output = False
     return library
 
@@ -108,7 +114,7 @@ def write_document(path: Path, data: Any) -> None:
 
 
 def parse_document(text: str, source: str) -> Document:
-    lines = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.translate(_SPACES))]
+    lines = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.translate(_STRAY_MARKS))]
     text, content = "\n".join(lines), (line.lstrip() for line in lines if line not in ("", "---"))
     if next((line for line in content if not line.startswith("#")), "").startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs
@@ -131,7 +137,7 @@ def parse_document(text: str, source: str) -> Document:
     except ReaderError as error:
         line, problem = (
             text.count("\n", 0, error.position) + 1,
-            "has a control character, so it is no YAML text",
+            "has a control character, so it is no YAML text; save it as UTF-8",
         )
     raise InputError(f"{source}, line {line}: {problem}")
 
@@ -142,7 +148,8 @@ def _load(text: str, document: Document) -> Document:
     stand_in = next(letter for letter in map(chr, range(0xF0000, 0x10FFFE)) if letter not in used)
     library = _library()
     library.composer.warn_double_anchors = False
-    for root in library.compose_all(_QUESTION_MARK.sub(lambda found: found[1] or stand_in, text)):
+    text = _QUESTION_MARK.sub(lambda found: found[1] or stand_in, text)
+    for root in library.compose_all(text.replace(_NO_BREAK_SPACE, " ")):
         lines: dict[Place, int] = {}
         for count, (node, place) in enumerate(_walk(root, (), lines), 1):
             if count > MAX_VALUES:
@@ -152,7 +159,7 @@ def _load(text: str, document: Document) -> Document:
             if node.tag not in _KINDS:
                 raise _refusal(node, f"tags such as {brief(node.tag)} are not read")
             for scalar in [key for key, _ in node.value] if isinstance(node, yaml.MappingNode) else [node]:
-                _tidy(scalar, stand_in)
+                _restore(scalar, text, stand_in)
         if (data := library.constructor.construct_document(root)) is not None:
             if document.data is not None:
                 root.start_mark.line = text.count("\n", 0, text.rfind("---", 0, root.start_mark.index))
@@ -174,18 +181,24 @@ def _walk(node: Any, place: Place, lines: dict[Place, int]) -> Iterator[tuple[An
                 raise _refusal(key, "a key must be a plain word")
             if (below := (*place, key.value)) in lines:
                 raise _refusal(key, f"duplicate key {brief(key.value)}, first on line {lines[below]}")
-            key.tag = _STANDARD + ("merge" if key.value == "<<" else "str")
+            key.tag = _STANDARD + ("merge" if key.value == "<<" and not key.style else "str")
             lines[below] = key.start_mark.line + 1
             yield from _walk(value, below, lines)
 
 
-def _tidy(node: Any, stand_in: str) -> None:
-    if isinstance(node, yaml.ScalarNode):
-        # JSON escapes an emoji as two halves, which the library leaves apart.
-        joined = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-        node.value = joined.replace(stand_in, "?")
-        if not node.style and _CURLED_QUOTES.fullmatch(node.value):  # as a word processor writes them
-            node.value, node.style = node.value[1:-1], '"'
+def _restore(node: Any, text: str, stand_in: str) -> None:
+    """Give a value the letters that `text` has for it. A no-break space is a space only between values."""
+    if not isinstance(node, yaml.ScalarNode):
+        return
+    written = text[node.start_mark.index : node.end_mark.index]
+    is_block_or_anchored = written.startswith(("|", ">", "&", "!"))
+    if _NO_BREAK_SPACE in written and not is_block_or_anchored:
+        node.value = _library().compose(written).value
+    # JSON escapes an emoji as two halves, which the library leaves apart.
+    joined = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    node.value = joined.replace(stand_in, "?")
+    if not node.style and _CURLED_QUOTES.fullmatch(node.value):  # as a word processor writes them
+        node.value, node.style = node.value[1:-1], '"'
 
 
 def _refusal(node: Any, problem: str) -> MarkedYAMLError:

@@ -5,11 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import charset_normalizer
-
 from uno_env.inputs.checks import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 PARTIAL = ".partial"
 
 
@@ -29,10 +26,13 @@ def read_text(path: str | os.PathLike[str], max_bytes: int | None = None) -> str
 
 
 def decoded(raw: bytes, name: str | os.PathLike[str]) -> str:
-    # At its usual threshold, the library takes a short file with a few symbols for noise.
-    if (match := charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1).best()) is None:
-        raise InputError(f"{name} is cut off, or no text file")
-    return str(match)
+    """By its byte-order mark, or else as UTF-8, or else as Windows-1252."""
+    import bs4  # slow to import, and many programs read no file
+
+    text = bs4.UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None:
+        raise InputError(f"{name} is no text file")
+    return text
 
 
 @contextmanager

@@ -5,6 +5,8 @@ import resource
 
 import pytest
 import yaml
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import uno_env
 from tests.commands import assert_refused, run
@@ -17,7 +19,7 @@ SAVES = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "ansi": lambda text: f"# café\n{text}".encode("cp1252"),
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "trailing tabs": lambda text: text.replace("\n", " \t\n").encode(),
@@ -135,17 +137,43 @@ def test_what_is_written_reads_back_the_same_here_and_as_yaml_1_1(tmp_path):
     assert yaml.safe_load((tmp_path / "file.yaml").read_bytes()) == data
 
 
-@pytest.mark.parametrize("name", ["é", "Zoë\u2019s £1 bot", "試験", "🎲", "Ωμέγα ×÷±"])
+@pytest.mark.parametrize(
+    "name",
+    ["é", "Zoë\u2019s £1 bot", "試験", "class/王.py", "v1→v2", "봇", "Бот", "a\xa0b", "🎲", "Ωμέγα ×÷±"],
+)
 def test_text_keeps_its_letters(tmp_path, name):
     for encoding in (
         "utf-8",
         "utf-16",
-        "utf-16-le",
         "utf-32",
-        *["cp1252"] * (max(name) <= "\u2019" and "Ω" not in name),
+        *["cp1252"] * (name.encode("cp1252", "ignore").decode("cp1252") == name),
     ):
         (tmp_path / "file.yaml").write_bytes(f"agents:\n- '{name}'\n".encode(encoding))
         assert read_document(tmp_path / "file.yaml").data == {"agents": [name]}, encoding
+
+
+@given(st.text() | st.text(" \xa0\ufeff\u201c\u201d\u2018\u2019'\"?:#-<\\\t\n\x85\x1aa王"))
+@example("class/王.py")
+@example("v1→v2")
+@example("\u201cbest\u201d")
+@example("\xa0a:\xa0b\xa0#\xa0")
+@example("<<")
+@example("long\xa0name " * 30)
+def test_any_text_that_we_write_reads_back_unchanged(tmp_path, text):
+    data = {"agents": {text: text}, "files": [text]}
+    write_document(tmp_path / "file.yaml", data)
+    assert read_document(tmp_path / "file.yaml").data == data
+
+
+def test_a_no_break_space_is_a_space_between_values_and_is_kept_within_one():
+    text = "agents:\n\xa0\xa0Anna\xa0B:\xa0class/Anna\xa0B.py\xa0\xa0#\xa0hers\ngames:\xa010\xa0\n"
+    assert parse_document(text, "file").data == {"agents": {"Anna\xa0B": "class/Anna\xa0B.py"}, "games": 10}
+
+
+def test_utf_16_without_its_mark_is_refused_with_the_remedy(tmp_path):
+    (tmp_path / "file.yaml").write_bytes("game: flip\n".encode("utf-16-le"))
+    with pytest.raises(uno_env.InputError, match="save it as UTF-8"):
+        read_document(tmp_path / "file.yaml")
 
 
 CAPS = {resource.RLIMIT_AS: 6 * 2**30, resource.RLIMIT_CPU: 30}
