@@ -14,6 +14,7 @@ from uno_env.core import loop
 from uno_env.core.structs import Array
 from uno_env.games.deck_files import is_deck_file
 from uno_env.games.layout import Layout
+from uno_env.games.positions import Reading
 from uno_env.games.story import Story
 from uno_env.inputs.checks import InputError, Model, brief, checked, plain_word, suggestion
 from uno_env.pictures.scene import Scene
@@ -206,8 +207,8 @@ class Game(ABC):
         """Check a position, and return it as an array of one state for `step_games` to resume."""
 
     @abstractmethod
-    def read_partial(self, data: Mapping[str, Any]) -> Array:
-        """The same for a position with `?`. Cards stand in, and the seat to move has not seen them."""
+    def read_partial(self, data: Mapping[str, Any]) -> Reading:
+        """The same for a position that may hold `?`, with what the seat to move knows of it."""
 
     @abstractmethod
     def recognises(self, data: Mapping[str, Any]) -> bool:

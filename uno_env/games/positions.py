@@ -1,11 +1,24 @@
 """What all games share of positions with unknown cards."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, Place, brief, plain_word
 
 UNKNOWN = "?"
 MOST_CARDS = 255
+
+
+class Reading(NamedTuple):
+    """A position for advice, as it was understood."""
+
+    states: Array
+    """An array of one. Cards that the seat to move has not seen stand in for the unknown ones."""
+    is_referees: bool
+    """It names every card, so the seat knows only what it would see. Else it knows all that is named."""
+    keep_named: Callable[[Array, int], None] | None = None
+    """Where a state cannot hold what the seat knows: this mends resampled states, given a random key."""
 
 
 def is_unknown(name: Any) -> bool:

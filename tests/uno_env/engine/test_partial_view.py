@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 import uno_env
-from uno_env.engine.partial_view import game_of_position, view_of_position
+from training.advise import advise
+from uno_env.engine.partial_view import game_of_position, is_referees, view_of_position
 from uno_env.games.uno.decks import FLIP_DECK
 from uno_env.inputs.documents import parse_document
 
@@ -42,7 +43,7 @@ def test_an_explicit_yaml_key_still_reads():
 def test_a_number_is_that_many_unknown_cards(hand):
     form = "hands: [[red 5, wild], {}]\ndiscard_pile: [red 3]"
     found = worlds(form.format(hand), 20)
-    assert found == worlds(form.format("[blue 1, blue 2, blue 3]"), 20)
+    assert found == worlds(form.format("[?, ?, ?]"), 20)
     assert all(world["hands"][0] == ["red 5", "wild"] and len(world["hands"][1]) == 3 for world in found)
     assert len({tuple(world["hands"][1]) for world in found}) > 15
 
@@ -54,6 +55,41 @@ def test_beside_unknown_cards_every_named_card_is_known():
     }
     assert {len(world["discard_pile"]) for world in found} == {32}
     assert len({world["discard_pile"][1] for world in found}) > 30
+
+
+def test_a_named_hand_is_known_though_no_card_is_marked_unknown():
+    position = {"hands": [["red 5", "blue 3"], ["red 1"]], "discard_pile": ["red 3"]}
+    assert not is_referees(uno_env.load_game("classic"), position)
+    assert {tuple(world["hands"][1]) for world in worlds(str(position))} == {("red 1",)}
+    chances = {move.move: move.chance for move in advise(position, "heuristic", worlds=200)}
+    assert chances["play red 5"] == 0
+
+
+def test_only_a_position_that_names_every_card_is_the_referees():
+    game = uno_env.load_game("classic", deck="tiny", hand_size=2)
+    rest = ["red skip", "blue draw_two", "wild", "wild_draw_four"]
+    position = {"hands": [["red 1", "blue 1"], ["blue 2"]], "discard_pile": ["red 2"]}
+    for pile, referees in ((rest, True), (rest[1:], False), (["?", *rest[1:]], False)):
+        data = position | {"draw_pile": pile}
+        batch = view_of_position(game, data).resample(50)
+        hands = {tuple(batch.position(row)["hands"][1]) for row in range(50)}
+        assert is_referees(game, data) == referees == (hands != {("blue 2",)})
+
+
+def test_in_flip_a_named_hand_is_known_too():
+    found = worlds("hands: [[red 5/pink 2], [red 1/pink 3]]\ndiscard_pile: [red 3/pink 7]")
+    assert {(*world["hands"][0], *world["hands"][1]) for world in found} == {("red 5/pink 2", "red 1/pink 3")}
+
+
+def test_in_your_call_named_cards_are_known_too():
+    found = worlds("turn: 1\nhands: [[6/0, ?], [3/3, 4/2]]\nface_down: 10/strike", 400)
+    assert {world["face_down"] for world in found} == {"10/strike"}
+    assert all(len(world["hands"][0]) == 2 for world in found)
+    held = Counter(card for world in found for card in world["hands"][0])
+    assert held["6/0"] == 400 and len(held) == 15 and "10/strike" not in held
+    found = worlds("turn: 1\nhands: [[6/0], [3/3, 4/2]]\nface_down: ?", 400)
+    assert {tuple(world["hands"][0]) for world in found} == {("6/0",)}
+    assert len({world["face_down"] for world in found} - {"6/0"}) == 15
 
 
 def test_in_flip_a_face_leaves_the_cards_that_have_it():
@@ -83,6 +119,7 @@ def test_a_whole_position_resamples_as_its_game_does(name):
     batch.reset()
     for _ in range(60):
         assert game_of_position(batch.position(0)) == name
+        assert is_referees(batch.game, batch.position(0))
         views = view_of_position(batch.game, batch.position(0)), batch.view()
         assert views[0].legal_moves() == views[1].legal_moves()
         assert views[0].resample(1).position(0) == views[1].resample(1).position(0)

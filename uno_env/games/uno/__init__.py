@@ -10,6 +10,7 @@ import numpy as np
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
 from uno_env.games.layout import write_starts
+from uno_env.games.positions import Reading
 from uno_env.games.uno import (
     entry_points,
     knowledge,
@@ -84,7 +85,7 @@ class Classic(Game):
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.deck, self.checked_options, data)
 
-    def read_partial(self, data: Mapping[str, Any]) -> Array:
+    def read_partial(self, data: Mapping[str, Any]) -> Reading:
         return position.read_partial(self, self.deck, data)
 
     def recognises(self, data: Mapping[str, Any]) -> bool:

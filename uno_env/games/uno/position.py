@@ -12,7 +12,7 @@ from uno_env.core.interpreter import widened
 from uno_env.core.structs import NOBODY, RUNNING, Array, fields_of
 from uno_env.games.base import Game
 from uno_env.games.history import Byte, Count, EventRows, events_since, restore_history
-from uno_env.games.positions import UNKNOWN, spelt_out
+from uno_env.games.positions import Reading, spelt_out
 from uno_env.games.uno import legal
 from uno_env.games.uno.cards import (
     COLOR_OF,
@@ -343,7 +343,7 @@ def _fit(deck: Deck, slots: list[tuple[Place, Any]]) -> tuple[list[str], list[li
     return [deck.card_names[card] for card in chosen], named
 
 
-def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
+def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Reading:
     if not isinstance(data.get("hands"), list):
         checked(UnoPosition, data)
     lists = [spelt_out(hand, "hands", seat) for seat, hand in enumerate(data["hands"])]
@@ -351,9 +351,10 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
     names, named = _fit(deck, [slot for slots in lists for slot in slots])
     cards = iter(names)
     *hands, discard_pile, draw_pile = [[next(cards) for _ in slots] for slots in lists]
-    partial = not all(map(all, named))
-    if partial and data.get("seen") is not None:
-        raise InputError(f"cannot go with `{UNKNOWN}`: the seat to move knows just what is named", ("seen",))
+    is_referees = len(named) == len(deck.faces) and all(map(all, named))
+    if not is_referees and data.get("seen") is not None:
+        problem = "goes only with a position that names every card: in any other, what is named is known"
+        raise InputError(problem, ("seen",))
     whole = {**data, "hands": hands, "discard_pile": discard_pile, "draw_pile": draw_pile}
     _require_sight(checked(UnoPosition, whole), deck, lists, named)
 
@@ -362,11 +363,11 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
     held, discards, undrawn = hands_and_piles(state, game.players)
     side, turn, known = int(state.side), int(state.turn), iter(named)
     back = 1 - side if game.rules["shows_backs"][0] else None
-    if partial:
+    if not is_referees:
         state.seen[:] = 0
     for holder, places in enumerate([*held, discards, undrawn[: len(draw_pile)]]):
         for place, card in enumerate(places):
-            # A whole position is the referee's, and the seat sees of it what it would at the table.
+            # Of the referee's position, the seat sees what it would at the table.
             if holder == game.players + 1:
                 in_sight = back if place == 0 else None
             elif holder == game.players:
@@ -374,9 +375,9 @@ def read_partial(game: Game, deck: Deck, data: Mapping[str, Any]) -> Array:
             else:
                 in_sight = side if holder == turn else back
             for face, is_named in enumerate(next(known)):
-                if is_named and (partial or face == in_sight):
+                if is_named and (face == in_sight or not is_referees):
                     state.seen[face, card] |= 1 << turn
-    return states
+    return Reading(states, is_referees)
 
 
 def _require_sight(

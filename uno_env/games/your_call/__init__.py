@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
 from uno_env.games.layout import write_starts
+from uno_env.games.positions import Reading
 from uno_env.games.your_call import (
     entry_points,
     knowledge,
@@ -60,7 +61,7 @@ class YourCall(Game):
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.checked_options, data)
 
-    def read_partial(self, data: Mapping[str, Any]) -> Array:
+    def read_partial(self, data: Mapping[str, Any]) -> Reading:
         return position.read_partial(self, self.checked_options, data)
 
     def recognises(self, data: Mapping[str, Any]) -> bool:

@@ -1,8 +1,9 @@
 """A game as plain data, and back: whole, or as a player knows it, with `?` for what is not known."""
 
+import functools
 from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -10,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from uno_env.core.structs import RUNNING, Array, fields_of
 from uno_env.games.base import Game
 from uno_env.games.history import Byte, Count, EventRows, events_since, restore_history
-from uno_env.games.positions import is_unknown, spelt_out
+from uno_env.games.positions import Reading, is_unknown, spelt_out
 from uno_env.games.your_call.cards import MAX_CARDS, MAX_NUMBER, NO_CARD, WAYS, card_name
 from uno_env.games.your_call.knowledge import Seats, hand_of, lines_of
 from uno_env.games.your_call.moves import QUESTIONS
@@ -163,8 +164,8 @@ def _question(
     return asked, player
 
 
-def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) -> Array:
-    """No seat ever learns another's hand here, so any cards that fit can stand in."""
+def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) -> Reading:
+    """No position lists the cards that were not picked, so the referee's is also one that the game wrote."""
     if not isinstance(data.get("hands"), list):
         checked(YourCallPosition, data)
     slots = [spelt_out(hand, "hands", seat) for seat, hand in enumerate(data["hands"])]
@@ -172,7 +173,7 @@ def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) 
     named = {**data, "hands": [[name for _, name in hand if not is_unknown(name)] for hand in slots]}
     position = checked(YourCallPosition, {**named, "face_down": None} if hidden else named)
     if len(slots) != options.players or position.turn >= options.players:
-        return game.read_position(named)  # which refuses it
+        game.read_position(named)  # which refuses it
 
     lines = dict(enumerate(position.lines or []))
     strikes = dict(enumerate(position.strikes or []))
@@ -180,7 +181,7 @@ def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) 
     seats = Seats(game, [strikes.get(s, showing.get(s, []).count("strike")) for s in range(len(slots))])
     player = seats.player_under(position.turn) if position.player is None else position.player
 
-    hands, face_down = [], position.face_down
+    hands, face_down, others, unnamed = [], position.face_down, [], 0
     for seat, hand in enumerate(position.hands):
         missing, down = len(slots[seat]) - len(hand), seat == player
         if missing and seat == position.turn:
@@ -195,4 +196,39 @@ def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) 
             raise InputError(f"has more cards than the deck's {len(options.deck)}", ("hands", seat))
         hands.append(hand + left[:missing])
         face_down = left[-1] if down and hidden else face_down
-    return game.read_position({**data, "hands": hands, "face_down": face_down})
+        unnamed += len(left)
+        if seat != position.turn and (hand or (down and position.face_down)):
+            named_down = position.face_down if down else None
+            others.append(_NamedHand(seat, hand, named_down, left, missing, down and hidden))
+    states = game.read_position({**data, "hands": hands, "face_down": face_down})
+    has_unknown = hidden or hands != position.hands
+    if not unnamed or ("history" in data and not has_unknown):
+        return Reading(states, is_referees=True)
+    return Reading(states, False, functools.partial(_keep_named, options.cards, others))
+
+
+class _NamedHand(NamedTuple):
+    """Another seat, of whose hidden cards a position names some."""
+
+    seat: int
+    cards: list[str]
+    face_down: str | None
+    rest_of_deck: list[str]
+    unknown_cards: int
+    face_down_is_unknown: bool
+
+
+def _keep_named(names: list[str], hands: list[_NamedHand], states: Array, key: int) -> None:
+    """Deal these hands again around their named cards. No seat learns one in play, so a state cannot."""
+    rng, rows = np.random.default_rng(key), np.arange(len(states))
+    for hand in hands:
+        rest = np.array([names.index(card) for card in hand.rest_of_deck], np.int64)
+        shuffled = rng.permuted(np.tile(rest, (len(states), 1)), axis=1)
+        copies = states["hand"][:, hand.seat]
+        copies[:, : len(names)] = [hand.cards.count(name) for name in names]
+        for place in range(hand.unknown_cards):
+            copies[rows, shuffled[:, place]] += 1
+        if hand.face_down:
+            states["face_down"] = names.index(hand.face_down)
+        elif hand.face_down_is_unknown:
+            states["face_down"] = shuffled[:, -1]
