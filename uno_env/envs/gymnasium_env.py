@@ -12,9 +12,9 @@ from uno_env.engine.view import View
 from uno_env.envs.one_seat import OneSeat, Opponent, one_seat_game
 from uno_env.envs.pettingzoo_env import check_action
 from uno_env.envs.render_modes import METADATA, Renderer, check_render_mode
-from uno_env.envs.spaces import MaskedDiscrete, box
+from uno_env.envs.spaces import FloatBox, MaskedDiscrete, box
 from uno_env.games.base import Game
-from uno_env.inputs.checks import InputError
+from uno_env.inputs.checks import InputError, whole_number
 
 
 class _SeatEnvBase:
@@ -54,7 +54,8 @@ class SeatEnv(_SeatEnvBase, gymnasium.Env[Array, Any]):
         **options: Any,
     ) -> None:
         self._set_up(OneSeat(one_seat_game(game, options), 1, opponent, seat, skip_forced), render_mode)
-        self.observation_space, self.action_space = box(self.layout), MaskedDiscrete(self.game.action_count)
+        self.observation_space = FloatBox(self.layout)
+        self.action_space = MaskedDiscrete(self.game.action_count)
         self._over = False
 
     def reset(
@@ -95,7 +96,8 @@ class SeatEnv(_SeatEnvBase, gymnasium.Env[Array, Any]):
         observation, info = self._look()
         if self.render_mode == "human":
             self.render()
-        return observation[0], {"action_mask": info["action_mask"][0], "seat": int(info["seat"][0])}
+        own_info = {"action_mask": info["action_mask"][0], "seat": int(info["seat"][0])}
+        return observation[0].astype(np.float32), own_info
 
 
 class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
@@ -112,8 +114,13 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
         skip_forced: bool = False,
         threads: int = 1,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,
         **options: Any,
     ) -> None:
+        """The last two are as for `gymnasium.make`, where -1 sets no limit. This env has no checker."""
+        unlimited = max_episode_steps in (None, -1)
+        self._step_limit = np.inf if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._set_up(
             OneSeat(one_seat_game(game, options), num_envs, opponent, seat, skip_forced, threads), render_mode
         )
@@ -123,37 +130,48 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._over = np.zeros(self.num_envs, np.bool_)
+        self._steps = np.zeros(self.num_envs, np.int64)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         mask = (options or {}).get("reset_mask")
         self._one_seat.reset(seed, mask, (options or {}).get("position"))
-        super().reset(seed=None if seed is None else int(seed))
-        self._over[slice(None) if mask is None else mask] = False
-        return self._with_flags(*self._look())
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
+        rows = slice(None) if mask is None else mask
+        self._over[rows], self._steps[rows] = False, 0
+        return self._all_games()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        reward, outcome = self._one_seat.step(actions)
+        reward, outcome = self._one_seat.step(actions, resting=self._over)
+        self._steps += 1
         if self._over.any():
             self._one_seat.reset(mask=self._over)
-        self._over = outcome.ended.copy()
-        observation, info = self._with_flags(*self._look())
+            self._steps[self._over] = 0
+        truncated = outcome.truncated | (self._steps >= self._step_limit)
+        self._over = outcome.ended | truncated
+        observation, info = self._all_games()
         info["is_success"] = outcome.winners[np.arange(self.num_envs), info["seat"]]
         info["_is_success"] = outcome.ended
-        return observation, reward, outcome.ended & ~outcome.truncated, outcome.truncated, info
+        return observation, reward, outcome.ended & ~outcome.truncated, truncated, info
 
     def action_masks(self) -> Array:
         """(num_envs, A) bool."""
         return self._current_masks()
 
     def render(self) -> Any:
-        rows = range(1 if self.render_mode == "human" else self.num_envs)
-        return tuple(self._renderer.render(self._one_seat.batch, row, self.render_mode) for row in rows)
+        batch = self._one_seat.batch
+        if self.render_mode == "human":  # one window cannot show thousands of games
+            self._renderer.render(batch, 0, self.render_mode)
+            return (None,) * self.num_envs
+        return tuple(self._renderer.render(batch, row, self.render_mode) for row in range(self.num_envs))
 
     def close_extras(self, **_: Any) -> None:
         self._renderer.close()
 
-    def _with_flags(self, observation: Array, info: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
-        """Gymnasium says by `_key` which envs have `key`."""
+    def _all_games(self) -> tuple[Array, dict[str, Array]]:
+        observation, info = self._look()
+        if self.render_mode == "human":
+            self.render()
+        # Gymnasium says by `_key` which envs have `key`.
         return observation, info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}

@@ -4,11 +4,17 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import vector
 from hypothesis import given
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy as evaluate_with_masks
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import VecNormalize
 
 import agents
 import uno_env
 from tests.strategies import any_game, examples
 from tests.tables import GAMES
+from training.sb3 import vec_env
 
 
 def make(name="flip", **settings):
@@ -135,3 +141,68 @@ def test_gymnasiums_own_vector_envs_work_too(mode):
     envs = make_vec(num_envs=2, vectorization_mode=mode, opponent=agents.load("heuristic"))
     assert trace(envs, 0, 60) == trace(envs, 0, 60)
     envs.close()
+
+
+def steps_of(envs, resets):
+    """After each reset, what 60 steps give, in a form that does not depend on dtypes."""
+    seen = []
+    for start in resets:
+        observation, _ = envs.reset(**start)
+        seen.append(observation.tolist())
+        for _ in range(60):
+            masks = np.array(envs.call("action_masks")) if hasattr(envs, "call") else envs.action_masks()
+            *arrays, info = envs.step(masks.argmax(axis=1))
+            seen.append([array.tolist() for array in (*arrays, info["seat"], info["action_mask"])])
+    return seen
+
+
+@pytest.mark.parametrize("limit", [None, -1, 1, 7])
+def test_with_a_list_of_seeds_and_a_step_limit_it_plays_as_gymnasiums_own(limit):
+    settings = {"players": 3, "hand_size": 2, "max_episode_steps": limit, "disable_env_checker": True}
+
+    def resets():
+        yield {"seed": [5, 5, 9]}
+        yield {"seed": [None, 1, None]}
+        yield {"seed": [2, 3, 4], "options": {"reset_mask": np.array([True, False, True])}}
+        yield {}
+
+    native, own = (make_vec("casual", 3, vectorization_mode=mode, **settings) for mode in (None, "sync"))
+    assert steps_of(native, resets()) == steps_of(own, resets())
+
+
+def test_one_seed_ends_what_a_list_of_seeds_began():
+    envs = make_vec(num_envs=2)
+    envs.reset(seed=[1, None])
+    assert trace(envs, 3) == trace(make_vec(num_envs=2), 3)
+    for seeds, message in (([1], "a list of 2"), ([1, -1], "seed must be")):
+        with pytest.raises(uno_env.InputError, match=message):
+            envs.reset(seed=seeds)
+
+
+def test_the_vector_env_shows_a_human_each_step(capsys):
+    envs = make_vec(num_envs=2, render_mode="human")
+    trace(envs, 0, 3)
+    assert capsys.readouterr().out.count("Top card") == 4 and envs.render() == (None, None)
+
+
+def test_under_vec_normalize_a_learner_learns_from_what_it_saw():
+    envs = VecNormalize(make_vec_env("uno_env:uno/classic-v0", n_envs=2, seed=0))
+    model, seen = MaskablePPO("MlpPolicy", envs, n_steps=8, batch_size=16, n_epochs=1), []
+
+    def keep(variables, _):
+        seen.append(variables["obs_tensor"].numpy().copy())
+        return True
+
+    model.learn(16, callback=keep)
+    stored = model.rollout_buffer.observations.reshape(2, 8, -1).swapaxes(0, 1)
+    assert np.min(seen) < 0 and np.array_equal(stored, seen)
+
+
+@pytest.mark.filterwarnings("ignore:Evaluation environment")
+@pytest.mark.parametrize("new_env", [lambda: make("classic"), lambda: vec_env("classic", 2, seed=0)])
+def test_the_first_forfeit_names_masks_as_the_likely_cause(new_env, capsys):
+    model = MaskablePPO("MlpPolicy", env := new_env(), n_steps=8, batch_size=8, seed=0)
+    evaluate_with_masks(model, env, n_eval_episodes=2)
+    assert "masks" not in capsys.readouterr().err
+    evaluate_policy(model, env, n_eval_episodes=5)
+    assert capsys.readouterr().err.count("action masks are not used") == 1
