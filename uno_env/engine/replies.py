@@ -24,8 +24,9 @@ _MARK = re.compile(
     r"""
       (?:^|(?<=[.!?]\ )) [\ \t*_`\#>]* (?:my\ )? (?:move|final\ answer) [*_`\ ]* : [*_\s]* (?P<line>.*)
     | <answer> (?P<tag>(?s:.*?)) (?:</answer>|\Z)
-    | \\boxed\ *\{ (?P<box>(?:[^{}]|\{[^{}]*\})*)
-    | \[ (?P<brackets>[^\[\]{}]*) (?:\]|\Z)
+    | \\boxed\ *\{ (?P<box>(?:[^{}]|\{[^{}]*\})*+) \}
+    | \[ (?P<brackets>[^\[\]{}]*) \]
+    | (?:\\boxed|\[(?=[^\[\]{}]*\Z)) (?P<unclosed>)  # an answer that says nothing
     | (?P<json>\{)\s*"
     """,
     re.VERBOSE | re.MULTILINE,

@@ -133,7 +133,7 @@ class OneSeat:
         return [row for row in rows.tolist() if row in self._own_seeds] if self._own_seeds else []
 
     def step(self, actions: Any, resting: Array | None = None) -> tuple[Array, Outcome]:
-        """The learner's rewards up to its next move, and the outcome. Games that are `resting` stand still."""
+        """The learner's rewards up to its next move, and the outcome. `resting` games stand still."""
         if self._rng is None:
             raise InputError("no game has been dealt yet: call reset() first")
         actions = whole_numbers("actions", actions, self.batch.games)

@@ -27,7 +27,7 @@ def box(layout: Layout) -> spaces.Box:
 
 
 class FloatBox(spaces.Box):
-    """Bytes, declared as float32, since SB3 stores even normalised observations in the space's dtype.
+    """The observation as float32, since SB3 stores even normalised observations in the space's dtype.
 
     It equals the uint8 space too, so that a model that was saved with that still loads with this.
     """

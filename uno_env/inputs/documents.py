@@ -84,8 +84,8 @@ class _Representer(yaml.SafeRepresenter):
         return self.represent_scalar(f"{_STANDARD}float", np.format_float_positional(data, trim="0"))
 
     def represent_str(self, data: str) -> Any:
-        """Within quotes, nothing is taken for the slip of a word processor."""
-        needs_quotes = not data.isprintable() or _CURLED_QUOTES.fullmatch(data)
+        """Within quotes, nothing is taken for the slip of a word processor, or for a merge."""
+        needs_quotes = not data.isprintable() or _CURLED_QUOTES.fullmatch(data) or data == "<<"
         return self.represent_scalar(f"{_STANDARD}str", data, style='"' if needs_quotes else None)
 
 

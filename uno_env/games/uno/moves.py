@@ -174,7 +174,7 @@ def moves_named(deck: Deck, side: int, phrase: str) -> tuple[str, ...]:
 
 
 def _wilds_and_colors(card: str) -> Iterator[tuple[str, str]]:
-    """The ways to cut a text into a wild and its colour: `blue wild`, `wild blue`, `wild, and I choose blue`."""
+    """Each way to cut a text into a wild and a colour: `blue wild`, `wild blue`, `wild, choose blue`."""
     first, _, rest = card.partition(" ")
     yield rest, first
     if parts := _WILD_AND_COLOR.fullmatch(card):
