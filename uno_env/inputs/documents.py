@@ -31,6 +31,7 @@ _WORDS = dict.fromkeys(("true", "yes", "on", "false", "no", "off"), "bool") | {"
 _NOT_DECIMAL = re.compile(r"(?i)[a-df-z]|(?<![0-9])_|_(?![0-9])")
 _QUESTION_MARK = re.compile(r"(?m)^( *\? )(?!/)|\?")
 _TIGHT_COLON = re.compile(r"\w+:[\[{]")
+_FOREIGN_LINE = re.compile(r"(?m)^ *(```|//)")
 _CURLED_QUOTES = re.compile("(?s)[\u201c\u2018].*[\u201d\u2019]")
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 _STRAY_MARKS = str.maketrans("", "", "\N{ZERO WIDTH NO-BREAK SPACE}\x1a")
@@ -130,6 +131,9 @@ def parse_document(text: str, source: str) -> Document:
             problem = "YAML allows no tab here; use spaces"
         elif not is_ours and (tight := _TIGHT_COLON.search(faulty)):
             problem = f"put a space after the colon in {brief(tight[0])}"
+        elif not is_ours and (foreign := _FOREIGN_LINE.search(text)):
+            line = text.count("\n", 0, foreign.start()) + 1
+            problem = f"YAML has no lines that start with {foreign[1]}; delete it, or start it with #"
         elif not is_ours:
             opened = error.context_mark.line + 1 if error.context_mark else line
             problem = f"not valid YAML: {', '.join(filter(None, (error.context, problem)))}"

@@ -29,6 +29,8 @@ def decoded(raw: bytes, name: str | os.PathLike[str]) -> str:
     """By its byte-order mark, or else as UTF-8, or else as Windows-1252."""
     import bs4  # slow to import, and many programs read no file
 
+    if not raw:  # of which the library would log that it could not be decoded
+        return ""
     text = bs4.UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None:
         raise InputError(f"{name} is no text file")

@@ -97,6 +97,8 @@ def scan_records(text: str) -> Iterator[tuple[int, tuple[dict[str, Any], Record]
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         try:
             data, end = _parse_json(text, counted)
+            if isinstance(data, list):
+                raise InputError("this is a list, but a file of records has one JSON object on each line")
             yield line, (data, checked(Record, data))
         except InputError as error:
             yield line, error

@@ -95,6 +95,8 @@ def test_a_file_reads_the_same_however_it_was_typed_and_saved(tmp_path, kind, sa
             "line 3: .*'red 12' is no card",
         ),
         ("position", "", "is empty"),
+        ("position", "```yaml\nhands: [[red 1]]\n```\n", "line 1: YAML has no lines that start with ```"),
+        ("position", '// mine\n{"hands": [["red 1"]]}', "line 1: YAML has no lines that start with //"),
         ("position", "{hands:[[red 1], [red 2]]}", "line 1: put a space after the colon in 'hands:"),
         ("deck", "- 1/2\n- 3/strke\n", "line 2: .*'3/strke' is no card"),
     ],

@@ -113,3 +113,17 @@ def test_batches_of_mixed_records_give_the_arrays_of_replays_one_by_one(tmp_path
         list(zip(data["game"], data["agent"], data["action"], map(bytes, data["observation"]), strict=True))
         == expected
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["王", "김민수", "Иван", "v1→v2", "a\xa0b"])
+def test_labels_keep_their_letters(tmp_path, name, encoding):
+    text = f'{{"game": "classic", "seed": 0, "moves": [], "agents": ["{name}", "b"]}}'
+    (tmp_path / "games.jsonl").write_text(text, encoding=encoding)
+    assert next(uno_env.read_records(tmp_path / "games.jsonl"))["agents"] == [name, "b"]
+
+
+def test_a_list_of_records_is_refused_with_the_right_form(tmp_path):
+    (tmp_path / "games.jsonl").write_text('[{"game": "classic", "seed": 0, "moves": []}]')
+    with pytest.raises(uno_env.InputError, match="line 1: .*one JSON object on each line"):
+        next(uno_env.read_records(tmp_path / "games.jsonl"))
