@@ -111,23 +111,26 @@ class OneSeat:
 
     def _take_seed(self, seed: Any, rows: Array) -> int | None:
         """Start the streams that `seed` asks for, and return the seed that the batch is to get."""
-        if not isinstance(seed, list | tuple | np.ndarray) or np.ndim(seed) == 0:
-            if seed is not None or self._rng is None:
-                seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
-                self._rng = np.random.default_rng(seed)
-                for row in self._with_own_seeds(rows):
-                    del self._own_seeds[row]
-                return seed
+        if isinstance(seed, list | tuple | np.ndarray) and np.ndim(seed):
+            self._take_own_seeds(seed, rows)
             return None
+        if seed is None and self._rng is not None:
+            return None
+        seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
+        self._rng = np.random.default_rng(seed)
+        for row in self._with_own_seeds(rows):
+            del self._own_seeds[row]
+        return seed
+
+    def _take_own_seeds(self, seed: Any, rows: Array) -> None:
         if len(seed) != self.batch.games:
             raise InputError(f"give one seed, or a list of {self.batch.games}, not of {len(seed)}")
         seeds = {row: whole_number("seed", seed[row], 0) for row in rows.tolist() if seed[row] is not None}
-        if self._rng is None:
+        if self._rng is None:  # for the rows that get no seed
             self._rng = np.random.default_rng()
             self.batch.store.states["seed"] = secrets.randbits(63)
         for row, own in seeds.items():
             self._own_seeds[row] = _OwnSeed(seed_key(own), np.random.default_rng(own))
-        return None
 
     def _with_own_seeds(self, rows: Array) -> list[int]:
         return [row for row in rows.tolist() if row in self._own_seeds] if self._own_seeds else []

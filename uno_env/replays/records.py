@@ -98,7 +98,7 @@ def scan_records(text: str) -> Iterator[tuple[int, tuple[dict[str, Any], Record]
         try:
             data, end = _parse_json(text, counted)
             if isinstance(data, list):
-                raise InputError("this is a list, but a file of records has one JSON object on each line")
+                raise InputError("expected keys and values, not a list; write one JSON object on each line")
             yield line, (data, checked(Record, data))
         except InputError as error:
             yield line, error

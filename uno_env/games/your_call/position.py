@@ -181,7 +181,7 @@ def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) 
     seats = Seats(game, [strikes.get(s, showing.get(s, []).count("strike")) for s in range(len(slots))])
     player = seats.player_under(position.turn) if position.player is None else position.player
 
-    hands, face_down, others, unnamed = [], position.face_down, [], 0
+    hands, face_down, others, not_named = [], position.face_down, [], 0
     for seat, hand in enumerate(position.hands):
         missing, down = len(slots[seat]) - len(hand), seat == player
         if missing and seat == position.turn:
@@ -196,13 +196,13 @@ def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) 
             raise InputError(f"has more cards than the deck's {len(options.deck)}", ("hands", seat))
         hands.append(hand + left[:missing])
         face_down = left[-1] if down and hidden else face_down
-        unnamed += len(left)
+        not_named += len(left)
         if seat != position.turn and (hand or (down and position.face_down)):
             named_down = position.face_down if down else None
             others.append(_NamedHand(seat, hand, named_down, left, missing, down and hidden))
     states = game.read_position({**data, "hands": hands, "face_down": face_down})
     has_unknown = hidden or hands != position.hands
-    if not unnamed or ("history" in data and not has_unknown):
+    if not not_named or ("history" in data and not has_unknown):
         return Reading(states, is_referees=True)
     return Reading(states, False, functools.partial(_keep_named, options.cards, others))
 
