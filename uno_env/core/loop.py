@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import forfeit, is_legal, legal_action, legal_count
-from uno_env.core.intrinsics import clear, prefetch, spread
+from uno_env.core.intrinsics import prefetch, spread
 from uno_env.core.kernels import driver, entry_point, inlined, kernel, vector_entry_point
 from uno_env.core.structs import (
     FORFEIT,
+    HISTORY,
     RAISE,
     RUNNING,
     TERMINATED,
@@ -58,9 +59,9 @@ def open_game(game: GameState, playing: int) -> None:
     game.status = RUNNING
     game.winners = game.asked_seats = game.move_count = 0
     game.game_id = chance.mix(chance.deal_key(game, chance.GAME_ID), playing)
-    clear(game.decisions)
-    clear(game.habits)
-    clear(game.reward)
+    game.decisions[:] = 0
+    game.habits[:] = 0
+    game.reward[:] = 0
 
 
 @kernel
@@ -73,11 +74,11 @@ def count_decision(game: GameState) -> None:
 
 @inlined
 def clear_outcomes(step: Step) -> None:
-    clear(step.reward)
-    clear(step.terminated)
-    clear(step.truncated)
-    clear(step.winners)
-    clear(step.scores)
+    step.reward[:] = 0
+    step.terminated[:] = 0
+    step.truncated[:] = 0
+    step.winners[:] = 0
+    step.scores[:] = 0
 
 
 @inlined
@@ -165,7 +166,7 @@ def step_games(
             skip_forced_moves(game, rules, play)
         if has_outcome(game, rules):
             write_outcome(game, rules, step, i)
-            clear(game.reward)
+            game.reward[:] = 0
 
         if autoreset and game.status != RUNNING:
             game.deal = game.next_deal
@@ -198,7 +199,7 @@ def report_standing(games: Array, rules: Array, step: Step) -> None:
     """The outcomes of all games as they stand. What they have earned waits for their next move."""
     for i in range(len(games)):
         write_outcome(games[i], rules[0], step, i)
-        clear(step.reward[i])
+        step.reward[i][:] = 0
 
 
 @entry_point
@@ -242,3 +243,32 @@ def choose_randomly(games: Array, rules: Array, rows: Array, actions: Array) -> 
 def write_decision_keys(games: Array, rows: Array, seats: Array, seed: int, keys: Array) -> None:
     for i in range(len(rows)):
         keys[i] = chance.decision_key(games[rows[i]], seats[i], seed)
+
+
+SCRATCH = (8, 128)
+"""The shape of the int64 array that a game may work in."""
+
+
+@kernel
+def forget_origin(game: GameState, seed: int, sample: int) -> None:
+    """Replace all that tells of the real game's deal, and of its moves, by what the seat to move can see."""
+    for place in range(game.history_count, HISTORY):
+        game.history[place][:] = 0
+    key = chance.mix(seed, game.turn)
+    for event in game.history:
+        key = chance.mix(key, event[0] << 24 | event[1] << 16 | event[2] << 8 | event[3])
+    game.seed, game.deal, game.next_deal = chance.mix(key, sample), 0, 1
+    game.stream = chance.deal_key(game, chance.RESAMPLING)
+    open_game(game, 0)
+
+
+@driver
+def resample_games(
+    games: Array, rules: Rules, rows: Array, seed: int, samples: Array, scratch: Array, resample: Kernel
+) -> None:
+    """Fill `samples` with equally many for each of the rows. `resample` deals what its mover cannot see."""
+    count = len(samples) // len(rows)
+    for i in range(len(samples)):
+        samples[i] = games[rows[i // count]]
+        forget_origin(samples[i], seed, i % count)
+        resample(samples[i], rules, scratch)

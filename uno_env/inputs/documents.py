@@ -14,7 +14,6 @@ from ruamel import yaml
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.scanner import Scanner
 from ruamel.yaml.tag import Tag
 
 from uno_env.inputs.checks import InputError, Place, brief
@@ -31,8 +30,11 @@ _KINDS = {f"{_STANDARD}{kind}" for kind in ("map", "seq", "str", "int", "float",
 _WORDS = dict.fromkeys(("true", "yes", "on", "false", "no", "off"), "bool") | {"null": "null"}
 _NOT_DECIMAL = re.compile(r"(?i)[a-df-z]|(?<![0-9])_|_(?![0-9])")
 _QUESTION_MARK = re.compile(r"(?m)^( *\? )(?!/)|\?")
+_TIGHT_COLON = re.compile(r"\w+:[\[{]")
+_FOREIGN_LINE = re.compile(r"(?m)^ *(```|//)")
 _CURLED_QUOTES = re.compile("(?s)[\u201c\u2018].*[\u201d\u2019]")
-_SPACES = str.maketrans({"\N{NO-BREAK SPACE}": " ", "\N{ZERO WIDTH NO-BREAK SPACE}": "", "\x1a": ""})
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
+_STRAY_MARKS = str.maketrans("", "", "\N{ZERO WIDTH NO-BREAK SPACE}\x1a")
 
 
 @dataclass
@@ -75,37 +77,27 @@ class _Resolver(yaml.VersionedResolver):
         return self.DEFAULT_SCALAR_TAG if is_text else tag
 
 
-class _Scanner(Scanner):
-    """In `{hands:[a, b]}`, the library would take the colon for part of the key."""
-
-    def scan_plain(self) -> Any:
-        token, reader = super().scan_plain(), self.reader
-        if self.flow_context[-1:] == ["{"] and token.value[1:].endswith(":"):
-            token.value = token.value[:-1].rstrip()
-            reader.pointer, reader.index, reader.column = (
-                reader.pointer - 1,
-                reader.index - 1,
-                reader.column - 1,
-            )
-        return token
-
-
 class _Representer(yaml.SafeRepresenter):
-    """Floats have a point and no exponent, since readers of YAML 1.1 take `1e-05` for text."""
+    """What it writes reads back unchanged, here and as YAML 1.1."""
+
+    def represent_float(self, data: float) -> Any:
+        """With a point and no exponent, since readers of YAML 1.1 take `1e-05` for text."""
+        return self.represent_scalar(f"{_STANDARD}float", np.format_float_positional(data, trim="0"))
+
+    def represent_str(self, data: str) -> Any:
+        """Within quotes, nothing is taken for the slip of a word processor, or for a merge."""
+        needs_quotes = not data.isprintable() or _CURLED_QUOTES.fullmatch(data) or data == "<<"
+        return self.represent_scalar(f"{_STANDARD}str", data, style='"' if needs_quotes else None)
 
 
-_Representer.add_representer(
-    float,
-    lambda self, number: self.represent_scalar(
-        f"{_STANDARD}float", np.format_float_positional(number, trim="0")
-    ),
-)
+_Representer.add_representer(float, _Representer.represent_float)
+_Representer.add_representer(str, _Representer.represent_str)
 
 
 def _library() -> yaml.YAML:
     library: Any = yaml.YAML(typ="safe", pure=True)
-    library.Scanner, library.Resolver, library.Representer = _Scanner, _Resolver, _Representer
-    library.max_depth = MAX_DEPTH + 1
+    library.Resolver, library.Representer = _Resolver, _Representer
+    library.max_depth, library.width = MAX_DEPTH + 1, MAX_BYTES  # a value stays on its line
     library.default_flow_style = library.sort_base_mapping_type_on_output = False
     return library
 
@@ -123,7 +115,7 @@ def write_document(path: Path, data: Any) -> None:
 
 
 def parse_document(text: str, source: str) -> Document:
-    lines = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.translate(_SPACES))]
+    lines = [line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text.translate(_STRAY_MARKS))]
     text, content = "\n".join(lines), (line.lstrip() for line in lines if line not in ("", "---"))
     if next((line for line in content if not line.startswith("#")), "").startswith(("{", "[")):
         text = text.replace("\t", " ")  # JSON may be indented with tabs
@@ -131,18 +123,25 @@ def parse_document(text: str, source: str) -> Document:
         return _load(text, Document(source))
     except MarkedYAMLError as error:
         line, problem = error.problem_mark.line + 1, error.problem
+        faulty = "".join(text.split("\n")[line - 1 : line])
+        is_ours = type(error) is MarkedYAMLError
         if isinstance(error, MaxDepthExceededError):
             problem = _TOO_DEEP
-        elif type(error) is not MarkedYAMLError and "\t" in "".join(text.split("\n")[line - 1 : line]):
+        elif not is_ours and "\t" in faulty:
             problem = "YAML allows no tab here; use spaces"
-        elif type(error) is not MarkedYAMLError:
+        elif not is_ours and (tight := _TIGHT_COLON.search(faulty)):
+            problem = f"put a space after the colon in {brief(tight[0])}"
+        elif not is_ours and (foreign := _FOREIGN_LINE.search(text)):
+            line = text.count("\n", 0, foreign.start()) + 1
+            problem = f"YAML has no lines that start with {foreign[1]}; delete it, or start it with #"
+        elif not is_ours:
             opened = error.context_mark.line + 1 if error.context_mark else line
             problem = f"not valid YAML: {', '.join(filter(None, (error.context, problem)))}"
             problem += f" (from line {opened})" * (opened != line)
     except ReaderError as error:
         line, problem = (
             text.count("\n", 0, error.position) + 1,
-            "has a control character, so it is no YAML text",
+            "has a control character, so it is no YAML text; save it as UTF-8",
         )
     raise InputError(f"{source}, line {line}: {problem}")
 
@@ -153,7 +152,8 @@ def _load(text: str, document: Document) -> Document:
     stand_in = next(letter for letter in map(chr, range(0xF0000, 0x10FFFE)) if letter not in used)
     library = _library()
     library.composer.warn_double_anchors = False
-    for root in library.compose_all(_QUESTION_MARK.sub(lambda found: found[1] or stand_in, text)):
+    text = _QUESTION_MARK.sub(lambda found: found[1] or stand_in, text)
+    for root in library.compose_all(text.replace(_NO_BREAK_SPACE, " ")):
         lines: dict[Place, int] = {}
         for count, (node, place) in enumerate(_walk(root, (), lines), 1):
             if count > MAX_VALUES:
@@ -163,7 +163,7 @@ def _load(text: str, document: Document) -> Document:
             if node.tag not in _KINDS:
                 raise _refusal(node, f"tags such as {brief(node.tag)} are not read")
             for scalar in [key for key, _ in node.value] if isinstance(node, yaml.MappingNode) else [node]:
-                _tidy(scalar, stand_in)
+                _restore(scalar, text, stand_in)
         if (data := library.constructor.construct_document(root)) is not None:
             if document.data is not None:
                 root.start_mark.line = text.count("\n", 0, text.rfind("---", 0, root.start_mark.index))
@@ -185,18 +185,24 @@ def _walk(node: Any, place: Place, lines: dict[Place, int]) -> Iterator[tuple[An
                 raise _refusal(key, "a key must be a plain word")
             if (below := (*place, key.value)) in lines:
                 raise _refusal(key, f"duplicate key {brief(key.value)}, first on line {lines[below]}")
-            key.tag = _STANDARD + ("merge" if key.value == "<<" else "str")
+            key.tag = _STANDARD + ("merge" if key.value == "<<" and not key.style else "str")
             lines[below] = key.start_mark.line + 1
             yield from _walk(value, below, lines)
 
 
-def _tidy(node: Any, stand_in: str) -> None:
-    if isinstance(node, yaml.ScalarNode):
-        # JSON escapes an emoji as two halves, which the library leaves apart.
-        joined = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-        node.value = joined.replace(stand_in, "?")
-        if not node.style and _CURLED_QUOTES.fullmatch(node.value):  # as a word processor writes them
-            node.value, node.style = node.value[1:-1], '"'
+def _restore(node: Any, text: str, stand_in: str) -> None:
+    """Give a value the letters that `text` has for it. A no-break space is a space only between values."""
+    if not isinstance(node, yaml.ScalarNode):
+        return
+    written = text[node.start_mark.index : node.end_mark.index]
+    is_block_or_anchored = written.startswith(("|", ">", "&", "!"))
+    if _NO_BREAK_SPACE in written and not is_block_or_anchored:
+        node.value = _library().compose(written).value
+    # JSON escapes an emoji as two halves, which the library leaves apart.
+    joined = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    node.value = joined.replace(stand_in, "?")
+    if not node.style and _CURLED_QUOTES.fullmatch(node.value):  # as a word processor writes them
+        node.value, node.style = node.value[1:-1], '"'
 
 
 def _refusal(node: Any, problem: str) -> MarkedYAMLError:

@@ -24,7 +24,7 @@ _NEXT_RECORD = re.compile(r"\n[^\s}]")
 """In a pretty-printed record, each further line is indented or closes it."""
 
 
-class Result(Model):
+class RecordedResult(Model):
     winners: list[Whole]
     scores: list[Whole]
     truncated: bool
@@ -42,7 +42,7 @@ class Record(Model):
     """By seat."""
     moves: list[str]
     """Forced moves too."""
-    result: Result | None = None
+    result: RecordedResult | None = None
     """Missing if the game was broken off."""
     fault: dict[str, Any] | None = None
     notes: dict[str, dict[str, Any]] | None = None
@@ -97,6 +97,8 @@ def scan_records(text: str) -> Iterator[tuple[int, tuple[dict[str, Any], Record]
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         try:
             data, end = _parse_json(text, counted)
+            if isinstance(data, list):
+                raise InputError("expected keys and values, not a list; write one JSON object on each line")
             yield line, (data, checked(Record, data))
         except InputError as error:
             yield line, error

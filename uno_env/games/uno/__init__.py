@@ -9,23 +9,20 @@ import numpy as np
 
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
-from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
+from uno_env.games.positions import Reading
 from uno_env.games.uno import (
     entry_points,
-    facts,
+    knowledge,
     layout,
-    mentions,
     moves,
-    partial,
     position,
-    rulebook,
     scene,
     text,
 )
 from uno_env.games.uno.deals import Shuffle
 from uno_env.games.uno.knowledge import UnoKnowledge
-from uno_env.games.uno.options import CasualOptions, FlipOptions, Options, rules_struct
+from uno_env.games.uno.options import CasualOptions, FlipOptions, UnoOptions, rules_struct
 from uno_env.games.uno.state import UnoState
 from uno_env.games.uno.story import UnoStory
 from uno_env.pictures.scene import Scene
@@ -36,7 +33,7 @@ class Classic(Game):
     title = "Classic UNO"
     family = "uno"
     story = UnoStory
-    options_model: ClassVar[type[Options]] = Options
+    options_model: ClassVar[type[UnoOptions]] = UnoOptions
     dtype = dtype_of(UnoState)
     knowledge_dtype = dtype_of(UnoKnowledge)
     habits = moves.HABITS
@@ -45,19 +42,19 @@ class Classic(Game):
     small_options = "--game classic --set deck=tiny --set hand_size=2 --set reshuffle=false"
     entry_points: ClassVar[ModuleType] = entry_points
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: UnoOptions) -> None:
         super().__init__(options)
         self.deck = options.deck_of(options.deck)
         self.rules = rules_struct(options, self.deck)
         self.layout = layout.observation_layout(self.players, self.deck)
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
-        self.fact_readers = facts.readers(self.deck, options)
+        self.fact_readers = knowledge.readers(self.deck, options)
         self.longest = 10**9 if options.target_score else options.max_moves
         shuffles_again = options.reshuffle or options.target_score
         self.deal = None if shuffles_again else Shuffle(self.deck, options, self.rules)
         of_backs = ("backs", "twins") if self.deck.two_sided else ()
-        cold = () if self.deck.two_sided else ("backs", "twins", "settlers")
+        cold = () if self.deck.two_sided else ("backs", "twins", "identified_by")
         mark_hot_lines(
             fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "held", *of_backs), 16), cold
         )
@@ -88,8 +85,8 @@ class Classic(Game):
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.deck, self.checked_options, data)
 
-    def read_partial(self, data: Mapping[str, Any]) -> Array:
-        return partial.read_partial(self, self.deck, data)
+    def read_partial(self, data: Mapping[str, Any]) -> Reading:
+        return position.read_partial(self, self.deck, data)
 
     def recognises(self, data: Mapping[str, Any]) -> bool:
         two_sided = "/" in str(data.get("discard_pile")) + str(data.get("hands"))
@@ -105,10 +102,10 @@ class Classic(Game):
         return text.describe(facts, whole_piles)
 
     def rulebook(self) -> Iterator[str]:
-        return rulebook.paragraphs(self.deck, self.checked_options)
+        return text.paragraphs(self.deck, self.checked_options)
 
-    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
-        return mentions.mentions(self.deck.sides[known["side"]], text)
+    def moves_named(self, known: Any, phrase: str) -> tuple[str, ...]:
+        return moves.moves_named(self.deck, int(known["side"]), phrase)
 
     def render_text(self, state: Any) -> str:
         return text.render_text(self.write_position(state))

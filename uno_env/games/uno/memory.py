@@ -2,7 +2,6 @@
 
 from uno_env.core import bits
 from uno_env.core.common_rules import everyone
-from uno_env.core.intrinsics import clear
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import MAX_COUNT
 from uno_env.games.uno import sets
@@ -19,7 +18,7 @@ def see_held_card(game: UnoState, rules: UnoRules, holder: int, card: int) -> No
     if rules.shows_backs:
         game.seen[back, card] |= everyone(rules) ^ (1 << holder)
     toggle_held(game, rules, holder, card)
-    note_knowers(game, rules, card)
+    note_seen_by(game, rules, card)
     if rules.two_sided:
         sets.add_if(game.own_backs, rules.slot[back, card], bits.has(game.seen[back, card], holder))
 
@@ -29,39 +28,39 @@ def see_draw_pile(game: UnoState, rules: UnoRules) -> None:
     if rules.shows_backs and game.draw_size:
         card = game.draw_pile[game.draw_size - 1]
         game.seen[1 - game.side, card] = everyone(rules)
-        settle(game, rules, card)
+        note_identified(game, rules, card)
 
 
 @inlined
 def see_discard(game: UnoState, rules: UnoRules, card: int) -> None:
     game.seen[game.side, card] = everyone(rules)
     sets.toggle(game.discarded, rules.slot[game.side, card])
-    note_knowers(game, rules, card)
+    note_seen_by(game, rules, card)
 
 
 @kernel
 def show_hand(game: UnoState, rules: UnoRules, holder: int, viewer: int) -> None:
     for card in game.hand[holder, : game.hand_size[holder]]:
         game.seen[game.side, card] |= 1 << viewer
-        note_knowers(game, rules, card)
+        note_seen_by(game, rules, card)
 
 
 @kernel
 def see_table(game: UnoState, rules: UnoRules) -> None:
     """Everyone looks at all that is in sight."""
-    clear(game.discarded)
-    clear(game.own_backs)
-    clear(game.knowers)
-    clear(game.settlers)
+    game.discarded[:] = 0
+    game.own_backs[:] = 0
+    game.seen_by[:] = 0
+    game.identified_by[:] = 0
     for seat in range(rules.players):
-        clear(game.held[seat])
+        game.held[seat][:] = 0
         if rules.two_sided:
-            clear(game.backs[seat])
-            clear(game.twins[seat])
+            game.backs[seat][:] = 0
+            game.twins[seat][:] = 0
     game.seen[game.side, game.discard_pile[game.discard_size - 1]] = everyone(rules)
     for card in game.discard_pile[: game.discard_size]:
         sets.toggle(game.discarded, rules.slot[game.side, card])
-        game.knowers[rules.slot[game.side, card]] = game.seen[game.side, card]
+        game.seen_by[rules.slot[game.side, card]] = game.seen[game.side, card]
     see_draw_pile(game, rules)
     for seat in range(rules.players):
         for card in game.hand[seat, : game.hand_size[seat]]:
@@ -78,22 +77,22 @@ def toggle_held(game: UnoState, rules: UnoRules, holder: int, card: int) -> None
 
 
 @inlined
-def note_knowers(game: UnoState, rules: UnoRules, card: int) -> None:
-    game.knowers[rules.slot[game.side, card]] = game.seen[game.side, card]
+def note_seen_by(game: UnoState, rules: UnoRules, card: int) -> None:
+    game.seen_by[rules.slot[game.side, card]] = game.seen[game.side, card]
     if rules.two_sided:
-        settle(game, rules, card)
+        note_identified(game, rules, card)
 
 
 @inlined
-def settle(game: UnoState, rules: UnoRules, card: int) -> None:
+def note_identified(game: UnoState, rules: UnoRules, card: int) -> None:
     """Whoever has seen both faces of one twin knows what lies behind that back in a hand."""
     twin = rules.twin[1 - game.side, card]
-    seats = knowers_of_both_faces(game, card) | knowers_of_both_faces(game, twin)
-    game.settlers[rules.slot[game.side, card]] = game.settlers[rules.slot[game.side, twin]] = seats
+    seats = seats_knowing_both_faces(game, card) | seats_knowing_both_faces(game, twin)
+    game.identified_by[rules.slot[game.side, card]] = game.identified_by[rules.slot[game.side, twin]] = seats
 
 
 @kernel
-def knowers_of_both_faces(game: UnoState, card: int) -> int:
+def seats_knowing_both_faces(game: UnoState, card: int) -> int:
     return game.seen[0, card] & game.seen[1, card]
 
 

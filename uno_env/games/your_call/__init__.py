@@ -7,24 +7,21 @@ from typing import Any, ClassVar
 
 from uno_env.core.structs import Array, dtype_of, fields_of, mark_hot_lines
 from uno_env.games.base import Game
-from uno_env.games.free_text import Mention
 from uno_env.games.layout import write_starts
+from uno_env.games.positions import Reading
 from uno_env.games.your_call import (
     entry_points,
-    facts,
+    knowledge,
     layout,
-    mentions,
     moves,
-    partial,
     picking,
     position,
-    rulebook,
     scene,
     text,
 )
 from uno_env.games.your_call.cards import MAX_CARDS, NO_CARD
 from uno_env.games.your_call.knowledge import YourCallKnowledge
-from uno_env.games.your_call.options import Options, rules_struct
+from uno_env.games.your_call.options import YourCallOptions, rules_struct
 from uno_env.games.your_call.state import YourCallState
 from uno_env.games.your_call.story import YourCallStory
 from uno_env.pictures.scene import Scene
@@ -34,7 +31,7 @@ class YourCall(Game):
     name = family = "your_call"
     title = "Your Call"
     story = YourCallStory
-    options_model = Options
+    options_model = YourCallOptions
     dtype = dtype_of(YourCallState)
     knowledge_dtype = dtype_of(YourCallKnowledge)
     habits = moves.HABITS
@@ -45,14 +42,14 @@ class YourCall(Game):
     entry_points: ClassVar[ModuleType] = entry_points
     picking: ClassVar[ModuleType] = picking
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: YourCallOptions) -> None:
         super().__init__(options)
         self.rules = rules_struct(options)
         sizes = (options.players, len(options.cards), options.hand_size)
         self.layout = layout.observation_layout(*sizes)
         self.state_layout = layout.state_layout(*sizes)
         self.action_names = moves.action_names(options.cards, options.hand_size)
-        self.fact_readers = facts.readers(options)
+        self.fact_readers = knowledge.readers(options)
         self.longest = 4 * options.rounds * options.players * options.hand_size  # pick, play, call, switch
         self.guess_actions = self.action_names.index("call up"), self.action_names.index("call side")
         mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
@@ -64,8 +61,8 @@ class YourCall(Game):
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.checked_options, data)
 
-    def read_partial(self, data: Mapping[str, Any]) -> Array:
-        return partial.read_partial(self, self.checked_options, data)
+    def read_partial(self, data: Mapping[str, Any]) -> Reading:
+        return position.read_partial(self, self.checked_options, data)
 
     def recognises(self, data: Mapping[str, Any]) -> bool:
         cards = re.search(r"'(\d+|strike|double|switch\w+) */|\[\]", str(data.get("hands")))
@@ -81,10 +78,10 @@ class YourCall(Game):
         return text.describe(self.checked_options, facts)
 
     def rulebook(self) -> Iterator[str]:
-        return rulebook.paragraphs(self.checked_options)
+        return text.paragraphs(self.checked_options)
 
-    def mentions(self, known: Any, text: str) -> Iterator[Mention]:
-        return mentions.mentions(text)
+    def moves_named(self, known: Any, phrase: str) -> tuple[str, ...]:
+        return moves.moves_named(phrase)
 
     def render_text(self, state: Any) -> str:
         return text.render_text(self.checked_options, self.write_position(state))

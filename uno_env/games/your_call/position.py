@@ -1,8 +1,9 @@
-"""A whole game as plain data, and back."""
+"""A game as plain data, and back: whole, or as a player knows it, with `?` for what is not known."""
 
+import functools
 from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -10,10 +11,11 @@ from pydantic import BeforeValidator, Field
 from uno_env.core.structs import RUNNING, Array, fields_of
 from uno_env.games.base import Game
 from uno_env.games.history import Byte, Count, EventRows, events_since, restore_history
+from uno_env.games.positions import Reading, is_unknown, spelt_out
 from uno_env.games.your_call.cards import MAX_CARDS, MAX_NUMBER, NO_CARD, WAYS, card_name
-from uno_env.games.your_call.facts import Seats, hand_of, lines_of
+from uno_env.games.your_call.knowledge import Seats, hand_of, lines_of
 from uno_env.games.your_call.moves import QUESTIONS
-from uno_env.games.your_call.options import Options
+from uno_env.games.your_call.options import YourCallOptions
 from uno_env.inputs import formats
 from uno_env.inputs.checks import (
     InputError,
@@ -30,7 +32,7 @@ Card = Annotated[str, BeforeValidator(card_name)]
 Score = Annotated[Whole, Field(ge=0, le=10 * MAX_CARDS * MAX_NUMBER)]
 
 
-class Position(Model):
+class YourCallPosition(Model):
     format: Annotated[Whole, formats.POSITION] = 1
     round: Count = 0
     turn: Count = 0
@@ -48,7 +50,7 @@ class Position(Model):
     history_count: Count | None = None
 
 
-def write_position(options: Options, state: Any) -> dict[str, Any]:
+def write_position(options: YourCallOptions, state: Any) -> dict[str, Any]:
     players = options.players
     return {
         "format": formats.POSITION.newest,
@@ -68,8 +70,8 @@ def write_position(options: Options, state: Any) -> dict[str, Any]:
     }
 
 
-def read_position(game: Game, options: Options, data: Mapping[str, Any]) -> Array:
-    position, players = checked(Position, data), options.players
+def read_position(game: Game, options: YourCallOptions, data: Mapping[str, Any]) -> Array:
+    position, players = checked(YourCallPosition, data), options.players
     _check_table(options, position)
     states = np.zeros(1, game.dtype)
     state = fields_of(states)
@@ -100,7 +102,7 @@ def read_position(game: Game, options: Options, data: Mapping[str, Any]) -> Arra
     return states
 
 
-def _check_table(options: Options, position: Position) -> None:
+def _check_table(options: YourCallOptions, position: YourCallPosition) -> None:
     if position.over:
         raise InputError("this game is already over", ("over",))
     check_seats(
@@ -110,7 +112,7 @@ def _check_table(options: Options, position: Position) -> None:
         raise InputError(f"must be from 0 to {options.rounds - 1}, not {position.round}", ("round",))
 
 
-def _check_cards(options: Options, seat: int, cards: list[str]) -> None:
+def _check_cards(options: YourCallOptions, seat: int, cards: list[str]) -> None:
     for card, count in Counter(cards).items():
         if card not in options.deck:
             raise InputError(
@@ -126,7 +128,7 @@ def _check_cards(options: Options, seat: int, cards: list[str]) -> None:
 
 
 def _question(
-    options: Options, position: Position, seats: Seats, showing: list[list[str]]
+    options: YourCallOptions, position: YourCallPosition, seats: Seats, showing: list[list[str]]
 ) -> tuple[str, int]:
     """What is being asked, and whose turn it is. Refuses what the rules could not lead to."""
     turn, active, sizes = position.turn, seats.active, [len(hand) for hand in position.hands]
@@ -160,3 +162,73 @@ def _question(
         if showing[player][-1:] != [asked] or not (active[owner] and turnable):
             raise InputError(f"{asked!r} needs that outcome last in the line, and a card to turn", ("asked",))
     return asked, player
+
+
+def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) -> Reading:
+    """No position lists the cards that were not picked, so the referee's is also one that the game wrote."""
+    if not isinstance(data.get("hands"), list):
+        checked(YourCallPosition, data)
+    slots = [spelt_out(hand, "hands", seat) for seat, hand in enumerate(data["hands"])]
+    hidden = is_unknown(data.get("face_down"))
+    named = {**data, "hands": [[name for _, name in hand if not is_unknown(name)] for hand in slots]}
+    position = checked(YourCallPosition, {**named, "face_down": None} if hidden else named)
+    if len(slots) != options.players or position.turn >= options.players:
+        game.read_position(named)  # which refuses it
+
+    lines = dict(enumerate(position.lines or []))
+    strikes = dict(enumerate(position.strikes or []))
+    showing = {seat: [card.split("/")[way == "side"] for card, way in line] for seat, line in lines.items()}
+    seats = Seats(game, [strikes.get(s, showing.get(s, []).count("strike")) for s in range(len(slots))])
+    player = seats.player_under(position.turn) if position.player is None else position.player
+
+    hands, face_down, others, not_named = [], position.face_down, [], 0
+    for seat, hand in enumerate(position.hands):
+        missing, down = len(slots[seat]) - len(hand), seat == player
+        if missing and seat == position.turn:
+            raise InputError(f"seat {seat} is to move, so its cards must be named", ("hands", seat))
+        used = [
+            *hand,
+            *(card for card, _ in lines.get(seat, [])),
+            *([face_down] if down and face_down else []),
+        ]
+        left = list((Counter(options.deck) - Counter(used)).elements())
+        if missing + (down and hidden) > len(left):
+            raise InputError(f"has more cards than the deck's {len(options.deck)}", ("hands", seat))
+        hands.append(hand + left[:missing])
+        face_down = left[-1] if down and hidden else face_down
+        not_named += len(left)
+        if seat != position.turn and (hand or (down and position.face_down)):
+            named_down = position.face_down if down else None
+            others.append(_NamedHand(seat, hand, named_down, left, missing, down and hidden))
+    states = game.read_position({**data, "hands": hands, "face_down": face_down})
+    has_unknown = hidden or hands != position.hands
+    if not not_named or ("history" in data and not has_unknown):
+        return Reading(states, is_referees=True)
+    return Reading(states, False, functools.partial(_keep_named, options.cards, others))
+
+
+class _NamedHand(NamedTuple):
+    """Another seat, of whose hidden cards a position names some."""
+
+    seat: int
+    cards: list[str]
+    face_down: str | None
+    rest_of_deck: list[str]
+    unknown_cards: int
+    face_down_is_unknown: bool
+
+
+def _keep_named(names: list[str], hands: list[_NamedHand], states: Array, key: int) -> None:
+    """Deal these hands again around their named cards. No seat learns one in play, so a state cannot."""
+    rng, rows = np.random.default_rng(key), np.arange(len(states))
+    for hand in hands:
+        rest = np.array([names.index(card) for card in hand.rest_of_deck], np.int64)
+        shuffled = rng.permuted(np.tile(rest, (len(states), 1)), axis=1)
+        copies = states["hand"][:, hand.seat]
+        copies[:, : len(names)] = [hand.cards.count(name) for name in names]
+        for place in range(hand.unknown_cards):
+            copies[rows, shuffled[:, place]] += 1
+        if hand.face_down:
+            states["face_down"] = names.index(hand.face_down)
+        elif hand.face_down_is_unknown:
+            states["face_down"] = shuffled[:, -1]
