@@ -23,7 +23,7 @@ from agents.pretrained import strongest_for
 from training.console import commands
 from training.console.progress import print_table, say
 from training.evaluation.advice import RankedMove, rank_moves
-from uno_env.engine.partial_view import game_of_position, view_of_position
+from uno_env.engine.partial_view import game_of_position, is_referees, view_of_position
 from uno_env.inputs.checks import InputError, brief, checked, whole_number
 from uno_env.inputs.documents import Document, read_document
 from uno_env.replays.records import Record, records_file
@@ -31,6 +31,8 @@ from uno_env.replays.records import Record, records_file
 __all__ = ["advise"]
 
 WORLDS, MOST_WORLDS = 2000, 200_000
+REFEREES = "The position is the referee's, so the seat sees only what it would at the table."
+PLAYERS = "The position does not name every card, so the seat knows all that it names."
 Position = str | os.PathLike[str] | Mapping[str, Any] | uno_env.View | uno_env.Env
 
 
@@ -54,9 +56,8 @@ def advise(
     seats. It is `pretrained` where that has a network, and otherwise `heuristic`.
     """
     worlds = _worlds(worlds)
-    return rank_moves(
-        *_prepare(_replayed(position, move, record), agent, game, seed, options), worlds, seed, show=False
-    )
+    view, player, _ = _prepare(_replayed(position, move, record), agent, game, seed, options)
+    return rank_moves(view, player, worlds, seed, show=False)
 
 
 def _worlds(worlds: int) -> int:
@@ -65,17 +66,19 @@ def _worlds(worlds: int) -> int:
 
 def _prepare(
     position: Position, agent: Any, game: str | uno_env.Game | None, seed: int, options: dict[str, Any]
-) -> tuple[uno_env.View, agents.Agent]:
+) -> tuple[uno_env.View, agents.Agent, str | None]:
+    """The last says how a position was read. A game that is under way needs no reading."""
+    reading = None
     player = None if agent is None else load_player(agent, seed)
     if (view := _view_in_play(position)) is None:
-        view = _view_of_document(position, player, game, options)
+        view, reading = _view_of_document(position, player, game, options)
     elif game is not None or options:
         raise InputError(
             f"a game that is under way brings its own rules: leave out {', '.join(options) or 'game'}"
         )
     player = player or agents.load(strongest_for(view.game), seed)
     player.check(view.game)
-    return view, player
+    return view, player, reading
 
 
 def _view_in_play(position: Any) -> uno_env.View | None:
@@ -112,7 +115,7 @@ def _replayed(record: Any, move: int | None, place: int | None) -> Any:
 
 def _view_of_document(
     position: Any, player: agents.Agent | None, game: str | uno_env.Game | None, options: dict[str, Any]
-) -> uno_env.View:
+) -> tuple[uno_env.View, str]:
     is_file = isinstance(position, str | os.PathLike)
     document = read_document(position) if is_file else Document("position", position)
     data = document.data
@@ -132,7 +135,7 @@ def _view_of_document(
                 raise InputError(f"the number of hands {error.problem}", ("hands",)) from None
     game = uno_env.load_game(preset, **options)
     with document.blamed():
-        return view_of_position(game, data)
+        return view_of_position(game, data), REFEREES if is_referees(game, data) else PLAYERS
 
 
 def _row(move: RankedMove, first: bool) -> list[str]:
@@ -156,10 +159,12 @@ def main() -> None:
     arguments = parser.parse_args()
     worlds, options = _worlds(arguments.worlds), commands.game_options(arguments.set)
     position = _replayed(arguments.position, arguments.move, arguments.record)
-    view, agent = _prepare(position, arguments.agent, arguments.game, arguments.seed, options)
+    view, agent, reading = _prepare(position, arguments.agent, arguments.game, arguments.seed, options)
     ranked = rank_moves(view, agent, worlds, arguments.seed, show=sys.stdout.isatty())
 
     say(f"Seat {view.seat[0]} is to move in {view.game!r}.")
+    if reading:
+        say(reading)
     columns = ["move", "chance of winning", "points behind", "the agent's own choice"]
     print_table(columns, [_row(move, move is ranked[0]) for move in ranked], text_columns=(0,))
     say(f"{agent.name} played out {worlds:,} deals of the unseen cards a move. ± is a standard error.")

@@ -1,6 +1,7 @@
 """Classic UNO, UNO Flip and Your Call, as fast reinforcement-learning environments."""
 
 import functools
+import importlib
 import sys
 from typing import Any
 
@@ -10,11 +11,11 @@ import pettingzoo
 from uno_env.core.loop import Step
 from uno_env.engine.agent import Agent
 from uno_env.engine.batching import Batch
+from uno_env.engine.migrations import MOVED_MODULES
 from uno_env.engine.picture import Picture
 from uno_env.engine.seating import CALLER, Outcome, Seating
 from uno_env.engine.table import Table
 from uno_env.engine.view import View
-from uno_env.envs import spaces as _spaces
 from uno_env.envs.pettingzoo_env import Env
 from uno_env.games.base import GAMES, Game, load_game
 from uno_env.games.layout import Field, Layout
@@ -81,8 +82,7 @@ def openspiel_game(
     return SpielGame.of(load_game(game, **options), skip_forced, seed)
 
 
-# Stable-Baselines3 pickles the action space into a saved model, and the first release had its class here.
-sys.modules["uno_env.spaces"] = _spaces
+sys.modules.update({old: importlib.import_module(new) for old, new in MOVED_MODULES.items()})
 
 for _name in GAMES:
     if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27

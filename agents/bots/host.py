@@ -28,6 +28,7 @@ from uno_env.engine.table import Tables
 from uno_env.inputs.checks import brief, plain_word, whole_numbers
 
 MEMORIES_KEPT = 2**18
+NO_MOVE_NAMED = 'it did not end with a line "Move: ..." that holds one legal move and nothing else'
 
 Answer = int | Fault
 
@@ -225,7 +226,7 @@ def _judge_move(move: Any, tables: Tables, place: int) -> Answer:
     if isinstance(move, Fault):
         return move
     problem = f"returned {brief(move)}, which is no legal move; legal: {', '.join(tables.legal_moves(place))}"
-    rejection = "it named no single legal move" if move is None else f"{brief(move)} is no legal move"
+    rejection = NO_MOVE_NAMED if move is None else f"{brief(move)} is no legal move"
     return Fault(problem, rejection=rejection)
 
 

@@ -4,6 +4,8 @@ The seats are folded to two: the observer, and its rival, which is the seat that
 that calls for it. Of the others, only the best score is kept.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
@@ -67,7 +69,8 @@ class LinesNetwork(Network):
         return game.family == self.family and game.options["deck"] == self.game.options["deck"]
 
     def forward(self, inputs: Tensor, action_mask: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
-        return self._module.from_inputs(inputs, action_mask)
+        module: Any = self.module
+        return module.from_inputs(inputs, action_mask)
 
 
 def fold(game: Game, observation: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from agents.sampling import sample_from
 from uno_env import Agent, Game, View
 from uno_env.core.structs import Array
 from uno_env.engine.transcript import Transcript
-from uno_env.envs.recall import Moment
+from uno_env.envs.recall import RecalledGame
 from uno_env.inputs.checks import InputError, brief
 
 
@@ -29,7 +29,7 @@ class SpielPolicy(Agent):
             raise InputError(f"{brief(policy)} is no OpenSpiel policy: it lacks action_probabilities(state)")
         self.spiel_policy, self.spiel_game, self.game = policy, spiel_game, spiel_game.setup.game
         self._state_of = SpielState
-        self._replayed: WeakKeyDictionary[Transcript, tuple[int, Moment]] = WeakKeyDictionary()
+        self._replayed: WeakKeyDictionary[Transcript, tuple[int, RecalledGame]] = WeakKeyDictionary()
 
     def check(self, game: Game) -> None:
         if (game.id, game.options_of_play) != (self.game.id, self.game.options_of_play):
@@ -43,21 +43,23 @@ class SpielPolicy(Agent):
         probabilities = view.action_mask.astype(np.float64)
         for i in np.flatnonzero(view.action_mask.sum(axis=1) > 1).tolist():
             chances = self.spiel_policy.action_probabilities(
-                self._state_of(self.spiel_game, self._moment(view, i))
+                self._state_of(self.spiel_game, self._recalled(view, i))
             )
             probabilities[i] *= [chances.get(action, 0) for action in range(view.game.action_count)]
         return probabilities
 
-    def _moment(self, view: View, i: int) -> Moment:
+    def _recalled(self, view: View, i: int) -> RecalledGame:
         transcript, state = view.transcript(i)
         moves, known = transcript.moves(state), self._replayed.get(transcript)
-        made, moment = (
-            known if known and known[0] <= len(moves) else (0, Moment.of(view.game, transcript.opening()))
+        made, recalled = (
+            known
+            if known and known[0] <= len(moves)
+            else (0, RecalledGame.of(view.game, transcript.opening()))
         )
         for _, action, _ in moves[made:]:
-            moment = moment.after(action)
-        self._replayed[transcript] = len(moves), moment
-        return moment
+            recalled = recalled.after(action)
+        self._replayed[transcript] = len(moves), recalled
+        return recalled
 
 
 def from_openspiel(policy: Any, spiel_game: Any, seed: int = 0) -> Agent:

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from tests.commands import assert_refused, run
@@ -29,10 +31,14 @@ def test_the_chance_is_the_one_worked_out_by_hand():
 
 
 def test_cards_that_the_seat_cannot_see_do_not_change_the_advice():
-    others = (["wild"], ["green 9"], 1)
-    found = [
-        advise(SURE_WIN | {"hands": [SURE_WIN["hands"][0], hand]}, "heuristic", worlds=50) for hand in others
-    ]
+    own = SURE_WIN["hands"][0]
+
+    def referees(hand):
+        left = Counter(CLASSIC_DECK.card_names) - Counter([*own, *hand, *SURE_WIN["discard_pile"]])
+        return SURE_WIN | {"hands": [own, hand], "draw_pile": list(left.elements())}
+
+    positions = referees(["wild"]), referees(["green 9"]), SURE_WIN | {"hands": [own, 1]}
+    found = [advise(position, "heuristic", worlds=50) for position in positions]
     assert found[0] == found[1] == found[2]
 
 

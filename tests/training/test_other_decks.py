@@ -10,7 +10,7 @@ import uno_env
 from tests.commands import TINY
 from tests.training.web.visiting import Page, cards
 from training.advise import advise
-from training.sweep import sweep
+from training.sweep import resume, sweep
 from training.tournament import tournament
 from training.train import train
 
@@ -59,6 +59,7 @@ def test_a_sweep_does_not_pool_the_runs_of_an_edited_deck(tmp_path, deck):
     deck.write_text(json.dumps(CARDS[1:]))
     with pytest.raises(uno_env.InputError, match="game.deck"):
         sweep(config, {}, seeds=1, out=tmp_path / "out")
+    assert resume(tmp_path / "out")["cells"]  # with the cards that it began with
 
 
 def test_advice_needs_no_backs(deck):

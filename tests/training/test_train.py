@@ -120,7 +120,7 @@ def test_every_shipped_config_is_valid_by_path_and_by_name(file):
         ({"opponents": {"self": 0}}, "needs a weight above 0"),
         ({"opponents.heurstic": 1}, "did you mean 'heuristic'"),
         ({"game.name": "flip", "evaluation.opponents": ["rlcard"]}, "only the classic deck"),
-        ({"game.name": "your_call", "network.kind": "symmetric"}, "needs `kind: mlp`"),
+        ({"game.name": "your_call", "network.kind": "symmetric"}, "needs `kind: lines`"),
         ({"network.kind": "symetric"}, "did you mean 'symmetric'"),
         ({"network.weights": "nothing"}, "network.weights: no such file"),
         ({"shaping": "nothing.py:shape"}, "shaping: no such file"),
@@ -134,9 +134,10 @@ def test_every_shipped_config_is_valid_by_path_and_by_name(file):
             {"algorithm": "sb3", "ppo.games": 25, "ppo.rollout": 1025},
             "ppo.minibatch: leaves a last minibatch of one",
         ),
-        ({"network.weights": "pretrained", "game.players": 3}, "no network whose inputs fit"),
+        ({"network.weights": "pretrained-v0", "game.players": 3}, "pretrained-v0 has no network for"),
+        ({"network.encoder": "idea.py:encode"}, "network.kind: `cards` takes no encoder, so say which"),
         ({"network.weights": "pretrained"}, "The file's network is .*'width': 128"),
-        ({"format": 3}, "reads formats 1 to 2"),
+        ({"format": 4}, "reads formats 1 to 3"),
     ],
 )
 def test_all_of_a_config_is_checked_before_a_folder_is_made(tmp_path, settings, message):
@@ -178,7 +179,7 @@ def test_a_run_can_start_from_weights(tmp_path, algorithm):
     second = train(config, tmp_path / "b", settings=settings, progress=False).agent
     torch.testing.assert_close(second.network.state_dict(), first.network.state_dict())
     with pytest.raises(ValueError, match="do not fit"):
-        train(config, tmp_path / "c", settings=settings | {"network.width": 8})
+        train(config, tmp_path / "c", settings=settings | {"network.width": 96})
 
 
 def test_a_users_network_and_encoder_train_and_load_again_when_named(tmp_path, code):
@@ -199,6 +200,7 @@ def test_a_users_network_and_encoder_train_and_load_again_when_named(tmp_path, c
 @pytest.mark.parametrize("algorithm", ["ppo", "sb3"])
 def test_shaping_reaches_the_learner_but_not_the_win_rates(tmp_path, code, algorithm):
     settings = {"algorithm": algorithm, "shaping": f"{code}:shed", "network.encoder": f"{code}:encode"}
+    settings["network.kind"] = {"ppo": "mlp", "sb3": "auto"}[algorithm]
     result = train(TINY, tmp_path / "run", settings=settings, progress=False)
     assert np.mean([row["loss/value"] for row in result.metrics[1:]]) > 1000
     assert (
@@ -215,6 +217,11 @@ def test_a_run_can_start_from_the_shipped_weights(tmp_path, format_, kind):
 
 
 def test_bfloat16_covers_the_learners_network_alone(tmp_path, code):
-    settings = {"precision": "bfloat16", "steps": 1, "opponents": {"self": 1, f"{code}:TorchBot": 1}}
+    settings = {
+        "precision": "bfloat16",
+        "network.kind": "mlp",
+        "steps": 1,
+        "opponents": {"self": 1, f"{code}:TorchBot": 1},
+    }
     result = train(TINY | settings | {"shaping": f"{code}:with_torch"}, tmp_path / "run", progress=False)
     assert result.summary["steps"] > 1000

@@ -68,15 +68,22 @@ def start(
         raise InputError(f"a sweep needs from 1 to {MAX_RUNS:,} runs, and a value for each key of its grid")
     if "seed" in sweep.grid or len(set(sweep.seeds)) < len(sweep.seeds):
         raise InputError("give each seed once, with --seeds and not in the grid")
-    folder = None if out is None else Path(out).expanduser()
-    if folder and not is_unused(folder):
-        if _saved(folder)[0] != sweep:
-            raise InputError(f"{folder} holds another sweep; choose a new folder")
-        return resume(folder, workers, address, show)
-    workers = whole_number("workers", workers, 1, 1024)
+    folder, workers = (
+        None if out is None else Path(out).expanduser(),
+        whole_number("workers", workers, 1, 1024),
+    )
     configs = [
         load_config(config, {**(settings or {}), **cell}, here=not address)[0] for cell in sweep.cells()
     ]
+    if folder and not is_unused(folder):
+        saved, stored = _saved(folder)
+        if saved != sweep:
+            raise InputError(f"{folder} holds another sweep; choose a new folder")
+        if [config.load_game() for config in configs] != [checked(Config, one).load_game() for one in stored]:
+            raise InputError(
+                f"game.deck has changed since {folder} began; restore it, or choose a new folder"
+            )
+        return resume(folder, workers, address, show)
     return _run(sweep, configs, folder or new_folder("sweeps", name), workers, address, show)
 
 

@@ -74,9 +74,6 @@ class RecalledGame:
         return self.game.knowledge(self.states, FIRST_ROW, np.array([seat])).tobytes()
 
 
-Moment = RecalledGame  # as `agents/openspiel.py` imports it
-
-
 @functools.lru_cache(maxsize=2**14)
 def _in_words(game: Game, knowledge: bytes, told: int, action: int) -> tuple[str, int]:
     """And the count of events that have then been told."""

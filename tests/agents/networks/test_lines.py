@@ -41,12 +41,15 @@ def test_one_network_trains_at_several_tables_and_reads_any_hand_size(tmp_path):
         batch.reset()
         for _ in range(100):
             batch.step(agent.act(batch.view()))
-    assert not agent.reads(uno_env.load_game("your_call", hand_size=1, deck=["1/2"]))
+    assert not agent.model.reads(uno_env.load_game("your_call", hand_size=1, deck=["1/2"]))
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"game": "flip"}, "is for Your Call"), ({"vary": {"hand_size": [4, 8]}}, "one deck and hand size")],
+    [
+        ({"game": "flip"}, "`lines` is not made for flip"),
+        ({"vary": {"hand_size": [4, 8]}}, "one deck and hand size"),
+    ],
 )
 def test_what_it_cannot_learn_is_refused(tmp_path, changes, message):
     with pytest.raises(uno_env.InputError, match=message):

@@ -199,7 +199,7 @@ def test_each_game_gets_the_move_that_it_gets_alone():
     ("game", "matrix", "name"),
     [
         ("flip", "card", "any_of_color"),
-        ("flip", "table", "penalty"),
+        ("flip", "table", "standings"),
         ("your_call", "body.0.weight", "played"),
     ],
 )

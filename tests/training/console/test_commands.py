@@ -42,7 +42,7 @@ def train(tmp_path):
     [
         {"shaping": "own.py:shapes"},
         {"shaping": "own.py:file"},
-        {"network": {"encoder": "own.py:shapes"}},
+        {"network": {"kind": "mlp", "encoder": "own.py:shapes"}},
         {"network": {"kind": "own.py:Net"}},
         {"network": {"kind": "own.py:Net", "parameters": {"fail": True}}},
         {"opponents": {"own.py:shapes": 1}},

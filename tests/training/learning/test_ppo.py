@@ -15,20 +15,21 @@ from training.learning.checkpoints import pack, unpack
 from training.learning.config import PPO
 from training.learning.distributions import MaskedCategorical
 from training.learning.workers import start_learner
-from training.rollouts.trajectories import LAST, OPEN, Minibatch, advantages
+from training.rollouts.trajectories import LAST, OPEN, Minibatch, Trajectories
 from training.train import train
 
 
 def test_gae_by_hand():
-    # Two seats alternate, and seat 0 wins on decision 4. Minibatch 5 and 6 are of a game that goes on.
+    # Two seats alternate, and seat 0 wins on decision 4. Decisions 5 and 6 are of a game that goes on.
     successor = np.array([2, 3, 4, LAST, LAST, 6, OPEN])
     value = np.array([0.1, -0.2, 0.3, -0.4, 0.5, 0.2, 0.6], np.float32)
     reward = np.array([0, 0, 0, -1, 1, 0, 0], np.float32)
+    played = Trajectories(reward=reward, value=value, successor=successor)
     a4, a3 = 1 - 0.5, -1 + 0.4
     a2 = (0.5 - 0.3) + 0.5 * a4
     expected = [(0.3 - 0.1) + 0.5 * a2, (-0.4 + 0.2) + 0.5 * a3, a2, a3, a4, 0.6 - 0.2, 0]
-    assert advantages(reward, value, successor, 1, 0.5) == pytest.approx(expected)
-    assert advantages(reward, value, successor, 0.9, 0.5)[2] == pytest.approx(0.9 * 0.5 - 0.3 + 0.45 * a4)
+    assert played.advantages(1, 0.5) == pytest.approx(expected)
+    assert played.advantages(0.9, 0.5)[2] == pytest.approx(0.9 * 0.5 - 0.3 + 0.45 * a4)
 
 
 def test_the_losses_by_hand():

@@ -186,12 +186,12 @@ class Model(BaseHTTPRequestHandler):
 
     def do_POST(self):
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        rng, prompt = random.Random(asked["seed"]), asked["messages"][0]["content"]
+        rng = random.Random(prompt := asked["messages"][0]["content"])
         self.server.requests += 1
         is_limited = self.server.requests % 7 == 0
         time.sleep(0.005)
         moves = re.search(r"Legal moves: (.*)", prompt)[1].replace("_", " ").title().split(", ")
-        text = f"Hmm, {moves[0]} or {moves[-1]}?\nI'll go with **{rng.choice(moves)}**!"
+        text = f"Hmm, {moves[0]} or {moves[-1]}?\nMove: **{rng.choice(moves)}**!"
         message = {"role": "assistant", "content": "Play the Purple 11." if rng.random() < 0.2 else text}
         usage = {"prompt_tokens": 100, "completion_tokens": 10}
         self.send_response(429 if is_limited else 200)

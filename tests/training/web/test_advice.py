@@ -40,7 +40,7 @@ def test_a_slow_bot_has_a_stand_in_and_the_one_at_the_table_is_left_alone(tmp_pa
         "class Bot:\n    asked = 0\n    def act(self, view):\n        self.asked += 1\n        return view.action_mask.argmax(1)"
     )
     page = Page(names=[f"slow={tmp_path / 'bot.py'}:Bot"]).at(NEARLY_WON)
-    seated = page.visit.lobby.guest(0).player.inner
+    seated = page.visit.lobby.guest(0).player.host.bot
     before = seated.asked
     assert "heuristic in place of slow" in page.advice("heuristic")["source"] and seated.asked == before
 
