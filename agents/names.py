@@ -37,14 +37,16 @@ BUILT_IN = {
     "heuristic-v0": "agents.scripted.heuristic:Heuristic",
     "pretrained-v0": "agents.pretrained:Pretrained",
     "pretrained-v1": "agents.pretrained:Pretrained",
-    "search-v1": "agents.search:Search",
+    "search-v2": "agents.search:Search",
     "rlcard-v0": "agents.scripted.rlcard:RLCardRule",
 }
 """Versioned name -> class, with the later versions of an agent below the earlier."""
 NEWEST = {version.rpartition("-")[0]: version for version in BUILT_IN}
 """What each bare name means."""
-RETIRED = {"search-v0": "search"}
+RETIRED = {"search-v0": "search", "search-v1": "search"}
 """The versions that play no more, and what replaces each."""
+SEARCH_BASE = "pretrained-v1"
+"""The base of the newest search, unless it is given another."""
 
 
 def load(agent: Any, seed: int = 0, **parameters: Any) -> Agent:

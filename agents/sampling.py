@@ -35,7 +35,7 @@ def softmax(logits: Array, mask: Array) -> Array:
 
 
 @entry_point
-def _sample(
+def sample_rows(
     logits: Array, masks: Array, keys: Array, temperature: float, legal: Array, actions: Array, logs: Array
 ) -> None:
     for i in range(len(actions)):
@@ -62,7 +62,7 @@ def sample(logits: Array, masks: Array, keys: Array, temperature: float) -> tupl
     if logits.shape != masks.shape:
         raise InputError(f"the network gave logits of shape {logits.shape}, but needs {masks.shape}")
     actions, logs = np.empty(len(masks), np.int64), np.empty(len(masks), np.float32)
-    _sample(
+    sample_rows(
         np.ascontiguousarray(logits, np.float32),
         masks,
         keys,

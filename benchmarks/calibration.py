@@ -1,90 +1,83 @@
-"""Whether estimated chances of winning come true: `python -m benchmarks.calibration`."""
+"""Whether the chances of winning that are shown come true: `python -m benchmarks.calibration`."""
 
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-import torch
 
 import agents
 import uno_env
-from agents.search.values import move_values
-from agents.search.worlds import picked_worlds
+from agents.search.values import believed_values, move_values
+from benchmarks.moments import moments
 from benchmarks.results import markdown_table, write_page
 from training.evaluation.advice import own_estimate
-from training.evaluation.duplicate import shares
+from training.jobs import torch_threads
 from uno_env.core.structs import Array
-from uno_env.engine.seating import own_seats, team_count
+from uno_env.engine.seating import own_seats
 
-GAMES, SEED, BANDS, FEWEST = 6000, 5, (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8), 300
-ITSELF = [(name, players) for players in (2, 4) for name in ("classic", "flip", "your_call")]
-OTHERS = [(name, 2) for name in ("classic", "flip", "your_call")]
-PLAYED_OUT = 0.1
-"""The share of the later decisions from which a game is played out."""
-
-
-def estimates(game: uno_env.Game, opponent: str | None) -> tuple[Array, Array, Array, Array]:
-    """For decisions of `pretrained`: its value, the estimate, the outcome, and whether it was a seat's first.
-
-    Against itself the estimate is that value, and against an `opponent` it is one play-out at this table.
-    """
-    player, other, rng = (
-        agents.load("pretrained"),
-        agents.load(opponent or "pretrained"),
-        np.random.default_rng(0),
-    )
-    seating = uno_env.Seating(
-        uno_env.batch(game, GAMES, seed=SEED, autoreset=False, skip_forced=True), [other]
-    )
-    own = own_seats(game, np.arange(GAMES) % team_count(game))
-    seating.reset(np.where(own | (opponent is None), uno_env.CALLER, 0))
-    noted, views, taken = [], [], []
-    while seating.running.any():
-        view = seating.batch.view(rows := seating.waiting())
-        actions = player.act(view) if len(rows) else None
-        if len(
-            kept := np.flatnonzero(view.first | (rng.random(len(rows)) < (PLAYED_OUT if opponent else 1)))
-        ):
-            some = view.select(kept)
-            noted.append((own_estimate(player, some), rows[kept], some.seat, some.first))
-            if opponent and actions is not None:
-                views.append(some.joined([]))
-                taken.append(actions[kept])
-        seating.step(actions)
-    value, rows, seats, first = map(np.concatenate, zip(*noted, strict=True))
-    estimate, outcome = value.copy(), shares(game, seats, seating.decided_outcome().winners[rows])
-    for seat in range(game.players if opponent else 0):
-        view, places = views[0].joined(views[1:]), np.flatnonzero(seats == seat)
-        seated = [player if one == seat else other for one in range(game.players)]
-        moves, deal = np.concatenate(taken)[places], partial(picked_worlds, seated)
-        estimate[places] = move_values(view, places, moves, seated, 1, 0, deal=deal)[:, 0]
-    return value, estimate, outcome, first
+BANDS, FEWEST, PLAY_OUTS = (0, 0.2, 0.4, 0.6, 0.8, 1.01), 300, 4
+# The game, its options, the opponent, the games, and the share of the decisions that is looked at.
+ROWS: list[tuple[str, dict[str, Any], str, int, float]] = [
+    ("classic", {}, "pretrained", 5000, 0.06),
+    ("flip", {}, "pretrained", 1500, 0.005),
+    ("classic", {"players": 4}, "pretrained", 4000, 0.1),
+    ("casual", {}, "pretrained", 4000, 0.08),
+    ("flip", {"players": 4}, "pretrained", 2000, 0.05),
+    ("classic", {"seven_zero": True}, "pretrained", 3000, 0.04),
+    ("classic", {"players": 4, "teams": True}, "pretrained", 3000, 0.05),
+    ("classic", {"target_score": 500}, "pretrained", 1200, 0.004),
+    ("your_call", {}, "pretrained", 3000, 0.02),
+    ("your_call", {"rounds": 8}, "pretrained", 3000, 0.01),
+    ("classic", {}, "heuristic", 4000, 0.05),
+    ("your_call", {}, "heuristic", 3000, 0.02),
+]
 
 
-def row(name: str, players: int, opponent: str | None = None) -> list[str]:
-    torch.set_num_threads(1)
-    value, estimate, outcome, first = estimates(uno_env.load_game(name, players=players), opponent)
-    groups = [first, *((low <= value) & (value < high) for low, high in pairwise(BANDS))]
+def played_out(real: uno_env.Batch, opponent: agents.Agent) -> tuple[Array, Array]:
+    """For each decision of `pretrained`: the real game's outcome, and those of twice PLAY_OUTS worlds."""
+    player = agents.load("pretrained")
+    view, rows = real.view(), np.arange(len(real))
+    moves, imagined = player.act(view), np.empty((len(real), 2, PLAY_OUTS))
+    outcome = move_values(real, rows[:, None], moves, player, opponent=opponent)[:, 0]
+    for seat in np.unique(view.seat):
+        own = own_seats(view.game, np.array([seat]))[0]
+        seated, games = [player if is_own else opponent for is_own in own], rows[view.seat == seat]
+        for half in range(2):
+            imagined[games, half] = believed_values(
+                player, view, games, moves[games], PLAY_OUTS, half, players=seated
+            )
+    return outcome, imagined
+
+
+def row(name: str, options: dict[str, Any], opponent: str, games: int, share: float) -> list[str]:
+    game, other = uno_env.load_game(name, **options), agents.load(opponent)
+    real = moments(game, other, games, lambda view: share)
+    outcome, imagined = played_out(real, other)
+    first, second = imagined.mean(axis=2).T
+    # The product of two independent errors leaves out the noise of having few play-outs.
+    brier = np.mean((first - outcome) * (second - outcome))
+    if (value := own_estimate(other, real.view())) is None:
+        banded, shown, source = np.concatenate([first, second]), np.concatenate([second, first]), "play-outs"
+        outcome, fewest, ratio = np.tile(outcome, 2), 2 * FEWEST, "–"
+    else:
+        banded, shown, source, fewest = value, value, "value", FEWEST
+        ratio = f"{np.mean((value - outcome) ** 2) / brier:.3f}"
+    groups = [(low <= banded) & (banded < high) for low, high in pairwise(BANDS)]
     cells = [
-        f"{100 * estimate[own].mean():.0f} → {100 * outcome[own].mean():.0f}" if own.sum() >= FEWEST else "–"
+        f"{100 * shown[own].mean():.0f} → {100 * outcome[own].mean():.0f}" if own.sum() >= fewest else "–"
         for own in groups
     ]
-    return [f"`{name}`", str(players), *cells]
+    return [f"`{game!r}`", f"`{opponent}`", source, f"{len(first):,}", *cells, ratio]
 
 
 if __name__ == "__main__":
-    columns = ["game", "seats", "first move", *(f"{low:.0%} to {high:.0%}" for low, high in pairwise(BANDS))]
-    with ProcessPoolExecutor(2) as pool:
-        itself = [pool.submit(row, *table) for table in ITSELF]
-        others = [pool.submit(row, *table, "heuristic") for table in OTHERS]
-        write_page(
-            "calibration",
-            "Estimates and outcomes",
-            f"Each row is {GAMES:,} games on fresh deals. Decisions are grouped by the value that `pretrained-v1` gives them. A cell has the mean estimate, and then the share of wins that followed, both in percent; a dash has fewer than {FEWEST} decisions.",
-            "## Its value, against itself",
-            markdown_table(columns, [one.result() for one in itself]),
-            "## Play-outs, against `heuristic`",
-            "This is the chance that the [play page](../docs/play.md#advice) gives against any other opponent.",
-            markdown_table(columns, [one.result() for one in others]),
-        )
+    bands = [f"{low:.0%} to {min(high, 1):.0%}" for low, high in pairwise(BANDS)]
+    with torch_threads(1):
+        rows = [row(*one) for one in ROWS]
+    write_page(
+        "calibration",
+        "Estimates and outcomes",
+        f"These are the chances that advice and the [play page](../docs/play.md#advice) give, at a sample of the decisions of `pretrained` on the deals of seed 0. A cell has the mean estimate, and then the share of wins that followed, both in percent. A dash has fewer than {FEWEST} decisions, at which a share's standard error is up to 3 points.",
+        f"The network's value is shown in two games only, and its bands are those of the value itself. The last column is its Brier score over that of endless play-outs. Elsewhere the chance comes from at least 256 play-outs in believed worlds, whose Brier score is within 1/256 of that by construction. To keep this page affordable, {PLAY_OUTS} play-outs choose a decision's band there, and {PLAY_OUTS} others give its estimate.",
+        markdown_table(["game", "against", "from", "decisions", *bands, "Brier ratio"], rows),
+    )

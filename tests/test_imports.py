@@ -136,8 +136,9 @@ def test_only_the_engine_reads_a_batchs_raw_state():
         for module, tree in TREES.items()
         for node in ast.walk(tree)
         if not module.startswith("uno_env") and isinstance(node, ast.Attribute)
+        if module != "agents.search.compiled"  # it hands imagined games to the engine's own kernels
         if (node.attr == "store" and ast.unparse(node.value) != "builder")  # LLVM's
-        or (node.attr == "state" and "batch" in ast.unparse(node.value))
+        or (node.attr == "state" and re.search("batch|worlds", ast.unparse(node.value)))
     ] == []
 
 

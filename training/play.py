@@ -8,7 +8,8 @@
 
 The page lets you choose the game, the house rules and the opponents, among the built-in agents and those
 named here. In the first game one AGENT takes all the other seats, and several take one each. Without any,
-you meet `pretrained`. The page needs the extra: pip install 'uno-lab[play]'
+you meet `pretrained`, and `search` is the hardest. The page needs the extra:
+pip install 'uno-lab[play]'
 """
 
 import sys

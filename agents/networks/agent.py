@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from agents import beliefs
 from agents.networks import weights
 from agents.networks.base import KINDS, Architecture, Encoder, kind_named, load_encoder
 from agents.sampling import COLDEST, checked_temperature, sample, softmax
@@ -32,6 +33,7 @@ Vary = Mapping[str, Sequence[Any]]
 
 class NetworkAgent(Agent):
     game: Game
+    belief: beliefs.BeliefNetwork | None = None
 
     def __init__(
         self,
@@ -194,6 +196,9 @@ class NetworkAgent(Agent):
     def to_bytes(self) -> bytes:
         """The contents of a `policy.safetensors`."""
         encoder, inputs = self.model.encoder, self.model.named_inputs(self.game)
+        tensors = self.network.state_dict()
+        if self.belief:
+            inputs, tensors = inputs | beliefs.named_inputs(self.game), tensors | self.belief.tensors()
         description = weights.Description(
             format=formats.WEIGHTS.newest,
             game=self.game.id,
@@ -205,7 +210,7 @@ class NetworkAgent(Agent):
             temperature=self.temperature,
             hedge=self.hedge,
         )
-        return weights.to_bytes(self.network.state_dict(), description)
+        return weights.to_bytes(tensors, description)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `agents.load` reads."""
@@ -241,10 +246,13 @@ def load_network(
         model.check_use(kind, game, encoder)
         tensors = weights.read_tensors(path, model.named_inputs(game))
         module = model.stored_module(game, architecture, encoder, tensors, network)
+        belief = beliefs.read_belief(path, game)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     temperature = description.temperature if temperature is None else temperature
     hedge = description.hedge if hedge is None else hedge
-    return NetworkAgent(
+    agent = NetworkAgent(
         module, game, architecture, temperature, seed, encoder, hedge, description.vary, any_rules
     )
+    agent.belief = belief
+    return agent

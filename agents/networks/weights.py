@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import safetensors
@@ -18,8 +18,8 @@ from uno_env.games.base import load_stored_game
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError, Model, Real, Whole, brief, checked
 
-if TYPE_CHECKING:
-    import torch
+BELIEF = "belief/"
+"""The names of a belief's tensors start with this."""
 
 
 class FirstLayer(NamedTuple):
@@ -58,11 +58,16 @@ class Description(Model):
         return game
 
 
-def to_bytes(tensors: dict[str, "torch.Tensor"], description: Description) -> bytes:
-    from safetensors.torch import save  # it brings torch
+def to_bytes(tensors: dict[str, Any], description: Description) -> bytes:
+    """The tensors are torch's, or numpy arrays."""
+    import torch
+    from safetensors.torch import save
 
     metadata = {key: json.dumps(value) for key, value in description.model_dump(mode="json").items()}
-    data = save({name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}, metadata)
+    data = save(
+        {name: torch.as_tensor(tensor).cpu().contiguous().clone() for name, tensor in tensors.items()},
+        metadata,
+    )
     # The library writes the metadata in a random order, and the same weights should give the same bytes.
     end = 8 + int.from_bytes(data[:8], "little")
     header = json.dumps(json.loads(data[8:end]), sort_keys=True, separators=(",", ":")).encode()
@@ -87,13 +92,15 @@ def _opened(file: Path, framework: str) -> Iterator[Any]:
         raise InputError(f"{file} is cut off, damaged or no safetensors file: {error}") from None
 
 
-def read_tensors(path: Path, inputs: Inputs) -> dict[str, Any]:
+def read_tensors(path: Path, inputs: Inputs, part: str = "") -> dict[str, Any]:
     """For a network with these inputs. One that the file lacks gets zero weights, and so changes no move.
 
     Such a network gets numpy arrays, and any other torch's tensors. They may share memory with the file.
+    They are the policy's, or with `part=BELIEF` its belief's.
     """
     with _opened(_file(path), "numpy" if inputs else "torch") as opened:
-        tensors = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
+        own = [name for name in opened.keys() if name.startswith(BELIEF) == (part == BELIEF)]  # noqa: SIM118
+        tensors = {name: opened.get_tensor(name) for name in own}
     for matrix, names in describe(path).inputs.items():
         if matrix in inputs and matrix in tensors:
             tensors[matrix] = _widened(matrix, tensors[matrix], names, inputs[matrix])

@@ -31,18 +31,18 @@ class Pretrained(Agent):
         self._networks: dict[Path, NetworkAgent] = {}
 
     def check(self, game: Game) -> None:
-        self._network(game)
+        self.network_for(game)
 
     def act(self, view: View) -> Array:
-        return self._network(view.game).act(view)
+        return self.network_for(view.game).act(view)
 
     def assess(self, view: View) -> Assessment:
-        return self._network(view.game).assess(view)
+        return self.network_for(view.game).assess(view)
 
     def policy(self, view: View) -> Array:
-        return self._network(view.game).policy(view)
+        return self.network_for(view.game).policy(view)
 
-    def _network(self, game: Game) -> NetworkAgent:
+    def network_for(self, game: Game) -> NetworkAgent:
         if (file := file_for(game, self.version)) not in self._networks:
             self._networks[file] = load_network(file, temperature=self.temperature, any_rules=True)
         self._networks[file].seed = self.seed
@@ -77,8 +77,3 @@ def file_for(game: Game, version: str = LATEST, any_rules: bool = False) -> Path
 def strongest_for(game: Game) -> str:
     """The agent that a command takes if none is named."""
     return "pretrained" if Pretrained().plays(game) else "heuristic"
-
-
-def is_calibrated(agent: Agent) -> bool:
-    """Whether its value is what it earns against itself."""
-    return isinstance(agent, Pretrained) and agent.version == LATEST and agent.temperature is None

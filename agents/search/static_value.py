@@ -1,14 +1,17 @@
 """A static evaluation of a round of UNO, from the open hands. It lets search stop a roll-out early."""
 
+import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 import uno_env
-from agents.sampling import normalised
+from uno_env.core.kernels import entry_point, kernel
 from uno_env.core.structs import Array
-from uno_env.engine.seating import team_count
-from uno_env.games.uno.cards import DRAW_CARD, REVERSE, SKIP
+from uno_env.games.uno.cards import DRAW_CARD, FACES, RANK_OF, REVERSE, SKIP, WILD, WILD_DRAW
+from uno_env.games.uno.observe import cell
+from uno_env.games.uno.options import UnoRules
 
 
 class Strength(NamedTuple):
@@ -28,23 +31,40 @@ ONE_SIDED, TWO_SIDED = (
 )
 
 
+@functools.lru_cache(maxsize=64)
 def has_static_value(game: uno_env.Game) -> bool:
     return game.family == "uno" and game.options["reward"] == "win" and not game.options["target_score"]
 
 
 def static_value(batch: uno_env.Batch, rows: Array) -> Array:
     """The reward that the seat to move can expect."""
-    game, state = batch.game, batch.full_state(rows)
-    weights, layout = TWO_SIDED if "dark" in game.layout else ONE_SIDED, game.state_layout
-    ranks, wilds = layout["hands"].read(state), layout["hands_wilds"].read(state)
-    strengths = (
-        weights.log_size * np.log(layout["hand_sizes"].read(state), dtype=np.float64)
-        + weights.wild * wilds[..., 0]
-        + weights.wild_draw * wilds[..., 1]
-        + weights.draw_card * ranks[..., DRAW_CARD].sum(axis=2)
-        + weights.skip_or_reverse * (ranks[..., SKIP] + ranks[..., REVERSE]).sum(axis=2)
-    )
-    strengths[:, 0] += weights.to_move
-    teams = team_count(game)
-    chance = normalised(np.exp(strengths))[:, ::teams].sum(axis=1)
-    return (chance * teams - 1) / (teams - 1)
+    values = np.empty(len(rows), np.float32)
+    write_static_values(batch.game.rules, batch.full_state(rows), values)
+    return values
+
+
+@entry_point
+def write_static_values(tables: Array, full_states: Array, out: Array) -> None:
+    rules = tables[0]
+    teams = rules.players // 2 if rules.teams else rules.players + 0
+    for i in range(len(out)):
+        own = total = 0.0
+        for row in range(rules.players):
+            odds = math.exp(_strength(rules, full_states[i], row))
+            own, total = own + odds * (row % teams == 0), total + odds
+        out[i] = (own / total * teams - 1) / (teams - 1)
+
+
+@kernel
+def _strength(rules: UnoRules, state: Array, row: int) -> float:
+    weights = TWO_SIDED if rules.two_sided else ONE_SIDED
+    strength = weights.log_size * math.log(state[rules.at.hand_sizes + row]) + weights.to_move * (row == 0)
+    for face in range(FACES):
+        copies, rank = state[cell(rules.at.hands, rules.players, row, face)], RANK_OF[face]
+        strength += copies * (
+            weights.wild * (face == WILD)
+            + weights.wild_draw * (face == WILD_DRAW)
+            + weights.draw_card * (rank == DRAW_CARD)
+            + weights.skip_or_reverse * (rank in (SKIP, REVERSE))
+        )
+    return strength

@@ -18,7 +18,7 @@ HEDGED = f"{files_of('pretrained-v0')['your_call_2p']}(temperature=0, hedge=0.3)
         *((name, "your_call") for name in ("uniform", "random", "heuristic", "pretrained", HEDGED)),
         *((name, "flip") for name in ("random", "heuristic", "pretrained", "pretrained(temperature=0.7)")),
         ("heuristic", uno_env.load_game("classic", players=3, **HOUSE_RULES)),
-        ("search-v1(base=random, worlds=2)", "casual"),
+        ("search(base=random, worlds=2)", "casual"),
     ],
     ids=lambda value: str(value)[-34:],
 )

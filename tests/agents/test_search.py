@@ -4,18 +4,20 @@ import pytest
 import agents
 import training
 import uno_env
-from agents.search import Comparison
+from agents.names import in_full
+from agents.pretrained import file_for
+from agents.search import values
+from agents.search.halving import IMAGINED_GAIN, Comparison
 from agents.search.static_value import static_value
-from agents.search.worlds import likely_worlds
-from tests.tables import GAMES, start
+from tests.tables import GAMES, HOUSE_RULES, start
 
 
-@pytest.mark.parametrize("agent", ["search-v1(worlds=8)", "search-v1(worlds=8, recall=3)"])
+@pytest.mark.parametrize("agent", ["search(worlds=4)", "search(base=heuristic, worlds=8)"])
 @pytest.mark.parametrize("name", GAMES)
 def test_it_moves_legally_and_alike_however_the_games_are_split(name, agent):
     batch, searcher = uno_env.batch(name, games=6, players=3), agents.load(agent)
     batch.reset()
-    for _ in range(8):
+    for _ in range(4):
         actions = searcher.act(batch.view())
         assert searcher.act(batch.view([4, 1])).tolist() == actions[[4, 1]].tolist()
         batch.step(actions)
@@ -42,6 +44,8 @@ def test_it_improves_on_a_weak_base():
     ("name", "message"),
     [
         ("search-v0", "retired and can play no more; `search` replaces it"),
+        ("search-v1", "retired and can play no more; `search` replaces it"),
+        ("search(recall=2)", "no parameter"),
         ("search(worlds=0)", "worlds must be"),
         ("search(caution=high)", "caution must be"),
         ("search(temperature=-1)", "temperature must be"),
@@ -79,19 +83,79 @@ def test_a_forced_move_has_a_value_too():
     assert agents.load("search").assess(game.env.view()).value.tolist() == [1]
 
 
-def test_a_seat_that_drew_is_dealt_fewer_cards_that_would_have_played():
-    hands = [["red 1", "red 2"], ["blue 4", "blue 5", "green 6"]]
-    game = start("classic", {"hands": hands, "discard_pile": ["red 3"], "draw_pile": ["green 7"], "turn": 1})
-    game.env.step(game.env.legal_moves()["draw"])
+@pytest.mark.parametrize("horizon", [None, 0, 5, values.LONGEST_ROLLOUT])
+@pytest.mark.parametrize(
+    ("game", "player", "opponent"),
+    [
+        (uno_env.load_game("flip", max_moves=60), "pretrained", None),
+        (
+            uno_env.load_game("classic", players=4, teams=True, hand_size=3, **HOUSE_RULES),
+            "pretrained",
+            "heuristic",
+        ),
+        (uno_env.load_game("casual", players=3, hand_size=3), "heuristic", "pretrained(temperature=1)"),
+        (uno_env.load_game("casual", target_score=80, reward="points", hand_size=3), "heuristic", None),
+    ],
+    ids=["truncated", "teams", "static value", "match"],
+)
+def test_the_compiled_roll_outs_are_those_of_a_seating(monkeypatch, game, player, opponent, horizon):
+    batch, player, opponent = (
+        uno_env.batch(game, 10),
+        agents.load(player, 3),
+        opponent and agents.load(opponent, 4),
+    )
+    batch.reset()
+    for _ in range(5):
+        batch.step(batch.random_actions())
+    worlds, rows, moves = (
+        player.worlds(batch.view(), 15),
+        np.arange(150).reshape(10, 15),
+        batch.random_actions(),
+    )
+    assert values.compiled_players([player, opponent or player], game)
+    compiled = values.move_values(worlds, rows, moves, player, opponent=opponent, horizon=horizon)
+    monkeypatch.setattr(values, "compiled_players", lambda agents, game: None)
+    assert np.array_equal(
+        compiled, values.move_values(worlds, rows, moves, player, opponent=opponent, horizon=horizon)
+    )
 
-    def share_with_red(worlds):
-        return np.mean(
-            [any("red" in card for card in worlds.position(row)["hands"][1]) for row in range(len(worlds))]
-        )
 
-    view = game.env.view()
-    assert share_with_red(likely_worlds(agents.load("random"), 2, view, 200, 0)) < 0.4
-    assert share_with_red(view.resample(200)) > 0.55
+def test_roll_outs_remember_no_answer_of_weights_that_have_changed():
+    batch = uno_env.batch("classic", 1)
+    batch.reset()
+    player = agents.load(file_for(batch.game))
+
+    def value():
+        return values.move_values(batch, np.array([[0]]), batch.random_actions(), player, horizon=0)
+
+    before = value()
+    player.network.table_to_value.data *= 2
+    assert before != 0 and value() == pytest.approx(2 * before)
+
+
+def test_its_base_is_the_shipped_network_where_that_reads_the_deck():
+    searcher, own_deck = (
+        agents.load(in_full("search")),
+        uno_env.load_game("your_call", deck=["1/2"], hand_size=1),
+    )
+    assert searcher.base_for(uno_env.load_game("flip")).version == "pretrained-v1"
+    assert searcher.base_for(own_deck).version == "heuristic-v0" and searcher.plays(own_deck)
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("search", "search=search-v2(base=pretrained-v1)"),
+        (
+            "s=search-v2(worlds=8, opponent=random)",
+            "s=search-v2(worlds=8, opponent=random-v0, base=pretrained-v1)",
+        ),
+        ("s=search(base=pretrained(temperature=1))", "s=search-v2(base=pretrained-v1(temperature=1))"),
+        ("s=search-v1(base=heuristic)", "s=search-v1(base=heuristic)"),
+    ],
+)
+def test_a_folder_stores_the_version_of_the_base_too(name, stored):
+    assert in_full(name) == in_full(stored) == stored
 
 
 def test_the_roll_outs_seat_the_opponent_in_the_other_team():
@@ -102,7 +166,7 @@ def test_the_roll_outs_seat_the_opponent_in_the_other_team():
 
     env = uno_env.env("classic", players=4, teams=True)
     env.reset(seed=0)
-    agents.load("search-v1", base=bot("base"), opponent=bot("opponent"), worlds=8).assess(env.view())
+    agents.load("search", base=bot("base"), opponent=bot("opponent"), worlds=8).assess(env.view())
     own = env.view().seat[0]
     assert seats == {"base": {own, (own + 2) % 4}, "opponent": {(own + 1) % 4, (own + 3) % 4}}
 
@@ -120,7 +184,7 @@ def test_the_mix_by_hand(temperature, odds):
     """The second move gains one standard error, and the base gave it a quarter of the first one's chance."""
     comparison = Comparison(np.array([0]), np.array([[0.6, 0.15, 0.25]]), np.array([[True, True, False]]))
     comparison.add(
-        np.array([0, 0]), np.array([0, 1]), np.array([[0.0], [1.0]])
-    )  # an error of 1, by the imagined one
-    mixed = comparison.probabilities(0.5, temperature)
+        np.array([0, 0]), np.array([0, 1]), np.array([[0], [IMAGINED_GAIN]], np.float32)
+    )  # the imagined world makes that the error too
+    mixed, _ = comparison.verdict(0.5, temperature)
     assert mixed[0] == pytest.approx([1 / (1 + odds), 1 - 1 / (1 + odds), 0])

@@ -171,7 +171,7 @@ def test_a_killed_run_of_each_algorithm_and_network_goes_on(tmp_path, capsys, na
     assert ("search-v0 is retired" in capsys.readouterr().out) == (name == "ppo_search_v0")
     if name == "ppo_search_v0":
         assert (
-            "search-v0(base=random, worlds=2)=search-v1(base=random-v0, worlds=2)" in result.config.opponents
+            "search-v0(base=random, worlds=2)=search-v2(base=random-v0, worlds=2)" in result.config.opponents
         )
     assert train.resume(run, settings={"steps": 800}, progress=False).summary["steps"] >= 800
 

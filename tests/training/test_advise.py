@@ -88,3 +88,12 @@ def test_the_ninth_seat_of_ten_is_advised_on_its_own_hand():
     position = {"hands": [*[3] * 8, ["red 5"], 3], "discard_pile": ["red 3"], "turn": 8}
     best = advise(position, "heuristic", worlds=20)[0]
     assert (best.move, best.chance) == ("play red 5", 1)
+
+
+def test_a_wild_draw_from_a_small_hand_is_seldom_worth_a_challenge():
+    position = {
+        "hands": [["red 5", "green 2", "yellow 7"], 4, 4, 2],
+        "discard_pile": ["wild_draw_four", "red 3", 20],
+    }
+    position |= {"asked": "answer", "last_player": 3, "penalty": 4, "color": "blue", "color_before": "red"}
+    assert advise(position)[0].move == "accept"

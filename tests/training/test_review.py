@@ -53,7 +53,15 @@ def test_moves_that_are_equally_good_cost_nothing(tmp_path):
     ).folder
     found = review(folder, judge="uniform", decisions=400, worlds=32)
     assert abs(np.mean([one.loss for one in found])) < 0.03
-    assert all(abs(kind.loss) <= 4 * kind.error for kind in found.by_kind.values())
+    assert all(0 <= kind.loss <= 4 * kind.error for kind in [found, *found.by_kind.values()])
+
+
+def test_a_weaker_agent_loses_more_for_each_decision(tmp_path):
+    tournament(["random", "pretrained"], games=40, records=True, out=tmp_path, progress=False)
+    weak, strong = (
+        review(tmp_path, name, decisions=300, shown=1, worlds=16) for name in ("random", "pretrained")
+    )
+    assert weak.loss - 2 * weak.error > strong.loss + 2 * strong.error
 
 
 @pytest.mark.slow
@@ -62,7 +70,7 @@ def test_the_command_lists_decisions_and_sums(league):
     assert (
         "1. Record " in done.stdout
         and "`draw` instead of `play" in done.stdout
-        and "points lost a game" in done.stdout
+        and "lost for each decision" in done.stdout.splitlines()[0]
     )
     assert (
         "chance of winning"

@@ -6,15 +6,16 @@ import numpy as np
 
 import agents
 import uno_env
-from agents.pretrained import is_calibrated
+from agents.pretrained import LATEST, Pretrained
 from agents.search import without_search
-from agents.search.values import move_values
+from agents.search.values import believed_values
 from training.console.progress import Progress
 from training.evaluation.intervals import Tally, standard_error
 from uno_env.core.structs import Array
 from uno_env.engine.seating import team_count
 
 ASSESSED_WORLDS = 64
+CALIBRATED = ("classic", "flip")
 
 
 @dataclass(frozen=True)
@@ -40,25 +41,42 @@ def preferences(agent: agents.Agent, view: uno_env.View) -> Array:
     return agent.assess(view)[0] if agent.assess else np.eye(view.game.action_count)[agent.act(view)]
 
 
+def knows_its_chances(agent: agents.Agent, game: uno_env.Game) -> bool:
+    """Whether its value is its chance against itself, as `results/calibration.md` has it."""
+    is_shipped = isinstance(agent, Pretrained) and agent.version == LATEST and agent.temperature is None
+    usual = (uno_env.load_game(name) for name in CALIBRATED)
+    return (
+        is_shipped
+        and game.options["reward"] == "win"
+        and any(game.options_of_play == one.options_of_play for one in usual)
+    )
+
+
+def chance_of(game: uno_env.Game, reward: Array) -> Array:
+    """The chance of winning that earns this much under `reward: win`."""
+    loss = 1 / (team_count(game) - 1)
+    return (reward + loss) / (1 + loss)
+
+
 def own_estimate(agent: agents.Agent, view: uno_env.View) -> Array | None:
     """Its value as a chance of winning against itself, if that can be trusted."""
-    if not (agent.assess and is_calibrated(agent) and view.game.options["reward"] == "win"):
+    if not (agent.assess and knows_its_chances(agent, view.game)):
         return None
-    loss = 1 / (team_count(view.game) - 1)
-    return np.clip((agent.assess(view)[1] + loss) / (1 + loss), 0, 1)
+    return np.clip(chance_of(view.game, agent.assess(view)[1]), 0, 1)
 
 
 def rank_moves(
     view: uno_env.View, agent: agents.Agent, worlds: int, seed: int, show: bool
 ) -> list[RankedMove]:
-    legal, player = view.legal_moves(), without_search(agent)
+    legal, player = view.legal_moves(), without_search(agent, view.game)
     actions = np.array(list(legal.values()))
     with Progress("Playing out", len(actions) * worlds, "games", show=show) as bar:
-        results = move_values(
-            view, np.zeros_like(actions), actions, player, worlds, seed, progress=bar.update
+        results = believed_values(
+            player, view, np.zeros_like(actions), actions, worlds, seed, progress=bar.update
         )
+    results = results.astype(np.float64)
     # The agent is asked in several worlds, since backs that the position leaves open differ between them.
-    asked = view.resample(ASSESSED_WORLDS if player is agent else 1, seed).view()
+    asked = player.worlds(view, ASSESSED_WORLDS if player is agent else 1, seed).view()
     probabilities = preferences(agent, asked).mean(axis=0)[actions]
 
     order = np.lexsort((-probabilities, -results.mean(axis=1)))

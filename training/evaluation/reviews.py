@@ -1,6 +1,7 @@
 """An agent's costliest decisions in a file of records, and its losses by kind of move.
 
-No loss is measured on the worlds that chose the better move.
+No loss is measured on the worlds that chose the better move. Noise can therefore take an estimate below 0,
+which no true loss is, so a sum stops at 0.
 """
 
 import math
@@ -13,8 +14,11 @@ import numpy as np
 
 import agents
 import uno_env
-from agents.search.values import move_values
+from agents.pretrained import LATEST, Pretrained
+from agents.search.static_value import has_static_value
+from agents.search.values import believed_values
 from training.console.progress import Progress
+from training.evaluation.advice import chance_of, preferences
 from training.evaluation.intervals import standard_error
 from uno_env.core.structs import Array
 from uno_env.engine.transcript import ILLEGAL
@@ -23,6 +27,7 @@ from uno_env.replays.records import decisions
 CANDIDATES, CLOSER_LOOK, LAST_LOOK = 5, 8, 64
 """This many times the decisions shown get so many times the worlds, and those shown so many."""
 RECENT_EVENTS = 6
+HORIZON = 8
 
 
 @dataclass(frozen=True)
@@ -46,15 +51,20 @@ class Mistake:
 class Kind:
     decisions: int
     loss: float
-    """The sum over a game, on average."""
+    """The sum over a game, on average. It is never below 0."""
     error: float
 
 
 class Review(list[Mistake]):
     """The costliest decisions first."""
 
+    loss: float
+    """The chance of winning that is lost for each decision, on average. It is never below 0."""
+    error: float
+    """Its standard error."""
     by_kind: dict[str, Kind]
     """For each kind of move that the agent made, the costliest first."""
+    decisions: int
     games: int
     """How many were looked at."""
 
@@ -81,17 +91,37 @@ class Losses(NamedTuple):
         return self.gains.mean(axis=1)
 
 
+def horizon_of(judge: agents.Agent, game: uno_env.Game) -> int | None:
+    """Within one round, the shipped networks' value compares moves with far less noise than play-outs."""
+    is_shipped = isinstance(judge, Pretrained) and judge.version == LATEST
+    return HORIZON if is_shipped and has_static_value(game) else None
+
+
 def losses_of(
-    judge: agents.Agent, view: uno_env.View, taken: Array, worlds: int, seed: int, show: bool = False
+    judge: agents.Agent,
+    view: uno_env.View,
+    taken: Array,
+    worlds: int,
+    seed: int,
+    horizon: int | None = None,
+    show: bool = False,
 ) -> Losses:
     """All legal moves are played out. Each half of the worlds picks one, and the other half measures it."""
     games, actions = np.nonzero(view.action_mask)
-    values, is_taken = _values(judge, view, games, actions, worlds, seed, show), actions == taken[games]
-    gains = values - values[is_taken][games]
+    values, is_taken = (
+        _values(judge, view, games, actions, worlds, seed, horizon, show),
+        actions == taken[games],
+    )
+    gains, is_judges = (
+        values - values[is_taken][games],
+        actions == preferences(judge, view).argmax(axis=1)[games],
+    )
 
     def best(some: Array) -> Array:
-        """Each game's row. The move that was made wins a tie."""
-        order = np.lexsort((~is_taken, -some.mean(axis=1), games))
+        """Each game's row. Another move than the judge's own must beat that by a standard error."""
+        over_judges = some - some[is_judges][games]
+        bound = over_judges.mean(axis=1) - over_judges.std(axis=1) / some.shape[1] ** 0.5
+        order = np.lexsort((~is_taken, -bound, games))
         return order[np.searchsorted(games, np.arange(len(view)))]
 
     first, second = np.array_split(gains, 2, axis=1)
@@ -99,10 +129,20 @@ def losses_of(
 
 
 def _values(
-    judge: agents.Agent, view: uno_env.View, games: Array, actions: Array, worlds: int, seed: int, show: bool
+    judge: agents.Agent,
+    view: uno_env.View,
+    games: Array,
+    actions: Array,
+    worlds: int,
+    seed: int,
+    horizon: int | None,
+    show: bool,
 ) -> Array:
     with Progress("Playing out", len(actions) * worlds, "games", show=show) as bar:
-        return move_values(view, games, actions, judge, worlds, seed, progress=bar.update)
+        values = believed_values(
+            judge, view, games, actions, worlds, seed, horizon=horizon, progress=bar.update
+        )
+    return (values if horizon is None else chance_of(view.game, values)).astype(np.float64)
 
 
 def moves_made(place: int, record: Mapping[str, Any], label: str | None) -> Iterator[MoveMade]:
@@ -121,20 +161,29 @@ def review_of(
 ) -> Review:
     view = made[0].view.joined(one.view for one in made[1:])
     taken = np.array([one.action for one in made])
-    screened = losses_of(judge, view, taken, worlds, 3 * seed, show)
+    horizon = horizon_of(judge, view.game)
+    screened = losses_of(judge, view, taken, worlds, 3 * seed, horizon, show)
     places, review = _worst(screened, taken, CANDIDATES * shown), Review()
-    review.by_kind, review.games = _by_kind(made, screened), len({one.record for one in made})
+    _, games = np.unique([one.record for one in made], return_inverse=True)
+    review.by_kind, review.decisions, review.games = (
+        _by_kind(made, games, screened),
+        len(made),
+        int(games.max()) + 1,
+    )
+    review.loss, review.error = _for_each_decision(games, screened)
     if len(places):
         closer = losses_of(
-            judge, view.select(places), taken[places], CLOSER_LOOK * worlds, 3 * seed + 1, show
+            judge, view.select(places), taken[places], CLOSER_LOOK * worlds, 3 * seed + 1, horizon, show
         )
         kept = _worst(closer, taken[places], shown)
         places, better = places[kept], closer.better[kept]
     if len(places):
         pairs = np.column_stack([better, taken[places]]).ravel()
-        fresh = _values(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, show)
+        fresh = _values(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, None, show)
         found = map(_mistake, (made[place] for place in places), better.tolist(), fresh[::2] - fresh[1::2])
-        review += sorted(found, key=lambda mistake: -mistake.loss)
+        review += sorted(
+            (mistake for mistake in found if mistake.loss > 0), key=lambda mistake: -mistake.loss
+        )
     return review
 
 
@@ -153,9 +202,16 @@ def _mistake(one: MoveMade, better: int, gains: Array) -> Mistake:
     return Mistake(one.record, one.move_number, int(view.seat[0]), table, *names, loss, error)
 
 
-def _by_kind(made: list[MoveMade], losses: Losses) -> dict[str, Kind]:
+def _for_each_decision(games: Array, losses: Losses) -> tuple[float, float]:
+    """The mean loss, and its standard error as a ratio of the games' sums to their lengths."""
+    sums, lengths = np.bincount(games, losses.loss), np.bincount(games)
+    mean = sums.sum() / lengths.sum()
+    over_games = standard_error(sums - mean * lengths) / lengths.mean()
+    return max(float(mean), 0), math.hypot(over_games, standard_error(losses.gains.mean(axis=0)))
+
+
+def _by_kind(made: list[MoveMade], games: Array, losses: Losses) -> dict[str, Kind]:
     """The error covers the choice of games, and that of worlds, which equal situations share."""
-    _, games = np.unique([one.record for one in made], return_inverse=True)
     places, kinds = defaultdict(list), {}
     for place, one in enumerate(made):
         places[one.view.game.kind_of_move(_name(one.view, one.action))].append(place)
@@ -163,5 +219,5 @@ def _by_kind(made: list[MoveMade], losses: Losses) -> dict[str, Kind]:
         sums = np.bincount(games[own], losses.loss[own], games.max() + 1)
         by_world = losses.gains[own].sum(axis=0) / len(sums)
         error = math.hypot(standard_error(sums), standard_error(by_world))
-        kinds[kind] = Kind(len(own), float(sums.mean()), error)
+        kinds[kind] = Kind(len(own), max(float(sums.mean()), 0), error)
     return dict(sorted(kinds.items(), key=lambda kind: -kind[1].loss))

@@ -54,6 +54,8 @@ class NetworkSettings(Section):
     """In Your Call, a floor under the probability of each call in the saved policy. Training ignores it."""
     calibration: Whole = Field(default=0, ge=0, le=10**8)
     """For `cards`: at the end, the saved value is fitted to so many games of the policy against itself."""
+    belief: bool = True
+    """For `cards` and `lines`: at the end, the saved policy learns what other seats are likely to hold."""
 
 
 class PPO(Section):

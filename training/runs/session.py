@@ -17,6 +17,7 @@ from training.console.progress import Progress, per_second
 from training.console.signals import StopRequests
 from training.evaluation.win_rates import WinRate, win_rate
 from training.learning.base import Learner, learner_of
+from training.learning.beliefs import KINDS_WITH_A_BELIEF, belief_of_run
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
 from training.learning.measures import numbers_in
@@ -200,9 +201,12 @@ class Session:
         self._take_over()
         write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
         agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
+        assert isinstance(agent, NetworkAgent)
         if config.network.calibration:
-            assert isinstance(agent, NetworkAgent)
             calibrate(agent, config)
+        if config.network.belief and config.network.kind in KINDS_WITH_A_BELIEF:
+            agent.belief = belief_of_run(agent, config, self.learner.steps)
+        if config.network.calibration or agent.belief:
             agent.save(self.folder / POLICY_FILE)
         rates = self._measure(agent, settings.final_games, settings.final_seed)
         labels = list(map(label_in, settings.opponents))

@@ -54,7 +54,7 @@ class Lobby:
         seed: int | None = None,
     ) -> None:
         guests = {name: _guest(name, seed) for name in names}
-        for name in ("pretrained", *sorted(NEWEST)):
+        for name in ("pretrained", "search", *sorted(NEWEST)):
             with suppress(InputError):  # `rlcard` needs an extra
                 guests[name] = guests.get(name) or _guest(name, seed)
         known, self.guests = list(guests), list(guests.values())

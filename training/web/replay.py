@@ -2,13 +2,14 @@
 
 import functools
 import json
+import time
 from typing import Any
 
 import numpy as np
 
 import agents
 from agents.pretrained import strongest_for
-from agents.search.values import move_values
+from agents.search.values import believed_values
 from training.evaluation.advice import own_estimate
 from training.evaluation.intervals import standard_error
 from training.evaluation.reviews import losses_of, moves_made
@@ -19,7 +20,9 @@ from training.web.shelves import names_in, person_in
 from uno_env.engine.transcript import ILLEGAL
 from uno_env.replays.records import decisions
 
-COST_WORLDS, CHART_WORLDS = 256, 128
+COST_WORLDS, CHART_WORLDS = 256, 256
+CHART_SECONDS = 5
+"""No further point of a chart is played out after this long."""
 
 
 class Replay:
@@ -80,19 +83,26 @@ class Replay:
     @functools.cached_property
     def chart(self) -> dict[str, Any]:
         """For each seat, its chance of winning at its own choices, from what it could see."""
-        choices, chances = list(self._choices.values()), None
         lines: list[list[tuple[int, float]]] = [[] for _ in self._story.names]
-        if choices:
-            view = choices[0].view.joined(choice.view for choice in choices[1:])
-            if (chances := own_estimate(self._judge, view)) is None:
-                taken, places = np.array([choice.action for choice in choices]), np.arange(len(choices))
-                chances = move_values(view, places, taken, self._judge, CHART_WORLDS, 0).mean(axis=1)
-            for step, seat, chance in zip(self._choices, view.seat, chances.tolist(), strict=True):
-                lines[seat].append((step, chance))
+        for step, chance in sorted(self._chances().items()):
+            lines[self._choices[step].view.seat[0]].append((step, chance))
         if winners := self._story.winners(self._moments[-1].state):
             for seat, line in enumerate(lines):
                 line.append((len(self._moments) - 1, float(seat in winners)))
         return {"names": self._story.names, "lines": lines, "judge": self._judge.name}
+
+    def _chances(self) -> dict[int, float]:
+        """By step. Play-outs take the choices from coarse to fine, for as long as there is time."""
+        steps, views = list(self._choices), [choice.view for choice in self._choices.values()]
+        if views and (values := own_estimate(self._judge, views[0].joined(views[1:]))) is not None:
+            return dict(zip(steps, values.tolist(), strict=True))
+        started, chances = time.monotonic(), {}
+        for place in sorted(range(len(steps)), key=lambda place: f"{place:032b}"[::-1]):
+            if time.monotonic() - started < CHART_SECONDS:
+                games, moves = np.array([0]), np.array([self._choices[steps[place]].action])
+                shares = believed_values(self._judge, views[place], games, moves, CHART_WORLDS, 0)
+                chances[steps[place]] = float(shares.mean())
+        return chances
 
     def _label(self, step: int, move: str) -> str:
         return self._story.answers(self._moments[step].state, [move])[move].label

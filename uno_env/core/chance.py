@@ -60,3 +60,10 @@ def roll(game: GameState, bound: int) -> int:
     """A number in [0, bound) from the game's stream."""
     game.stream = mix(game.stream, 0)
     return below(game.stream, bound)
+
+
+@kernel
+def uniform(game: GameState) -> float:
+    """A number in [0, 1) from the game's stream."""
+    game.stream = mix(game.stream, 0)
+    return fraction(game.stream)

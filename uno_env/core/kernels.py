@@ -181,7 +181,8 @@ class _Watcher(event.Listener):
         self.entry_points: set[Any] = set()
         self.vectorized: set[Any] = set()
         self.notice: str | None = NOTICE
-        self._vectorize = numba.config.LOOP_VECTORIZE
+        self._outer: list[int] = []
+        """The settings to go back to, since one entry point may call another."""
 
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"] in self.entry_points:
@@ -189,12 +190,12 @@ class _Watcher(event.Listener):
                 print(self.notice, file=sys.stderr, flush=True)
                 self.notice = None
             # Loops over a hand are too short to gain from vector instructions, and this switch is global.
-            self._vectorize = numba.config.LOOP_VECTORIZE
+            self._outer.append(numba.config.LOOP_VECTORIZE)
             numba.config.LOOP_VECTORIZE = int(started.data["dispatcher"] in self.vectorized)
 
     def on_end(self, ended: Any) -> None:
         if ended.data["dispatcher"] in self.entry_points:
-            numba.config.LOOP_VECTORIZE = self._vectorize
+            numba.config.LOOP_VECTORIZE = self._outer.pop()
 
 
 _watcher = _Watcher()

@@ -53,6 +53,19 @@ class Step(NamedTuple):
     """(games, players) int32, of the games that ended."""
 
 
+class HiddenCards(NamedTuple):
+    """A row for each card of another hand that a seat to move cannot identify."""
+
+    hand: Array
+    """Its game's place times the number of other seats, plus its hand's place among those."""
+    age: Array
+    """Which of that hand's odds apply to it."""
+    face: Array
+    """What it really is."""
+    copies: Array
+    """(cards, faces) float32: how many cards with each face it could be."""
+
+
 @kernel
 def open_game(game: GameState, playing: int) -> None:
     """Forget the last game in this state. `playing` numbers the repeats of one deal."""
@@ -245,7 +258,7 @@ def write_decision_keys(games: Array, rows: Array, seats: Array, seed: int, keys
         keys[i] = chance.decision_key(games[rows[i]], seats[i], seed)
 
 
-SCRATCH = (8, 128)
+SCRATCH = (16, 128)
 """The shape of the int64 array that a game may work in."""
 
 
@@ -272,3 +285,32 @@ def resample_games(
         samples[i] = games[rows[i // count]]
         forget_origin(samples[i], seed, i % count)
         resample(samples[i], rules, scratch)
+
+
+@driver
+def deal_worlds(
+    games: Array,
+    rules: Rules,
+    rows: Array,
+    seed: int,
+    odds: Array,
+    samples: Array,
+    scratch: Array,
+    deal: Kernel,
+) -> None:
+    """The same by each row's `odds`. `deal` may keep its work in `scratch` from a row's first sample on."""
+    count = len(samples) // len(rows)
+    for i in range(len(samples)):
+        samples[i] = games[rows[i // count]]
+        forget_origin(samples[i], seed, i % count)
+        deal(samples[i], rules, odds[i // count], i % count == 0, scratch)
+
+
+@driver
+def list_hidden_cards(
+    games: Array, rules: Rules, out: HiddenCards, scratch: Array, add_to_list: Kernel
+) -> int:
+    count = 0
+    for i in range(len(games)):
+        count = add_to_list(games[i], rules, i * (rules.players - 1), count, out, scratch)
+    return count

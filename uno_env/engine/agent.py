@@ -1,5 +1,6 @@
 """The base class of all agents, and how any object with an `act` becomes one."""
 
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +12,11 @@ from uno_env.engine.view import View
 from uno_env.games.base import Game
 from uno_env.inputs.checks import InputError, whole_number
 
+SHIPPED_BELIEF = "agents.beliefs:shipped_belief"
+"""From a game to a belief or None. It lies above the engine, as the games do above their table."""
+
+Belief = Callable[[View], Array]
+"""It gives the odds for `view.deal`."""
 MemoryKey = tuple[int, int]
 """A game's id and a seat."""
 
@@ -47,6 +53,8 @@ class Agent(ABC):
     """The probabilities with which `act` really moves."""
     finish: Callable[[View, Array], None] | None = None
     """It is told of the games that are over, and of its seats' total rewards in them."""
+    belief: Belief | None = None
+    """What it has learnt of the cards that others hold."""
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = whole_number("seed", seed, 0)
@@ -54,6 +62,15 @@ class Agent(ABC):
     @abstractmethod
     def act(self, view: View) -> Array:
         """One action for each game in the view."""
+
+    def worlds(self, view: View, count: int, seed: int = 0, *, skip_forced: bool = False) -> Any:
+        """As `view.resample`, but as likely as the play so far makes them, and none that the rules forbid.
+
+        Without a `belief` it takes the shipped one. For a deck that none reads, the worlds are even.
+        """
+        if belief := self.belief or pkgutil.resolve_name(SHIPPED_BELIEF)(view.game):
+            return view.deal(belief(view), count, seed, skip_forced=skip_forced)
+        return view.resample(count, seed, skip_forced=skip_forced)
 
     def check(self, game: Game) -> None:  # noqa: B027
         """Raise an InputError before play, if it cannot play this game."""

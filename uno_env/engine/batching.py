@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from uno_env.core import loop
-from uno_env.core.loop import SCRATCH, Step
+from uno_env.core.loop import SCRATCH, HiddenCards, Step
 from uno_env.core.structs import RUNNING, Array, new_states
 from uno_env.engine import arguments, kernel_calls
 from uno_env.engine.deal_numbers import DealNumbers
@@ -203,17 +203,21 @@ class Batch:
         batch._started = True
         return batch
 
-    def rewind(self, rows: Array, seats: Array) -> Array:
-        """Not part of the interface: take games back to the last decision of a seat other than `seats`.
+    def joined(self, others: Sequence["Batch"]) -> "Batch":
+        """Not part of the interface: `copies` of all the games of these batches of one kind, as one."""
+        parts = [batch._states for batch in (self, *others)]
+        whole = self.copies(np.zeros(sum(map(len, parts)), np.int64))
+        whole._states[:] = np.concatenate(parts, dtype=self.game.dtype)
+        return whole
 
-        It returns the actions that were taken then, and a negative number where the game cannot go back.
-        """
-        actions, entry_points = np.full(len(rows), -1, np.int64), self.game.entry_points
-        self.store.before_change()
-        self.store.transcripts = None
-        if hasattr(entry_points, "rewind_games"):
-            entry_points.rewind_games(self._states, self.game.rules, self._rows(rows), seats, actions)
-        return actions
+    def hidden_cards(self, rows: Array) -> HiddenCards:
+        """Not part of the interface: the cards that the movers are in doubt of, for a belief to learn."""
+        states, faces = self._states.take(self._rows(rows)), self.game.odds_shape[-1]
+        most = int(states["hand_size"].sum()) + len(states)  # a card may lie face down
+        found = HiddenCards(*np.empty((3, most), np.int64), np.empty((most, faces), np.float32))
+        scratch = np.empty(SCRATCH, np.int64)
+        count = self.game.entry_points.list_hidden_cards(states, self.game.rules, found, scratch)
+        return HiddenCards._make(column[:count] for column in found)
 
     def keep_moves(self) -> None:
         """Keep every game's moves from now on, for `moves` and for whole histories. It slows each step."""
@@ -288,10 +292,15 @@ class Batch:
         return self._all if rows is None else arguments.rows(rows, self.games, distinct)
 
 
-def resampled(game: Game, shown: Selection, count: int, key: int, skip_forced: bool) -> Batch:
-    """What `View.resample` returns."""
+def resampled(
+    game: Game, shown: Selection, count: int, key: int, odds: Array | None, skip_forced: bool
+) -> Batch:
+    """What `View.resample` returns, or with `odds`, `View.deal`."""
     batch = Batch(game, len(shown.rows) * count, autoreset=False, skip_forced=skip_forced)
     scratch = np.empty(SCRATCH, np.int64)
-    game.entry_points.resample_games(shown.states, game.rules, shown.rows, key, batch._states, scratch)
+    if odds is None:
+        game.entry_points.resample_games(shown.states, game.rules, shown.rows, key, batch._states, scratch)
+    else:
+        game.entry_points.deal_worlds(shown.states, game.rules, shown.rows, key, odds, batch._states, scratch)
     batch._started = True
     return batch

@@ -1,18 +1,16 @@
 """From what one player knows of a table to games that agree with it."""
 
-import functools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from uno_env.core import loop
-from uno_env.engine.batching import Batch, resampled
+from uno_env.engine.batching import resampled
 from uno_env.engine.kernel_calls import FIRST_ROW, step_all
 from uno_env.engine.store import Selection
 from uno_env.engine.view import View
 from uno_env.games.base import GAMES, Game, load_game
-from uno_env.games.positions import Reading
 
 
 def game_of_position(data: Any) -> str:
@@ -28,19 +26,9 @@ def is_referees(game: Game, data: Mapping[str, Any]) -> bool:
 
 def view_of_position(game: Game, data: Mapping[str, Any]) -> View:
     """The view of the seat to move, for `resample` and `legal_moves`. Its observation may be incomplete."""
-    reading = game.read_partial(data)
-    state = reading.states
+    state = game.read_partial(data).states
     # Resuming lists the legal moves. It would also show the seat the backs of cards that only stand in.
     step_all(game, resumed := state.copy(), loop.RESUME)
     state["legal"] = resumed["legal"]
     seats = state["turn"].astype(np.int64)
-    return View(game, Selection(state, FIRST_ROW), seats, functools.partial(_resampled, reading))
-
-
-def _resampled(
-    reading: Reading, game: Game, shown: Selection, count: int, key: int, skip_forced: bool
-) -> Batch:
-    batch = resampled(game, shown, count, key, skip_forced)
-    if reading.keep_named:
-        reading.keep_named(batch.store.states, key)
-    return batch
+    return View(game, Selection(state, FIRST_ROW), seats, resampled)

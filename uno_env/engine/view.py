@@ -97,10 +97,26 @@ class View:
         Game `i`'s samples are the rows from `i * count` of the batch, which has `autoreset=False`. They
         depend only on `seed` and on what the seat knows, so games that look the same resample the same.
         """
+        return self._sampled(count, seed, None, skip_forced)
+
+    def deal(self, odds: Any, count: int, seed: int = 0, *, skip_forced: bool = False) -> Any:
+        """As `resample`, but by a belief, and with all that the rules imply. `agent.worlds` calls this.
+
+        `odds` is (games, *game.odds_shape): for each other hand in order of play, and each age of a card in
+        it, by what factor each face is likelier than in an even deal.
+        """
+        odds, shape = np.ascontiguousarray(odds, np.float32), (len(self), *self.game.odds_shape)
+        if odds.shape != shape:
+            raise InputError(f"odds must have shape {shape}, not {odds.shape}")
+        if odds.size and not 0 < odds.min() <= odds.max() < np.inf:
+            raise InputError("odds must be finite and above 0")
+        return self._sampled(count, seed, odds, skip_forced)
+
+    def _sampled(self, count: int, seed: int, odds: Array | None, skip_forced: bool) -> Any:
         if not len(self) or (self._field("turn") != self._seats).any() or self._field("status").any():
             raise InputError("only a seat that is to move can resample its game")
         count = whole_number("count", count, 1)
-        return self._resampled(self.game, self._shown, count, _key_of_seed(seed), skip_forced)
+        return self._resampled(self.game, self._shown, count, _key_of_seed(seed), odds, skip_forced)
 
     def random_keys(self, seed: int) -> Array:
         """(games,) int64: 63 random bits for each decision, however the games are batched.

@@ -99,15 +99,12 @@ class Game(ABC):
     """Its name for people."""
     story: ClassVar[type[Story]]
     entry_points: ClassVar[ModuleType]
-    """Has `step_games`, `observe_games`, `reveal_games`, `know_games` and `resample_games`, on the drivers in
-    `core`, and `refresh_games`, which works out the fields of a state that are derived from others.
+    """Has `step_games`, `observe_games`, `reveal_games`, `know_games`, `resample_games`, `deal_worlds` and
+    `list_hidden_cards`, on the drivers in `core`, and `refresh_games`, which works out the fields of a state
+    that are derived from others.
 
     A game that can be truncated also has `write_leaders`, which gives the set of the seats that are ahead.
-    One with `rewind_games` lets search judge its worlds by the other seats' last moves.
     """
-
-    picking: ClassVar[ModuleType | None] = None
-    """If seats pick their own hands: `picks_left`, `back_to_picks` and `take_hand`, as in Your Call."""
 
     rules: Array
     """The options and the deck as kernels get them: an array of one struct."""
@@ -116,6 +113,8 @@ class Game(ABC):
     action_names: list[str]
     """What each action does in general. A move's name can also depend on the side in play and the seat."""
     fact_readers: FactReaders
+    odds_shape: tuple[int, int, int]
+    """Of a belief about one game: the other seats, the ages that it tells cards apart by, and the faces."""
     longest: int
     """No game has more moves."""
     deal: Deal | None = Deal()

@@ -1,6 +1,7 @@
 """Names for the parts of a flat observation."""
 
 import math
+from collections import namedtuple
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -72,6 +73,12 @@ class Layout(Mapping[str, Field]):
         """(D,) float32: each element's `Field.scale`."""
         scales = [np.broadcast_to(field.scale, field.shape).ravel() for field in self.values()]
         return np.concatenate(scales).astype(np.float32)
+
+
+def starts_of(layout: Layout) -> Any:
+    """Where each field starts, in a form that kernels take as constants."""
+    starts: Any = namedtuple("starts", list(layout))  # type: ignore[misc]
+    return starts._make(field.start for field in layout.values())
 
 
 def write_starts(layout: Layout, at: Array) -> None:

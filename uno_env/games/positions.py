@@ -1,6 +1,5 @@
 """What all games share of positions with unknown cards."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from uno_env.core.structs import Array
@@ -17,8 +16,6 @@ class Reading(NamedTuple):
     """An array of one. Cards that the seat to move has not seen stand in for the unknown ones."""
     is_referees: bool
     """It names every card, so the seat knows only what it would see. Else it knows all that is named."""
-    keep_named: Callable[[Array, int], None] | None = None
-    """Where a state cannot hold what the seat knows: this mends resampled states, given a random key."""
 
 
 def is_unknown(name: Any) -> bool:

@@ -4,8 +4,7 @@ The layouts below name each feature, and a weights file stores those names. `mod
 features in torch, for every face and every move.
 """
 
-from collections import namedtuple
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from agents.networks.matrices import NONE, zeros
 from uno_env import Field, Layout
 from uno_env.core.kernels import array_kernel, inlined
 from uno_env.core.structs import MAX_SEATS, Array
+from uno_env.games.layout import starts_of
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, RANKS
 from uno_env.games.uno.moves import ACTIONS, COLOR_ACTIONS, DRAW, NAME_COLOR, PLAY_WILD, PLAY_WILD_DRAW, SWAP
 
@@ -83,13 +83,7 @@ FEATURES = {"card": CARD, "color": COLOR, "table": TABLE, "move": MOVE}
 """By the matrix that reads them."""
 
 
-def _starts(layout: Layout) -> Any:
-    """Where each field starts, in a form that kernels take as constants."""
-    starts: Any = namedtuple("starts", list(layout))  # type: ignore[misc]
-    return starts._make(field.start for field in layout.values())
-
-
-IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(_starts, (INPUTS, CARD, COLOR, TABLE, MOVE))
+IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(starts_of, (INPUTS, CARD, COLOR, TABLE, MOVE))
 CARD_FEATURES, COLOR_FEATURES, TABLE_FEATURES, MOVE_FEATURES = (one.size for one in FEATURES.values())
 PLAIN_INPUTS = sum(field.size for field in PLAIN)
 

@@ -108,12 +108,12 @@ def folding(game: Game) -> Folding:
 def fold(game: Game, observation: Array) -> Array:
     """(games, D) uint8 -> (games, INPUTS.size) uint8."""
     inputs = np.empty((len(observation), INPUTS.size), np.uint8)
-    _fold(observation, *folding(game), inputs)
+    fold_rows(observation, *folding(game), inputs)
     return inputs
 
 
 @entry_point
-def _fold(
+def fold_rows(
     observation: Array, constant: Array, targets: Array, sources: Array, factors: Array, out: Array
 ) -> None:
     for i in range(len(out)):

@@ -1,5 +1,7 @@
 """The `cards` network as an agent uses it. On a CPU it runs the kernels, and needs no torch."""
 
+import functools
+import secrets
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -76,11 +78,21 @@ class CardsNetwork(Network):
         logits, _, (_, codes) = self._run(passes.forward, self.inputs(view), view.action_mask)
         return logits, codes.tables[-1]
 
+    def arrays(self) -> Weights:
+        return self._module if isinstance(self._module, Weights) else self._module.weights.arrays()
+
+    def stamp(self) -> int:
+        """Answers that were given under the same stamp still hold. A torch module may change at any time."""
+        return self._stamp if isinstance(self._module, Weights) else secrets.randbits(62)
+
+    @functools.cached_property
+    def _stamp(self) -> int:
+        return secrets.randbits(62)
+
     def _run(self, kernel: Any, inputs: Array, action_mask: Array) -> tuple[Array, Array, Any]:
-        weights = self._module if isinstance(self._module, Weights) else self._module.weights.arrays()
         self._check_shapes(inputs, action_mask)
         logits, values = np.empty(action_mask.shape, np.float32), np.empty(len(inputs), np.float32)
-        return logits, values, kernel(weights, inputs, action_mask, logits, values)
+        return logits, values, kernel(self.arrays(), inputs, action_mask, logits, values)
 
     def _check_shapes(self, rows: Any, action_mask: Any) -> None:
         """The kernels trust them."""

@@ -3,7 +3,6 @@ import pytest
 import agents
 import training
 import uno_env
-from agents.search.worlds import picked_worlds
 from tests.training.web.visiting import Page
 from training.web.advice import chance_at
 
@@ -45,19 +44,10 @@ def test_a_slow_bot_has_a_stand_in_and_the_one_at_the_table_is_left_alone(tmp_pa
     assert "heuristic in place of slow" in page.advice("heuristic")["source"] and seated.asked == before
 
 
-@pytest.mark.parametrize("moves", [8, 16, 19, 30])
-def test_in_your_call_the_opponent_has_picked_as_it_does(moves):
-    player, batch = agents.load("heuristic"), uno_env.batch("your_call", 20, autoreset=False)
-    batch.reset()
-    for _ in range(moves):
-        batch.step(player.act(batch.view()))
-    view = batch.view()
-    worlds, switches = picked_worlds([player, player], view, 1, 0), 0
-    assert (worlds.view().observation == view.observation).all()
-    for row, seat in enumerate(view.seat):
-        position, other = worlds.position(row), 1 - seat
-        picked = [*position["hands"][other], *(card for card, _ in position["lines"][other])]
-        picked += [position["face_down"]] * bool(position["face_down"])
-        assert len(picked) == 8
-        switches += sum("switch" in card for card in picked)
-    assert switches / len(view) > 3.5  # it takes all four, and chance would give it two
+def test_the_chance_in_a_match_goes_by_the_score():
+    batch, player = uno_env.batch("classic", 1, target_score=100), agents.load("pretrained")
+    batch.reset(
+        positions={"hands": [["red 1", "blue 2"], ["blue 3"]], "discard_pile": ["red 3"], "scores": [0, 99]}
+    )
+    found = chance_at([player] * 2, batch.view(), player.act(batch.view())[0])
+    assert "played out" in found["source"] and found["chance"] < 0.4

@@ -19,7 +19,9 @@ from uno_env.games.uno import (
     position,
     scene,
     text,
+    worlds,
 )
+from uno_env.games.uno.cards import FACES
 from uno_env.games.uno.deals import Shuffle
 from uno_env.games.uno.knowledge import UnoKnowledge
 from uno_env.games.uno.options import CasualOptions, FlipOptions, UnoOptions, rules_struct
@@ -50,11 +52,12 @@ class Classic(Game):
         self.state_layout = layout.state_layout(self.players, self.deck)
         self.action_names = moves.action_names(self.deck)
         self.fact_readers = knowledge.readers(self.deck, options)
+        self.odds_shape = self.players - 1, worlds.AGES, FACES
         self.longest = 10**9 if options.target_score else options.max_moves
         shuffles_again = options.reshuffle or options.target_score
         self.deal = None if shuffles_again else Shuffle(self.deck, options, self.rules)
         of_backs = ("backs", "twins") if self.deck.two_sided else ()
-        cold = () if self.deck.two_sided else ("backs", "twins", "identified_by")
+        cold = ("ruled_out", *(() if self.deck.two_sided else ("backs", "twins", "identified_by")))
         mark_hot_lines(
             fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "held", *of_backs), 16), cold
         )

@@ -5,7 +5,7 @@ from uno_env.core.common_rules import announce
 from uno_env.core.intrinsics import places_of
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import NOBODY, Array
-from uno_env.games.uno import memory
+from uno_env.games.uno import deductions, memory
 from uno_env.games.uno.cards import COLOR_OF, COLORS, FACES, MAX_CARDS
 from uno_env.games.uno.moves import PENALISED, SHOWN, SHUFFLED
 from uno_env.games.uno.options import UnoRules
@@ -113,6 +113,8 @@ def flip_table(game: UnoState, rules: UnoRules) -> None:
     reverse_cards(game.draw_pile, game.draw_size)
     reverse_cards(game.discard_pile, game.discard_size)
     memory.forget_colors(game, rules)
+    if rules.shows_backs:  # all have now seen both faces of every other hand
+        deductions.forget(game)
     memory.see_table(game, rules)
     show_top(game, rules)
 
@@ -122,6 +124,7 @@ def exchange_hands(game: UnoState, one: int, other: int) -> None:
     for place in range(max(game.hand_size[one], game.hand_size[other])):
         game.hand[one, place], game.hand[other, place] = game.hand[other, place], game.hand[one, place]
     game.hand_size[one], game.hand_size[other] = game.hand_size[other], game.hand_size[one]
+    deductions.note_exchange(game, one, other)
     for color in range(COLORS):
         ago, since = game.drew_ago, game.drawn_since
         ago[one, color], ago[other, color] = ago[other, color], ago[one, color]

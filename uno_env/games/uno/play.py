@@ -4,7 +4,7 @@ from uno_env.core import bits
 from uno_env.core.common_rules import announce, is_legal, note_habit, team_of
 from uno_env.core.kernels import inlined, kernel
 from uno_env.core.structs import NOBODY, RUNNING, TRUNCATED
-from uno_env.games.uno import legal, memory, moves, piles, sets
+from uno_env.games.uno import deductions, legal, memory, moves, piles, sets
 from uno_env.games.uno.cards import (
     COLOR_OF,
     COLORS,
@@ -19,7 +19,7 @@ from uno_env.games.uno.cards import (
     WILD,
     WILD_DRAW,
 )
-from uno_env.games.uno.options import UnoRules
+from uno_env.games.uno.options import RESTRICTED, UnoRules
 from uno_env.games.uno.rounds import ask, end_blocked_round, end_round
 from uno_env.games.uno.state import UnoState, can_draw, face_of, next_seat, top_face
 
@@ -73,12 +73,16 @@ def pass_turn(game: UnoState, rules: UnoRules, seat: int) -> None:
 def draw(game: UnoState, rules: UnoRules) -> None:
     seat, count = game.turn, 0
     memory.note_draw(game, seat)
+    if rules.must_play:
+        deductions.note_nothing_to_play(game, rules, seat)
     while True:
         card = piles.draw_card(game, rules, seat)
         count += 1
         can_play = legal.plays_of_card(game, rules, card) != 0
         if can_play or not rules.draw_until_playable or not can_draw(game, rules):
             break
+    if rules.draw_until_playable:
+        deductions.note_drawing_until_playable(game, rules, seat, count)
     memory.note_new_cards(game, seat, count)
     announce(game, seat, moves.DREW, count, game.side * COLORS + game.color)
     if can_play:
@@ -107,6 +111,7 @@ def decline(game: UnoState, rules: UnoRules) -> None:
 @kernel
 def pass_with_no_move(game: UnoState, rules: UnoRules) -> None:
     """The seat can neither play nor draw. When that holds for every seat in a row, the round is blocked."""
+    deductions.note_nothing_to_play(game, rules, game.turn)
     game.passes += 1
     if game.passes < rules.players:
         pass_turn(game, rules, game.turn)
@@ -136,8 +141,12 @@ def play_card(game: UnoState, rules: UnoRules, action: int) -> None:
         game.color_before = game.color
         game.bluffed = legal.holds_color(game, seat)
         note_habit(game, seat, moves.BLUFFS, game.bluffed)
+        if rules.wild_draw == RESTRICTED:
+            deductions.rule_out(game, seat, 0, game.hand_size[seat], deductions.OF_COLOR[game.color])
 
     place = place_to_play(game, rules, face)
+    if bits.has(game.deduced, seat):
+        deductions.note_play(game, rules, seat, place)
     piles.discard(game, rules, game.hand[seat, place])
     piles.remove_from_hand(game, rules, seat, place)
     game.color, game.last_player, game.passes = color, seat, 0
@@ -239,6 +248,8 @@ def take_penalty(game: UnoState, rules: UnoRules, seat: int) -> None:
         while color != game.color and can_draw(game, rules):
             color = COLOR_OF[face_of(game, rules, piles.draw_card(game, rules, seat))]
             count += 1
+        named = deductions.OF_COLOR[game.color]
+        deductions.note_drawing_until(game, rules, seat, count, named, named)
         piles.note_penalty(game, seat, count)
     else:
         piles.draw_cards(game, rules, seat, game.penalty)
@@ -256,6 +267,7 @@ def resolve_challenge(game: UnoState, rules: UnoRules) -> None:
     """A guilty player takes the penalty; against an innocent one, the challenger takes it and two more."""
     challenger = game.turn
     announce(game, challenger, moves.CHALLENGED, game.bluffed, game.last_player)
+    deductions.note_verdict(game)
     memory.show_hand(game, rules, game.last_player, challenger)
     if game.bluffed:
         take_penalty(game, rules, game.last_player)

@@ -25,6 +25,7 @@ from uno_env.games.uno.cards import (
     Deck,
     color_spellings,
 )
+from uno_env.games.uno.deductions import EVERY_FACE, MARKS
 from uno_env.games.uno.knowledge import hands_and_piles
 from uno_env.games.uno.moves import QUESTIONS, color_name
 from uno_env.games.uno.options import UnoOptions
@@ -54,6 +55,8 @@ class Seen(Model):
     hands: list[list[str]]
     discard_pile: list[str]
     draw_pile: list[str]
+    ruled_out: list[list[list[Annotated[Whole, Field(ge=0, le=EVERY_FACE | MARKS)]]]] | None = None
+    """By seat, card and side: what everyone can deduce, as the bits of a number."""
 
 
 class UnoPosition(Model):
@@ -92,6 +95,7 @@ def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
     side, turn, drawn = int(state["side"]), int(state["turn"]), int(state["drawn"])
     hands, discard_pile, draw_pile = hands_and_piles(state, players)
     seen = state["seen"][: len(deck.sides)].T.tolist()
+    ruled_out = state["ruled_out"][: len(deck.sides)].T
 
     def names(cards: list[int]) -> list[str]:
         return [deck.card_names[card] for card in cards]
@@ -124,6 +128,7 @@ def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
             "hands": [seen_by(hand) for hand in hands],
             "discard_pile": seen_by(discard_pile),
             "draw_pile": seen_by(draw_pile),
+            **({"ruled_out": [ruled_out[hand].tolist() for hand in hands]} if state["deduced"] else {}),
         },
         "named": [color_name(deck, side, color) for color in state["named"][:players]],
         "drew_ago": state["drew_ago"][:players].tolist(),
@@ -256,6 +261,21 @@ def _restore_memory(state: Any, deck: Deck, players: int, position: UnoPosition)
                 raise InputError(f"{brief(entry)} is not the seats for each side", ("seen", *place, index))
             for side, digits in enumerate(entry.split("/")):
                 state.seen[side, card] = sum(1 << int(digit) for digit in set(digits))
+    if position.seen.ruled_out is not None:
+        _restore_deductions(state, len(deck.sides), hands, position.seen.ruled_out)
+
+
+def _restore_deductions(
+    state: Any, sides: int, hands: list[list[int]], stored: list[list[list[int]]]
+) -> None:
+    if [list(map(len, hand)) for hand in stored] != [[sides] * len(hand) for hand in hands]:
+        problem = (
+            "must have a number for each side of each held card; without it, seats forget their deductions"
+        )
+        raise InputError(problem, ("seen", "ruled_out"))
+    for seat, (cards, numbers) in enumerate(zip(hands, stored, strict=True)):
+        state.ruled_out[:sides, cards] = np.transpose(numbers)
+        state.deduced |= any(map(any, numbers)) << seat
 
 
 def _check_scores(options: UnoOptions, scores: list[int]) -> None:

@@ -7,8 +7,8 @@ on what the seat knows of each slot, and never on the card that really lies ther
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import everyone
 from uno_env.core.kernels import kernel
-from uno_env.core.structs import HISTORY, Array
-from uno_env.games.uno import memory, moves
+from uno_env.core.structs import Array
+from uno_env.games.uno import deductions, memory, piles
 from uno_env.games.uno.cards import COLOR_OF, DARK, LIGHT, MAX_COPIES, NO_CARD, NO_COLOR
 from uno_env.games.uno.options import UnoRules
 from uno_env.games.uno.state import UnoState, face_of
@@ -26,26 +26,35 @@ KNOWERS = 5  # by slot: the seats that know that face in the real game
 
 @kernel
 def resample(game: UnoState, rules: UnoRules, scratch: Array) -> None:
-    drawn_slot = UNKNOWN
+    note_slots(game, rules, scratch)
+    place_known_cards(rules, scratch)
+    if rules.two_sided:
+        place_half_known_cards(game, rules, scratch)
+    finish(game, rules, scratch)
+
+
+@kernel
+def note_slots(game: UnoState, rules: UnoRules, scratch: Array) -> None:
     for slot in range(rules.cards):
         card = exchange(game, rules, slot, NO_CARD)
-        if card == game.drawn:
-            drawn_slot = slot
         scratch[CARD, slot], scratch[SLOT_OF, slot] = NO_CARD, FREE
         for side in (LIGHT, DARK):
             scratch[KNOWERS + side, slot] = game.seen[side, card]
             known = bits.has(game.seen[side, card], game.turn)
             scratch[FACES + side, slot] = rules.face[side, card] if known else UNKNOWN
 
-    place_known_cards(rules, scratch)
-    if rules.two_sided:
-        place_half_known_cards(game, rules, scratch)
+
+@kernel
+def finish(game: UnoState, rules: UnoRules, scratch: Array) -> None:
+    """Fill the empty slots evenly, and make that deal the game's."""
+    drawn_at = 0 if game.drawn == NO_CARD else piles.place_in_hand(game, game.turn, game.drawn, game.drawn)
     place_unknown_cards(game, rules, scratch)
     write_back(game, rules, scratch)
-
-    game.drawn = NO_CARD if drawn_slot == UNKNOWN else scratch[CARD, drawn_slot]
+    if game.drawn != NO_CARD:
+        game.drawn = game.hand[game.turn, drawn_at]
     game.moves = game.unplaced = 0
     game.bluffed = game.color_before != NO_COLOR and held_color_before(game, rules)
+    deductions.forget(game)
     memory.see_table(game, rules)
 
 
@@ -177,17 +186,10 @@ def write_back(game: UnoState, rules: UnoRules, scratch: Array) -> None:
 @kernel
 def held_color_before(game: UnoState, rules: UnoRules) -> bool:
     """Whether the waiting wild draw is a bluff with this deal. Cards drawn since do not count."""
-    player, count = game.last_player, game.history_count
+    player = game.last_player
     if player < 0:
         return False
-    size = game.hand_size[player] + 0
-    for number in range(count - 1, max(count - HISTORY, 0) - 1, -1):
-        event = game.history[number % HISTORY]
-        if event[1] == moves.PLAYED:
-            break
-        if event[1] == moves.PENALISED and event[0] == player:
-            size -= event[2]
-    for place in range(size):
+    for place in range(deductions.held_at_wild_draw(game)):
         if COLOR_OF[face_of(game, rules, game.hand[player, place])] == game.color_before:
             return True
     return False

@@ -4,7 +4,7 @@ from uno_env.core import bits, chance
 from uno_env.core.common_rules import announce, end_game, everyone, reward_winners, team_of
 from uno_env.core.kernels import kernel
 from uno_env.core.structs import NOBODY, POINTS_PER_REWARD, TRUNCATED
-from uno_env.games.uno import memory, moves, piles
+from uno_env.games.uno import deductions, memory, moves, piles
 from uno_env.games.uno.cards import (
     DRAW_CARD,
     FLIP,
@@ -83,6 +83,7 @@ def begin_play(game: UnoState, rules: UnoRules) -> None:
     game.bluffed = False
     announce(game, game.dealer, moves.DEALT, 0, 0)
     memory.forget_colors(game, rules)
+    deductions.forget(game)
     turn_first_card(game, rules)
     memory.see_table(game, rules)
     act_on_first_card(game, rules)

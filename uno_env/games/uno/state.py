@@ -40,6 +40,8 @@ class UnoState(GameState):
     named: Annotated[Array, np.int8, MAX_SEATS]
     drew_ago: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]  # these two go with the hand in a swap
     drawn_since: Annotated[Array, np.uint8, (MAX_SEATS, COLORS)]
+    deduced: Int16  # the set of seats about whose cards `ruled_out` says anything
+    ruled_out: Annotated[Array, np.int64, (2, MAX_CARDS)]  # by side and held card: see `deductions`
 
     # Derived, for speed: `memory.see_table` works them out, and moves keep them up to date. These are `sets`
     # of cards, in the slots of the side in play, but for `backs` and `own_backs`.

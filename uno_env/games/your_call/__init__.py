@@ -14,10 +14,10 @@ from uno_env.games.your_call import (
     knowledge,
     layout,
     moves,
-    picking,
     position,
     scene,
     text,
+    worlds,
 )
 from uno_env.games.your_call.cards import MAX_CARDS, NO_CARD
 from uno_env.games.your_call.knowledge import YourCallKnowledge
@@ -40,7 +40,6 @@ class YourCall(Game):
         '--set rounds=1 --set hand_size=3 --set "deck=[10/strike, strike/9, 6/0, 0/6, 3/3, double/1]"'
     )
     entry_points: ClassVar[ModuleType] = entry_points
-    picking: ClassVar[ModuleType] = picking
 
     def __init__(self, options: YourCallOptions) -> None:
         super().__init__(options)
@@ -50,9 +49,11 @@ class YourCall(Game):
         self.state_layout = layout.state_layout(*sizes)
         self.action_names = moves.action_names(options.cards, options.hand_size)
         self.fact_readers = knowledge.readers(options)
+        self.odds_shape = self.players - 1, worlds.AGES, len(options.cards)
         self.longest = 4 * options.rounds * options.players * options.hand_size  # pick, play, call, switch
         self.guess_actions = self.action_names.index("call up"), self.action_names.index("call side")
-        mark_hot_lines(fields_of(self.rules), self.dtype, dict.fromkeys(("hand", "line", "way"), MAX_CARDS))
+        by_seat = dict.fromkeys(("hand", "line", "way"), MAX_CARDS)
+        mark_hot_lines(fields_of(self.rules), self.dtype, by_seat, cold=["named"])
         write_starts(self.state_layout, self.rules["at"])
 
     def kind_of_move(self, name: str) -> str:

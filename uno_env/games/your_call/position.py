@@ -1,9 +1,8 @@
 """A game as plain data, and back: whole, or as a player knows it, with `?` for what is not known."""
 
-import functools
 from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -181,7 +180,7 @@ def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) 
     seats = Seats(game, [strikes.get(s, showing.get(s, []).count("strike")) for s in range(len(slots))])
     player = seats.player_under(position.turn) if position.player is None else position.player
 
-    hands, face_down, others, not_named = [], position.face_down, [], 0
+    hands, face_down, not_named = [], position.face_down, 0
     for seat, hand in enumerate(position.hands):
         missing, down = len(slots[seat]) - len(hand), seat == player
         if missing and seat == position.turn:
@@ -197,38 +196,12 @@ def read_partial(game: Game, options: YourCallOptions, data: Mapping[str, Any]) 
         hands.append(hand + left[:missing])
         face_down = left[-1] if down and hidden else face_down
         not_named += len(left)
-        if seat != position.turn and (hand or (down and position.face_down)):
-            named_down = position.face_down if down else None
-            others.append(_NamedHand(seat, hand, named_down, left, missing, down and hidden))
     states = game.read_position({**data, "hands": hands, "face_down": face_down})
     has_unknown = hidden or hands != position.hands
     if not not_named or ("history" in data and not has_unknown):
         return Reading(states, is_referees=True)
-    return Reading(states, False, functools.partial(_keep_named, options.cards, others))
-
-
-class _NamedHand(NamedTuple):
-    """Another seat, of whose hidden cards a position names some."""
-
-    seat: int
-    cards: list[str]
-    face_down: str | None
-    rest_of_deck: list[str]
-    unknown_cards: int
-    face_down_is_unknown: bool
-
-
-def _keep_named(names: list[str], hands: list[_NamedHand], states: Array, key: int) -> None:
-    """Deal these hands again around their named cards. No seat learns one in play, so a state cannot."""
-    rng, rows = np.random.default_rng(key), np.arange(len(states))
-    for hand in hands:
-        rest = np.array([names.index(card) for card in hand.rest_of_deck], np.int64)
-        shuffled = rng.permuted(np.tile(rest, (len(states), 1)), axis=1)
-        copies = states["hand"][:, hand.seat]
-        copies[:, : len(names)] = [hand.cards.count(name) for name in names]
-        for place in range(hand.unknown_cards):
-            copies[rows, shuffled[:, place]] += 1
-        if hand.face_down:
-            states["face_down"] = names.index(hand.face_down)
-        elif hand.face_down_is_unknown:
-            states["face_down"] = shuffled[:, -1]
+    state = fields_of(states)
+    for seat, hand in enumerate(position.hands):
+        state.named[seat, : len(options.cards)] = [hand.count(card) for card in options.cards]
+    state.named_down = position.face_down is not None
+    return Reading(states, is_referees=False)

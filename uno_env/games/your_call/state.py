@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from uno_env.core.kernels import jitable, kernel
-from uno_env.core.structs import Array, GameState, Int8
+from uno_env.core.structs import Array, Bool, GameState, Int8
 from uno_env.games.your_call.cards import DOUBLE, MAX_CARDS, MAX_NUMBER
 from uno_env.games.your_call.options import MAX_PLAYERS, YourCallRules
 
@@ -23,6 +23,10 @@ class YourCallState(GameState):
     line: Annotated[Array, np.int8, (MAX_PLAYERS, MAX_CARDS)]  # cards, in the order played
     way: Annotated[Array, np.int8, (MAX_PLAYERS, MAX_CARDS)]  # UP or SIDE, for each place in the line
     points: Annotated[Array, np.int16, MAX_PLAYERS]  # derived, for speed: the `line_points` of each line
+
+    # Only a position for advice tells the seat to move of hidden cards. Resampling keeps those.
+    named: Annotated[Array, np.uint8, (MAX_PLAYERS, MAX_CARDS)]  # copies of each card in `hand`
+    named_down: Bool
 
 
 @jitable
