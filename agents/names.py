@@ -26,6 +26,7 @@ from agents.bots.files import (
 )
 from agents.bots.host import Host, Terms
 from agents.bots.importing import find, find_submission
+from agents.bots.opened import is_data
 from agents.bots.process import Loader, ProcessHost
 from agents.networks.agent import load_network
 from uno_env import Agent, Game
@@ -104,6 +105,21 @@ class Spec:
     def is_found(self) -> bool:
         return bool(self.version) or any(file.is_file() for file in self._own_files())
 
+    @property
+    def folder(self) -> Path:
+        """Where a user's code lies: the folder of its file, or of its module's first."""
+        file = file_of(self.target) or next(iter(source_files(self.target)), Path(self.target))
+        return file.resolve().parent
+
+    def submitted_files(self) -> list[Path]:
+        """All of a submission that is a folder."""
+        if not (self.is_submission and user_path(self.target).is_dir() and file_of(self.target)):
+            return []
+        folder = self.folder
+        return [
+            file for file in sorted(folder.rglob("*")) if file.is_file() and is_data(file.relative_to(folder))
+        ]
+
     def files(self) -> dict[str, list[Path]]:
         """Each path in the name, as typed -> the user's files that the agent may read because of it."""
         found = {}
@@ -112,6 +128,9 @@ class Spec:
                 found[spec.target] = spec._own_files()
             elif spec.is_user_code and (file := file_of(spec.target)):
                 found[source_of(spec.target)] = files_beside(file)
+                found[source_of(spec.target)] += [
+                    file.parent / one.relative_to(spec.folder) for one in spec.submitted_files()
+                ]
         return found
 
     def fingerprint(self) -> str:
@@ -144,7 +163,7 @@ class Spec:
         """Start to load a user's code in a process of its own."""
         host = partial(self._host, seed)
         return ProcessHost(
-            Loader(self.name, host, self.fingerprint, seed, bots.derived_seed(seed)), game, terms
+            Loader(self.name, self.folder, host, self.fingerprint, seed, bots.derived_seed(seed)), game, terms
         )
 
     def _host(self, seed: int) -> Host:
@@ -224,18 +243,16 @@ def label_in(name: str) -> str:
     return _parts(name)[0]
 
 
-def listed_by(name: str) -> list[str]:
-    """The entrants that a name stands for: itself, or the submissions in the folder that it names."""
-    if (
-        not (exists(name) and (folder := user_path(name)).is_dir())
-        or is_run_folder(folder)
-        or parse(name).version
-    ):
-        return [name]
-    found = submissions_in(folder)
-    if list(found) == ["bot"]:
-        return [name]
-    return [f"{_sayable(label)}={Path(name, entry.name)}" for label, entry in found.items()] or [name]
+def listed_by(name: str) -> tuple[list[str], dict[str, str]]:
+    """The entrants that a name stands for, and for a folder of submissions, why other entries are none."""
+    is_folder = exists(name) and user_path(name).is_dir()
+    if not is_folder or (user_path(name) / POLICY_FILE).exists() or parse(name).version:
+        return [name], {}
+    found, left_out = submissions_in(user_path(name))
+    if list(found) in ([], ["bot"]):
+        return [name], {}
+    entrants = [f"{_sayable(label)}={Path(name, entry.name)}" for label, entry in found.items()]
+    return entrants, {str(Path(name, entry.name)): why for entry, why in left_out.items()}
 
 
 def _label_of(path: Path) -> str:

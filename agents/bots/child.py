@@ -74,12 +74,17 @@ class Child:
         self._timed_out = False
         self._watchdog: threading.Thread | None = None
 
-    def send(self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None) -> None:
-        """Start the function on the arguments. After `seconds` without an answer, the child is killed."""
+    def send(
+        self, function: Callable[..., Any], *arguments: Any, seconds: float | None = None, grace: float = 0
+    ) -> None:
+        """Start the function on the arguments. After `seconds` without an answer, the child is killed.
+
+        It has `grace` seconds more until its first heartbeat.
+        """
         assert self._process.stdin
         message = pickle.dumps((function, arguments), protocol=5)
         self._seconds, self.heartbeats = seconds, 0
-        self._start_clock()
+        self._start_clock(grace)
         if seconds is not None and self._watchdog is None:
             self._watchdog = threading.Thread(target=self._watch, daemon=True)
             self._watchdog.start()
@@ -101,8 +106,8 @@ class Child:
             raise answer
         return answer
 
-    def _start_clock(self) -> None:
-        self._deadline = None if self._seconds is None else time.perf_counter() + self._seconds
+    def _start_clock(self, grace: float = 0) -> None:
+        self._deadline = None if self._seconds is None else time.perf_counter() + self._seconds + grace
 
     def _watch(self) -> None:
         while self._process.returncode is None:

@@ -4,7 +4,6 @@ import ast
 import importlib.util
 import json
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from uno_env.inputs.checks import InputError
@@ -14,8 +13,6 @@ POLICY_FILE = "policy.safetensors"
 RELOCATED = "UNO_LAB_FILES"
 """On a cluster's node, this variable maps each path as it was typed to that node's copy, as JSON."""
 FUNCTION, USUAL_FILE = "choose", "bot.py"
-DEPTH = 3
-"""Unpacking an archive often adds a folder or two."""
 
 
 def user_path(typed: str) -> Path:
@@ -33,38 +30,48 @@ def is_submission(target: str) -> bool:
     """A Python file, or a folder of code, that is named without a `:name`."""
     if target.lower().endswith(".py"):
         return True
-    is_plain_folder = exists(target) and user_path(target).is_dir() and not is_run_folder(user_path(target))
-    return is_plain_folder and any(_python_files(user_path(target)))
+    return exists(target) and not is_run_folder(user_path(target)) and _has_code(user_path(target))
 
 
 def is_run_folder(path: Path) -> bool:
-    return (path / POLICY_FILE).exists()
+    """Weights that lie beside a bot are that bot's data."""
+    return (path / POLICY_FILE).exists() and not any(map(_may_hold_a_bot, _top_level_files(path)))
 
 
-def submissions_in(folder: Path) -> dict[str, Path]:
-    """By label. Modules that others import, and that hold no bot themselves, are left out."""
+def submissions_in(folder: Path) -> tuple[dict[str, Path], dict[Path, str]]:
+    """The entrants by label, and why each other entry is none."""
     entries = _entries(folder)
     imported = {name for entry in entries if _is_python(entry) for name in _imports_of(entry)}
     found: dict[str, Path] = {}
+    left_out = {}
     for entry in entries:
-        label, files = entry.name if entry.is_dir() else entry.stem, list(_python_files(entry))
-        is_helper = label in imported and not any(map(_may_hold_a_bot, files))
-        if (files and not is_helper) or entry.suffix == ".safetensors" or is_run_folder(entry):
+        label = entry.name if entry.is_dir() else entry.stem
+        files = _top_level_files(entry) if entry.is_dir() else [entry]
+        if entry.suffix == ".safetensors" or is_run_folder(entry):
             found[entry.name if label in found else label] = entry
-    return found
+        elif not (_is_python(entry) or _has_code(entry)):
+            kinds = f"holds no Python file and no {POLICY_FILE}", "is no Python file, folder or weights file"
+            left_out[entry] = f"it {kinds[entry.is_file()]}"
+        elif label in imported and not any(map(_may_hold_a_bot, files)):
+            left_out[entry] = "another file imports it, and it holds no bot"
+        else:
+            found[entry.name if label in found else label] = entry
+    return found, left_out
 
 
 def bot_files_in(folder: Path) -> list[Path]:
-    """Its `bot.py`, or else the files with a bot, or else all."""
-    files = list(_python_files(folder))
+    """At its top level: its `bot.py`, or else the files with a bot, or else all."""
+    files = _top_level_files(folder)
     usual = [file for file in files if file.name.lower() == USUAL_FILE]
     return usual or list(filter(_may_hold_a_bot, files)) or files
 
 
 def check_one_bot_file(folder: Path) -> None:
-    if len(files := bot_files_in(folder)) > 1:
-        listed = ", ".join(str(file.relative_to(folder)) for file in files[:5])
-        raise InputError(f"{folder} needs one {USUAL_FILE}, or one file with a bot, but has {listed}")
+    if folder.is_dir() and len(files := bot_files_in(folder)) != 1:
+        listed = ", ".join(file.name for file in files[:5]) or "no Python file there"
+        raise InputError(
+            f"{folder} needs a {USUAL_FILE}, or one file with a bot, at its top level, but has {listed}"
+        )
 
 
 def source_of(target: str) -> str:
@@ -118,11 +125,15 @@ def _is_python(path: Path) -> bool:
     return path.suffix.lower() == ".py" and path.is_file()
 
 
-def _python_files(path: Path, depth: int = DEPTH) -> Iterator[Path]:
-    if _is_python(path):
-        yield path
-    for entry in _entries(path) if depth else ():
-        yield from _python_files(entry, depth - 1)
+def _has_code(folder: Path) -> bool:
+    return any(map(_is_python, folder.rglob("[!.]*.[pP][yY]")))
+
+
+def _top_level_files(folder: Path) -> list[Path]:
+    """Its Python files. A folder with nothing but one folder in it, as from an archive, stands for that."""
+    if len(entries := _entries(folder)) == 1 and entries[0].is_dir():
+        return _top_level_files(entries[0])
+    return list(filter(_is_python, entries))
 
 
 def _may_hold_a_bot(file: Path) -> bool:

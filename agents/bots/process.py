@@ -9,12 +9,14 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.bots.child import Child, ChildLostError, heartbeat
 from agents.bots.host import Host, Terms, Traits
+from agents.bots.opened import WRITTEN, Files, Watcher
 from agents.bots.replies import WHOLE_VIEW, Decisions, Fault, Reply
 from uno_env import Game, Table, View
 from uno_env.core.structs import HISTORY, Array
@@ -23,6 +25,8 @@ from uno_env.engine.events import EventLog
 from uno_env.inputs.checks import InputError
 
 LEAST_LOADING_SECONDS = 30
+OUR_SECONDS = 300
+"""A bot's clock starts when its own code does. Before that, our imports and kernels may take this long."""
 SENT_EVERY = HISTORY * 3 // 4
 """Events. Any that have left a game's state by then must be found by a replay, which is slow."""
 
@@ -31,6 +35,7 @@ class Loader(NamedTuple):
     """How the process gets its bot, at first and again after it has died."""
 
     name: str
+    folder: Path
     host: Callable[[], Host]
     """It is called there."""
     fingerprint: Callable[[], str]
@@ -69,6 +74,8 @@ class ProcessHost:
         self.terms, self._loader, self._game = terms, loader, game
         self._requests: dict[int, Request] = {}
         self._tickets = count()
+        self.opened: Files = {}
+        """The files beside it that the bot has opened."""
         self._start_process()
 
     def await_loading(self) -> None:
@@ -95,6 +102,9 @@ class ProcessHost:
             if self.traits.is_async:
                 self._child.send(_collect, seconds, seconds=self._time_limit(seconds))
             for ticket, reply in self._child.receive().items():
+                self.opened |= {
+                    name: one for name, one in reply.opened.items() if self.opened.get(name) != WRITTEN
+                }
                 self._requests.pop(ticket).reply.set_result(reply)
         except ChildLostError as lost:
             self._recover(lost)
@@ -127,7 +137,7 @@ class ProcessHost:
         """How many of each game's events this process has been sent."""
         self._over: list[MemoryKey] = []
         limit = self.terms.move_seconds and max(LEAST_LOADING_SECONDS, 10 * self.terms.move_seconds)
-        self._child.send(_load, self._loader, self._game, self.terms, seconds=limit)
+        self._child.send(_load, self._loader, self._game, self.terms, seconds=limit, grace=OUR_SECONDS)
 
     def _idle_child(self) -> Child:
         if not self.traits.is_async:
@@ -144,7 +154,8 @@ class ProcessHost:
         if isinstance(decisions, Decisions):
             news, decisions = self._news(decisions), decisions._replace(logs=())
         self._requests[ticket] = request
-        child.send(_start, ticket, decisions, news, seconds=self.terms.move_seconds)
+        grace = 0 if self.traits.is_async else OUR_SECONDS
+        child.send(_start, ticket, decisions, news, seconds=self.terms.move_seconds, grace=grace)
         if self.traits.is_async:
             request.deadline = time.perf_counter() + 2 * (self.terms.move_seconds or math.inf)
             try:
@@ -194,13 +205,16 @@ class ProcessHost:
 
 _host: Host
 _game: Game
+_watcher: Watcher
 _logs: dict[MemoryKey, EventLog] = {}
 _replies: dict[int, Future[Reply]] = {}
 
 
 def _load(loader: Loader, game: Game, terms: Terms) -> Traits:
-    global _host, _game
+    global _host, _game, _watcher
+    _watcher = Watcher(loader.folder)
     _seed_globals(loader.own_seed)
+    heartbeat()
     _host, _game = loader.host(), game
     _host.terms = terms
     if _host.object:
@@ -223,7 +237,7 @@ def _start(ticket: int, decisions: Decisions | View, news: News | None) -> dict[
         decisions = decisions._replace(logs=[_logs.get(key) or EventLog(_game) for key in decisions.keys])
     reply = _host.start(_game, decisions)
     if not _host.traits.is_async:
-        return {ticket: reply.result()}
+        return {ticket: _with_news(reply)}
     _replies[ticket] = reply
     return {}
 
@@ -231,7 +245,13 @@ def _start(ticket: int, decisions: Decisions | View, news: News | None) -> dict[
 def _collect(seconds: float) -> dict[int, Reply]:
     _host.wait(seconds)
     done = [ticket for ticket, reply in _replies.items() if reply.done()]
-    return {ticket: _replies.pop(ticket).result() for ticket in done}
+    return {ticket: _with_news(_replies.pop(ticket)) for ticket in done}
+
+
+def _with_news(done: Future[Reply]) -> Reply:
+    reply = done.result()
+    reply.opened = _watcher.news()
+    return reply
 
 
 def _finish(view: View, rewards: Array) -> Fault | None:
@@ -245,8 +265,8 @@ def _seed_globals(key: int) -> None:
 
 def _seeded_by_view(act: Callable[[View], Any], seed: int) -> Callable[[View], Any]:
     def call(view: View) -> Any:
-        heartbeat()
         _seed_globals(int(view.random_keys(seed)[0]))
+        heartbeat()
         return act(view)
 
     return call

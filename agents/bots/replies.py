@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from agents.bots.files import OURS
+from agents.bots.opened import Files
 from uno_env import View
 from uno_env.core.structs import Array
 from uno_env.engine.agent import MemoryKey, memory_keys
@@ -82,6 +83,8 @@ class Reply:
     seconds: float = 0
     """How long the bot thought."""
     timed_out: bool = False
+    opened: Files = field(default_factory=dict)
+    """From a process of its own: the files that the bot has opened since its last reply."""
 
     @classmethod
     def failing(cls, count: int, place: int, fault: Fault) -> "Reply":

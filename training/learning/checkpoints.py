@@ -84,7 +84,7 @@ class Checkpoints:
 
     def files(self) -> list[Path]:
         """The newest first."""
-        return sorted(self.folder.glob("step-*.safetensors"), reverse=True)
+        return sorted(self.folder.glob(f"step-{'[0-9]' * 16}.safetensors"), reverse=True)
 
     def write(self, steps: int, state: Any) -> None:
         self.folder.mkdir(exist_ok=True)
@@ -93,7 +93,7 @@ class Checkpoints:
             old.unlink()
 
     def newest(self, say: Callable[[str], None]) -> tuple[Any, int] | None:
-        """The newest state that is whole, with its format, or None before the first."""
+        """The newest state that is whole, with its format, or None if there is none."""
         for file in self.files():
             try:
                 return unpack(file.read_bytes())
@@ -101,10 +101,6 @@ class Checkpoints:
                 raise InputError(f"{file}: {error}") from None
             except InputError as error:
                 say(f"Checkpoint {file.name} is damaged: {error}. Falling back to the one before.")
-        if self.files():
-            raise InputError(
-                f"every checkpoint in {self.folder} is damaged; remove them to start from step 0"
-            )
         return None
 
     def set_aside_after(self, steps: int) -> None:

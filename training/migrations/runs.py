@@ -18,7 +18,6 @@ from uno_env.inputs.checks import InputError, plain_word
 
 EVERY_KEY = """game algorithm steps seed workers threads device precision opponents shaping snapshots
     network ppo evaluation checkpoints""".split()  # noqa: SIM905
-"""A config that has them all is one that the lab wrote."""
 FORMAT_1_PPO = {
     "games": 2048,
     "rollout": 32_768,
@@ -33,11 +32,16 @@ FORMAT_1_METRICS = """steps seconds steps_per_second loss/policy loss/value poli
     policy/clipped value/explained games/ended games/truncated learning_rate""".split()  # noqa: SIM905
 
 
+def is_stored(config: Any) -> bool:
+    """The lab has always written every key, and a person hardly would."""
+    return isinstance(config, dict) and all(key in config for key in EVERY_KEY)
+
+
 def upgraded_config(data: dict[str, Any], say: Callable[[str], None], stored: bool = False) -> dict[str, Any]:
     """One of format 1, or one that the lab `stored`, gets its old meaning written out."""
     data, number = copy.deepcopy(data), data.get("format")
     versions = bare_names_of(data, EVERY_KEY)
-    stored = number in (1, 2) and (stored or all(key in data for key in EVERY_KEY))
+    stored = number in (1, 2) and (stored or is_stored(data))
     if number in (1, 2):
         data["format"] = formats.CONFIG.newest
     if number == 1 and isinstance(ppo := data.get("ppo") or {}, dict):
@@ -98,6 +102,7 @@ def upgraded_checkpoint(state: dict[str, Any], number: int) -> dict[str, Any]:
         _upgrade_rollouts(worker)
     return state | {
         "steps": state.get("steps", workers[0].get("steps")),
+        "code_versions": {},
         "metrics": {_metric(name): column for name, column in metrics.items()},
         "config": upgraded_config(state["config"], lambda notice: None, stored=True),
     }

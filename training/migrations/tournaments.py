@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,7 +18,7 @@ from training.outputs.folder import SUMMARY_FILE, csv_cell
 from training.tournaments import journal
 from training.tournaments.entrants import Entrants
 from training.tournaments.games_csv import GAMES_FILE
-from training.tournaments.journal import FINISHED_JOURNAL_FILE, Entry, Part, row_type
+from training.tournaments.journal import FINISHED_JOURNAL_FILE, Entry, Part, row_type, with_forfeits_lost
 from training.tournaments.settings import Settings
 from uno_env.inputs import formats
 from uno_env.inputs.checks import checked
@@ -50,7 +51,7 @@ def upgraded_settings(data: dict[str, Any], say: Callable[[str], None]) -> Setti
 def upgrade_journal(folder: Path, entrants: Entrants, say: Callable[[str], None]) -> None:
     """Where the games' agents cannot be checked for changes, they are taken to be those of today."""
     path, settings = journal.journal_in(folder), entrants.settings
-    if path is None and (folder / SUMMARY_FILE).exists() and (folder / GAMES_FILE).exists():
+    if path is None and _is_finished_in_format_1(folder):
         path, number, found = folder / FINISHED_JOURNAL_FILE, 1, _from_games_csv(folder, settings)
     elif path and (number := journal.format_of(path) or formats.JOURNAL.newest) < formats.JOURNAL.newest:
         found = journal.entries(path, _of_format_1 if number == 1 else journal.checked_entry)
@@ -71,6 +72,7 @@ def upgrade_journal(folder: Path, entrants: Entrants, say: Callable[[str], None]
         if number == 1:  # who was ahead in a truncated game was not stored
             truncated += int(part.rows["truncated"].sum())
             part = _with_game_ids(part, settings).only(~part.rows["truncated"])
+        with_forfeits_lost(settings.load_game(), part.rows)
         return first, part
 
     journal.write_anew(path, (entry and upgraded(*entry) for entry in found), say)
@@ -79,6 +81,11 @@ def upgrade_journal(folder: Path, entrants: Entrants, say: Callable[[str], None]
             "An earlier release began this tournament, so its entrants could not be checked for changes. "
             f"Its {truncated:,} truncated games are played again."
         )
+
+
+def _is_finished_in_format_1(folder: Path) -> bool:
+    summary = folder / SUMMARY_FILE
+    return summary.exists() and "fingerprints" not in json.loads(summary.read_bytes())
 
 
 def _of_format_1(row: tuple[Any, ...]) -> Entry | None:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import platform
+import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,18 +16,22 @@ import filelock
 
 import uno_env
 from uno_env.inputs.checks import InputError, printable
+from uno_env.inputs.documents import read_document, write_document
 from uno_env.inputs.files import PARTIAL, ResourceError, write_atomically
 
 CONFIG_FILE, SUMMARY_FILE, BEST_FILE = "config.yaml", "summary.json", "best.safetensors"
-LOCK_FILE = ".lock"
+LOCK_FILE, EARLIER = ".lock", "earlier"
 
 
 def new_folder(parent: str, name: str) -> Path:
-    """Make `results/<parent>/<name>-<time>`, with a number behind it if that is taken."""
-    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    return _unused_name(Path("results", parent), f"{name}-{time.strftime('%Y%m%d-%H%M%S')}")
+
+
+def _unused_name(parent: Path, stem: str) -> Path:
+    """Make this folder, with a number behind its name if that is taken."""
     number = 1
     while True:
-        folder = Path("results", parent, stem if number == 1 else f"{stem}-{number}")
+        folder = parent / (stem if number == 1 else f"{stem}-{number}")
         try:
             folder.mkdir(parents=True)
         except OSError as error:
@@ -63,6 +68,20 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def keep_copies(folder: Path, names: Iterable[str], title: str) -> Path:
+    """Copy those of these files that exist, before they are replaced. Returns the copies' new folder."""
+    kept = _unused_name(folder / EARLIER, title)
+    for name in (name for name in names if (folder / name).exists()):
+        shutil.copyfile(folder / name, kept / name)
+    return kept
+
+
+def store_settings(path: Path, data: dict[str, Any]) -> None:
+    """A file that says the same already is left alone, with any comments that its user has added."""
+    if not path.exists() or read_document(path).data != data:
+        write_document(path, data)
 
 
 def write_json(path: Path, data: Any) -> None:

@@ -8,6 +8,7 @@ from operator import attrgetter, getitem
 from pathlib import Path
 from typing import Any
 
+from agents.bots.files import POLICY_FILE
 from training.console.commands import resumable, resume_command
 from training.console.progress import say
 from training.jobs import torch_threads
@@ -15,13 +16,15 @@ from training.learning import workers
 from training.learning.base import learner_of
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import PPO, Config
-from training.migrations.runs import upgraded_checkpoint, upgraded_config
-from training.outputs.folder import CONFIG_FILE, is_unused, locked, new_folder
+from training.migrations.runs import is_stored, upgraded_checkpoint, upgraded_config
+from training.outputs.folder import BEST_FILE, CONFIG_FILE, SUMMARY_FILE, is_unused, locked, new_folder
 from training.runs import preflight
+from training.runs.metrics import METRICS_FILE
 from training.runs.session import Callback, Session, TrainingResult
 from training.settings.sources import Source, open_settings
 from uno_env.inputs.checks import InputError, brief, checked
-from uno_env.inputs.documents import write_document
+from uno_env.inputs.documents import read_document, write_document
+from uno_env.inputs.shell import our_command
 
 SAFE = "The last checkpoint is safe"
 FIXED = (
@@ -82,6 +85,8 @@ def resume(
     with locked(folder), resumable("train", folder, SAFE):
         stored = Checkpoints(folder, keep=2).newest(say)
         saved = stored and upgraded_checkpoint(*stored)
+        if not saved:
+            _require_nothing_to_lose(folder)
         config, _ = load_config(folder / CONFIG_FILE, settings, saved is None)
         if saved:
             _require_same(checked(Config, saved["config"]), config)
@@ -95,6 +100,21 @@ def _require_unused(folder: Path) -> None:
         )
     if not is_unused(folder):
         raise InputError(f"{folder} is not empty; choose a new folder for the run")
+
+
+def _require_nothing_to_lose(folder: Path) -> None:
+    """Without a checkpoint a run starts at step 0. Its first checkpoint comes before any other output."""
+    outputs = (POLICY_FILE, BEST_FILE, METRICS_FILE, SUMMARY_FILE)
+    if Checkpoints(folder, keep=2).files() or any((folder / name).exists() for name in outputs):
+        again = our_command("train", folder / CONFIG_FILE, "--set", f"network.weights={folder}")
+        raise InputError(
+            f"{folder} has no whole checkpoint to go on from, and is left as it is. To start a new run "
+            f"from its policy: {again}"
+        )
+    if not is_stored(read_document(folder / CONFIG_FILE).data):
+        raise InputError(
+            f"{folder} holds no run to resume: its {CONFIG_FILE} is not one that a run has stored"
+        )
 
 
 def _require_same(before: Config, after: Config) -> None:

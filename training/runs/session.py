@@ -1,6 +1,7 @@
 """Drives a learner from its first update to `summary.json`: evaluations, metrics and checkpoints."""
 
 import dataclasses
+import json
 import math
 import time
 from collections.abc import Callable, Mapping
@@ -13,7 +14,7 @@ from agents.bots.files import POLICY_FILE
 from agents.names import label_in, load_player
 from agents.networks import NetworkAgent
 from training.console.commands import resume_command
-from training.console.progress import Progress, per_second
+from training.console.progress import Progress, per_second, say
 from training.console.signals import StopRequests
 from training.evaluation.win_rates import WinRate, win_rate
 from training.learning.base import Learner, learner_of
@@ -21,12 +22,19 @@ from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
 from training.learning.measures import numbers_in
 from training.learning.workers import Leader
-from training.outputs.folder import BEST_FILE, CONFIG_FILE, SUMMARY_FILE, versions, write_json
+from training.outputs.folder import (
+    BEST_FILE,
+    CONFIG_FILE,
+    SUMMARY_FILE,
+    keep_copies,
+    store_settings,
+    versions,
+    write_json,
+)
 from training.runs.calibration import calibrate
-from training.runs.metrics import Metrics, Row, is_reserved, plot_win_rates
+from training.runs.metrics import METRICS_FILE, Metrics, Row, is_reserved, plot_win_rates
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError
-from uno_env.inputs.documents import write_document
 from uno_env.inputs.files import write_atomically
 
 LOGGED_ROWS = 500
@@ -71,6 +79,8 @@ class Session:
             for game in config.evaluation_games()
             for name, opponent in opponents.items()
         }
+        self._code_versions: dict[str, list[dict[str, Any]]] = saved["code_versions"] if saved else {}
+        """For each of the user's files that the config names: its fingerprints, and the steps of each."""
         self._fingerprints = config.fingerprints()
         self.best: float = -1
         self._seconds_before = 0.0
@@ -84,6 +94,7 @@ class Session:
         self.metrics = Metrics(
             folder, self.kind.metrics, list(self.pairings), saved["metrics"] if saved else {}
         )
+        self._note_changed_code()
         self._started = self._saved_at = time.perf_counter()
         self._resumed_at: int | None = learner.steps
 
@@ -99,6 +110,7 @@ class Session:
             Progress(title, config.steps, "decisions", learner.steps, show) as progress,
         ):
             if not self.metrics.rows:
+                self._write_checkpoint()  # so that no folder has outputs without one
                 self._take_over()
                 self._log({"steps": 0} | self._evaluate(progress))
                 self._save()
@@ -115,12 +127,32 @@ class Session:
                     )
         return self._finish()
 
+    def _note_changed_code(self) -> None:
+        steps = self.learner.steps
+        for name, fingerprint in self._fingerprints.items():
+            earlier = self._code_versions.setdefault(name, [])
+            if earlier and name == self.config.network.weights:  # they were read once, at the start
+                continue
+            if earlier and earlier[-1]["fingerprint"] != fingerprint:
+                say(f"{name} has changed, and the run goes on with the new version from step {steps:,}.")
+            if not earlier or earlier[-1]["fingerprint"] != fingerprint:
+                earlier.append({"fingerprint": fingerprint, "from_step": steps})
+
+    def _keep_finished_policy(self, resumed_at: int) -> None:
+        """Unless the run is about to end with that very policy again."""
+        summary = self.folder / SUMMARY_FILE
+        if summary.exists():
+            steps = json.loads(summary.read_bytes())["steps"]
+            if steps != resumed_at or resumed_at < self.config.steps:
+                names = (POLICY_FILE, BEST_FILE, SUMMARY_FILE, METRICS_FILE, CONFIG_FILE)
+                keep_copies(self.folder, names, f"step-{steps}")
+                summary.unlink()
+
     def _take_over(self) -> None:
         """Bring the folder into line with this run. Nothing in it changes until an update has worked."""
         if self._resumed_at is not None:
-            write_document(self.folder / CONFIG_FILE, self.config.model_dump(mode="json"))
-            if self._resumed_at < self.config.steps:
-                (self.folder / SUMMARY_FILE).unlink(missing_ok=True)
+            self._keep_finished_policy(self._resumed_at)
+            store_settings(self.folder / CONFIG_FILE, self.config.model_dump(mode="json"))
             self.checkpoints.set_aside_after(self._resumed_at)
             self.metrics.open()
             self._resumed_at = None
@@ -185,15 +217,19 @@ class Session:
         }
 
     def _save(self) -> None:
+        self._write_checkpoint()
+        write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
+
+    def _write_checkpoint(self) -> None:
         self._saved_at = time.perf_counter()
         state: dict[str, Any] = {"steps": self.learner.steps, "best": self.best, "seconds": self.seconds}
         state |= {
             "metrics": self.metrics.by_name(),
             "config": self.config.model_dump(mode="json"),
+            "code_versions": self._code_versions,
             "learner": self.learner.state_dict(),
         }
         self.checkpoints.write(self.learner.steps, state)
-        write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
 
     def _finish(self) -> TrainingResult:
         config, settings = self.config, self.config.evaluation
@@ -218,7 +254,8 @@ class Session:
             "game": {"name": self.game.id, **self.game.options},
             "seed": settings.final_seed,
             "versions": versions(),
-            "fingerprints": self._fingerprints,
+            "fingerprints": {name: its[-1]["fingerprint"] for name, its in self._code_versions.items()},
+            "code_versions": self._code_versions,
         }
         write_json(self.folder / SUMMARY_FILE, summary)
         return TrainingResult(agent, self.metrics.rows, summary, self.folder, config)

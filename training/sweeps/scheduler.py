@@ -16,7 +16,7 @@ from training.console.signals import interrupt_on_sigterm
 from training.jobs import open_pool
 from training.jobs.pools import Pool
 from training.learning.config import Config
-from training.outputs.folder import CONFIG_FILE, SUMMARY_FILE
+from training.outputs.folder import CONFIG_FILE, SUMMARY_FILE, keep_copies
 from training.runs import launch
 from uno_env.inputs.checks import InputError
 from uno_env.inputs.files import ResourceError, write_atomically
@@ -43,6 +43,8 @@ def train_elsewhere(config: dict[str, Any]) -> bytes:
 
 def _unpack(data: bytes, folder: Path) -> None:
     """`summary.json` comes last, since it marks a run as finished."""
+    if folder.exists():  # it was begun on this machine
+        folder.rename(keep_copies(folder.parent, [], folder.name) / folder.name)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         archive.extractall(folder, [name for name in archive.namelist() if name != SUMMARY_FILE])
         write_atomically(folder / SUMMARY_FILE, archive.read(SUMMARY_FILE))
@@ -59,7 +61,8 @@ def _name_changed_files(runs: dict[str, Config], summaries: dict[str, Any]) -> N
     stale: dict[str, list[str]] = {}
     for name, summary in summaries.items():
         for file, now in runs[name].fingerprints().items():
-            if summary.get("fingerprints", {}).get(file, now) != now:
+            used = [one["fingerprint"] for one in summary.get("code_versions", {}).get(file, [])]
+            if {summary.get("fingerprints", {}).get(file, now), *used} != {now}:
                 stale.setdefault(file, []).append(name)
     for file, names in stale.items():
         say(f"{file} has changed since these runs used it. To train one again, remove its folder and resume:")

@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.bots import Bot
 from agents.bots.host import Terms
+from agents.bots.opened import state_digest
 from agents.bots.process import ProcessHost
 from agents.names import RETIRED, fingerprint_of, load_player
 from training.jobs import torch_threads
@@ -45,6 +46,15 @@ class Entrants:
         """Of the agent as it was last loaded. A bot's process loads it again after a crash."""
         return self._processes[label].fingerprint if label in self._processes else self._fingerprints[label]
 
+    def state(self, label: str) -> str | None:
+        """Of an agent that was passed as an object."""
+        if not (label in self.objects and (agent := self.agents.get(label))):
+            return None
+        settings = {
+            key: getattr(one, "name", one) for key, one in vars(agent).items() if not key.startswith("_")
+        }
+        return state_digest(agent.host.bot if isinstance(agent, Bot) else settings)
+
     def version(self, label: str) -> str | None:
         return self.agents[label].version if label in self.agents else self.settings.entrants[label].version
 
@@ -80,6 +90,9 @@ class Entrants:
             started = time.perf_counter()
             part = yield from Referee(settings, pairing, batch, agents, self._fallback).play()
             part.fingerprints = list(map(self.fingerprint, labels))
+            part.opened = [
+                dict(self._processes[label].opened) if label in self._processes else {} for label in labels
+            ]
             parts.append(part)
             if part.faults and not settings.forfeit:
                 break
@@ -103,11 +116,9 @@ class Entrants:
     def _load(self, labels: list[str]) -> dict[str, str]:
         """Returns why each that failed did so."""
         settings, failures = self.settings, {}
-        for label in labels:
-            if label not in self.objects and (spec := settings.entrants[label]).is_user_code:
-                self._processes[label] = spec.start_process(
-                    settings.seed, settings.played_game, settings.terms
-                )
+        if not settings.move_seconds:  # or else each would be charged for the time of those beside it
+            for label in labels:
+                self._process(label)
         for label in labels:
             try:
                 (agent := self._agent(label)).check(settings.load_game())
@@ -116,9 +127,16 @@ class Entrants:
                 failures[label] = str(error)
         return failures
 
+    def _process(self, label: str) -> ProcessHost | None:
+        """That of a user's file or module, which starts to load when it is first asked for."""
+        settings, spec = self.settings, self.settings.entrants[label]
+        if spec.is_user_code and label not in self.objects and label not in self._processes:
+            self._processes[label] = spec.start_process(settings.seed, settings.played_game, settings.terms)
+        return self._processes.get(label)
+
     def _agent(self, label: str) -> Agent:
         settings, spec = self.settings, self.settings.entrants[label]
-        if process := self._processes.get(label):
+        if process := self._process(label):
             process.await_loading()
             return Bot(label, process, settings.seed)
         if label not in self.objects:

@@ -20,6 +20,9 @@ class GamesCsv:
         self.settings, self.game = settings, settings.load_game()
         self.paths = [folder / GAMES_FILE, *[folder / RECORDS_FILE] * settings.records]
 
+    def has_games(self) -> bool:
+        return self.paths[0].exists() and self.paths[0].read_bytes().count(b"\n") > 1
+
     def append(self, part: Part, suffix: str = "") -> None:
         texts = (self._lines(part), "".join(f"{line}\n" for line in part.records))
         for path, text in zip(self.paths, texts, strict=False):

@@ -7,9 +7,7 @@ part has a checksum, since SQLite notices damage only to its own structures.
 import dataclasses
 import io
 import json
-import shutil
 import sqlite3
-import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -20,9 +18,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.bots.opened import Files
+from training.outputs.folder import keep_copies
+from uno_env import Game
 from uno_env.core.structs import HABITS, Array
+from uno_env.engine.seating import own_seats, team_count
 from uno_env.inputs import formats
 from uno_env.inputs.files import PARTIAL, ResourceError
+from uno_env.replays.records import RECORDS_FILE
 
 JOURNAL_FILE, FINISHED_JOURNAL_FILE = "progress.sqlite", "games.sqlite"
 SMALLEST_PART = 128
@@ -34,6 +37,15 @@ def row_type(players: int) -> np.dtype[np.void]:
     plain = [("number", "<i8"), ("game_id", "<i8"), ("moves", "<i4"), ("truncated", "?"), ("forfeit", "i1")]
     by_seat = [("winners", "?", players), ("scores", "<i4", players), ("decisions", "<i4", players)]
     return np.dtype([*plain, *by_seat, ("habits", "<i4", (players, HABITS, 2))])
+
+
+def with_forfeits_lost(game: Game, rows: Array) -> Array:
+    """A fault loses the game for its entrant in all of its seats, though the engine punishes only one."""
+    forfeited = np.flatnonzero(rows["forfeit"] >= 0)
+    lone = own_seats(game, rows["number"][forfeited] % team_count(game))
+    lone_at_fault = lone[np.arange(len(forfeited)), rows["forfeit"][forfeited]]
+    rows["winners"][forfeited] = lone != lone_at_fault[:, None]
+    return rows
 
 
 class MoveCounts(NamedTuple):
@@ -58,10 +70,12 @@ class Part:
     timings: list[tuple[float, int]] = field(default_factory=list)
     """Seconds and decisions, for each of the two agents."""
     fingerprints: list[str] = field(default_factory=list)
-    """Of the two agents, as they were when they played."""
+    """Of the two agents' code, as it played. The journal stores their versions' ids in this place."""
     remarks: list[MoveCounts] = field(default_factory=list)
     faults: list[dict[str, Any]] = field(default_factory=list)
     """Records of the games up to a fault: the first of each bot."""
+    opened: list[Files] = field(default_factory=list)
+    """What each agent has opened so far. Like the faults, it is not kept here."""
 
     def only(self, kept: Array) -> "Part":
         """`kept` is a mask of the rows."""
@@ -86,6 +100,7 @@ def joined(parts: list[Part]) -> Part:
         parts[-1].fingerprints,
         [one for part in parts for one in part.remarks],
         [fault for part in parts for fault in part.faults],
+        parts[-1].opened,
     )
 
 
@@ -177,7 +192,7 @@ def entries(path: Path, read: Callable[[Any], Entry | None] = checked_entry) -> 
 
 
 def write_anew(path: Path, found: Iterable[Entry | None], say: Callable[[str], None]) -> None:
-    """With the whole parts among these. A damaged journal is kept beside the new one."""
+    """With the whole parts among these. A damaged journal is kept, with the records that came of it."""
     damaged, fresh = False, path.with_name(path.name + PARTIAL)
     with closing(Journal(fresh)) as journal:
         for entry in found:
@@ -186,8 +201,8 @@ def write_anew(path: Path, found: Iterable[Entry | None], say: Callable[[str], N
             elif len(entry[1].rows):
                 journal.add(*entry, commit=False)
     if damaged:
-        shutil.copyfile(path, path.with_suffix(f".{time.time_ns()}.damaged"))
-        say(f"{path} was damaged, so the games that it has lost are played again.")
+        kept = keep_copies(path.parent, [path.name, RECORDS_FILE], "damaged")
+        say(f"{path} was damaged, so the games that it has lost are played again. It is kept in {kept}.")
     fresh.replace(path)
 
 

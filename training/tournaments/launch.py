@@ -20,8 +20,9 @@ from training.tournaments.games_csv import GAMES_FILE
 from training.tournaments.journal import FINISHED_JOURNAL_FILE, JOURNAL_FILE
 from training.tournaments.scheduler import Scheduler
 from training.tournaments.scores import Scores
-from training.tournaments.settings import Settings, as_entrants
+from training.tournaments.settings import Settings, as_entrants, left_out_by
 from training.tournaments.standings import summarise
+from training.tournaments.versions import Versions
 from uno_env.inputs.checks import InputError
 from uno_env.inputs.files import write_atomically
 from uno_env.replays.records import RECORDS_FILE
@@ -101,7 +102,7 @@ def resume(
         raise InputError(f"games is the total for each pairing, and cannot fall below {earlier.games:,}")
     if (folder / SUMMARY_FILE).exists() and _size(settings) == _size(earlier) and not objects:
         summary = json.loads((folder / SUMMARY_FILE).read_bytes())
-        if not _is_outdated(summary, settings):
+        if not _is_outdated(summary, settings, folder):
             return Standings(summary, folder)
     before = _settings_file(folder).read_bytes()
     with closing(_entrants(settings, objects, earlier)) as entrants, locked(folder):
@@ -134,8 +135,8 @@ def _unfinished_in(folder: Path, settings: Settings) -> Settings | None:
         return None
     if (folder / SUMMARY_FILE).exists():
         raise InputError(f"{folder} already holds a finished tournament; choose another folder")
-    if earlier.model_dump(exclude={*MAY_CHANGE, "order"}) != settings.model_dump(
-        exclude={*MAY_CHANGE, "order"}
+    if earlier.model_dump(exclude={*MAY_CHANGE, "order", "left_out"}) != settings.model_dump(
+        exclude={*MAY_CHANGE, "order", "left_out"}
     ):
         command = resume_command("tournament", folder)
         raise InputError(f"{folder} holds another tournament; choose a new folder, or: {command}")
@@ -154,15 +155,19 @@ def _extended(settings: Settings, added: list[str]) -> Settings:
 
     known = set(map(identity, settings.entrants.values()))
     new = [name for name in as_entrants(added) if identity(names.parse(name)) not in known]
-    return load_settings(settings, {"agents": [*settings.agents, *new]})[0]
+    left_out = left_out_by(added, settings.left_out)
+    return load_settings(settings, {"agents": [*settings.agents, *new], "left_out": left_out})[0]
 
 
-def _is_outdated(summary: dict[str, Any], settings: Settings) -> bool:
+def _is_outdated(summary: dict[str, Any], settings: Settings, folder: Path) -> bool:
     """Files that cannot be found from here, as after a move, count as unchanged."""
     found = {label: spec for label, spec in settings.entrants.items() if spec.is_found}
-    played = summary.get("fingerprints", {})
-    changed = (found[label].fingerprint() != played[label] for label in found.keys() & played.keys())
-    return bool(found.keys() & summary.get("not_loaded", {}).keys()) or any(changed)
+    played, versions = summary.get("fingerprints", {}), Versions(folder)
+    for label in found.keys() & played.keys():
+        versions.identify(label, found[label], found[label].fingerprint())
+    is_changed = any(versions.fingerprint(label) != played[label] for label in versions.current)
+    may_load = any(not found[label].version for label in found.keys() & summary.get("not_loaded", {}).keys())
+    return is_changed or may_load or summary.get("left_out", {}) != settings.left_out
 
 
 def _entrants(settings: Settings, objects: dict[str, Any], earlier: Settings | None) -> Entrants:
@@ -185,14 +190,16 @@ def _play(entrants: Entrants, folder: Path, show: bool) -> Standings:
 
     def broken_off(scores: Scores) -> None:
         unfinished = {"played": scheduler.scores.played, "planned": scheduler.scores.planned}
-        standings = publish(summarise(scores, entrants, None) | {"unfinished": unfinished}, SO_FAR_FILE)
+        standings = publish(
+            summarise(scores, entrants, scheduler.versions, None) | {"unfinished": unfinished}, SO_FAR_FILE
+        )
         if show:
             standings.show()
 
     with resumable("tournament", folder, "Finished games are safe"):
         upgrade_journal(folder, entrants, say)
         scores = scheduler.run(show, broken_off)
-        standings = publish(summarise(scores, entrants, scheduler.test), SUMMARY_FILE)
+        standings = publish(summarise(scores, entrants, scheduler.versions, scheduler.test), SUMMARY_FILE)
         (folder / SO_FAR_FILE).unlink(missing_ok=True)
         (folder / JOURNAL_FILE).replace(folder / FINISHED_JOURNAL_FILE)
     return standings

@@ -14,7 +14,7 @@ from agents.bots import Bot
 from agents.bots.replies import WHOLE_VIEW, BotError, Fault, Remark, Reply
 from training.evaluation.duplicate import seat_games
 from training.jobs.pools import Waiting
-from training.tournaments.journal import MoveCounts, Part, row_type
+from training.tournaments.journal import MoveCounts, Part, row_type, with_forfeits_lost
 from training.tournaments.settings import Settings
 from uno_env import Agent, View
 from uno_env.core.structs import Array
@@ -152,7 +152,7 @@ class Referee:
         rows["game_id"], rows["decisions"] = self._game_ids, self.seating.batch.decisions()
         for offence in self._offences if self.settings.forfeit else ():
             rows["forfeit"][offence.row] = offence.seat
-        return rows
+        return with_forfeits_lost(self.game, rows)
 
     def _move_counts(self) -> Iterator[MoveCounts]:
         for row, rulings in self._rulings.items():

@@ -57,6 +57,7 @@ def remarks(summary: dict[str, Any]) -> list[str]:
             "It counts the deals that all of its pairings have finished.".format(**unfinished)
         ]
     lines += [f"{label} did not load: {why}" for label, why in summary.get("not_loaded", {}).items()]
+    lines += [f"{path} is left out: {why}." for path, why in summary.get("left_out", {}).items()]
     lines += [
         f"{agent['name']} gave an illegal move at {agent['illegal_rate']:.1%} of its decisions, and the "
         f"fallback moved for it at {agent['fallback_rate']:.1%}."

@@ -22,15 +22,15 @@ from training.evaluation.duplicate import GAMES_AT_ONCE, deals_for
 from training.evaluation.sequential import SequentialTest
 from training.jobs import open_pool, torch_threads
 from training.jobs.pools import Pool, ThisProcess
-from training.outputs.folder import SUMMARY_FILE
+from training.outputs.folder import SUMMARY_FILE, store_settings
 from training.tournaments import journal
 from training.tournaments.entrants import Entrants, play_job
 from training.tournaments.games_csv import GamesCsv
 from training.tournaments.journal import JOURNAL_FILE, Journal, Part
 from training.tournaments.scores import Scores
+from training.tournaments.versions import Versions
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, whole_number
-from uno_env.inputs.documents import write_document
 from uno_env.inputs.files import write_atomically
 from uno_env.inputs.shell import our_command
 
@@ -52,7 +52,9 @@ class Scheduler:
     def __init__(self, entrants: Entrants, settings_file: Path) -> None:
         self.entrants, self.settings = entrants, entrants.settings
         self.settings_file, self.folder = settings_file, settings_file.parent
-        self.fingerprints = {label: entrants.fingerprint(label) for label in self.settings.entrants}
+        self.versions = Versions(self.folder)
+        for label, spec in self.settings.entrants.items():
+            self.versions.identify(label, spec, entrants.fingerprint(label), entrants.state(label))
         self.games_csv = GamesCsv(self.folder, self.settings)
         sequential = self.settings.sequential
         self.test = SequentialTest(**sequential.model_dump()) if sequential else None
@@ -86,6 +88,9 @@ class Scheduler:
                 raise stopped(
                     stop, f"Stopped with {scores.played:,} games saved", "tournament", self.folder
                 ) from None
+            finally:
+                for label in self.entrants.objects:  # play itself may have changed their states
+                    self.versions.add_state(label, self.entrants.state(label) or "")
             if self.test and self.test.verdict:  # workers may have played beyond its end
                 scores = self._counted(list(scores.places), self.test.deals)
             if self._listed is None or self.test:
@@ -94,10 +99,15 @@ class Scheduler:
 
     def _take_over(self) -> Journal:
         path, stored = self.folder / JOURNAL_FILE, journal.journal_in(self.folder)
+        if not stored and self.games_csv.has_games():
+            raise InputError(
+                f"{self.folder} has lost its journal, so it is left as it is; choose a new folder"
+            )
         (self.folder / SUMMARY_FILE).unlink(missing_ok=True)
         if stored and None in journal.entries(stored.replace(path)):
             journal.write_anew(path, journal.entries(path), say)
-        write_document(self.settings_file, self.settings.model_dump(mode="json"))
+        store_settings(self.settings_file, self.settings.model_dump(mode="json"))
+        self.versions.save()
         self.journal = Journal(path)
         self.scores = self._counted(list(range(len(self.settings.pairings))), self.settings.deals)
         self._name_changed_entrants()
@@ -111,7 +121,7 @@ class Scheduler:
     def _changed_in(self, part: Part) -> list[str]:
         """Its agents that are not as they were when they played it."""
         played = zip(self.settings.pairings[part.pairing], part.fingerprints, strict=True)
-        return [label for label, fingerprint in played if fingerprint != self.fingerprints[label]]
+        return [label for label, fingerprint in played if fingerprint != self.versions.current[label].id]
 
     def _current_parts(self, deals: int) -> Iterator[Part]:
         for part in self.journal.jobs(lambda part: not self._changed_in(part)):
@@ -195,11 +205,12 @@ class Scheduler:
         return self.test is not None and self.test.add(self.scores.head_to_head(self.test.deals)) is not None
 
     def _save(self, first: int, part: Part) -> None:
-        if changed := self._changed_in(part):
-            command = resume_command("tournament", self.folder)
-            raise InputError(
-                f"{changed[0]} has changed in mid-tournament. To play its games again: {command}"
-            )
+        labels, versions = self.settings.pairings[part.pairing], self.versions
+        for label, code, files in zip(labels, part.fingerprints, part.opened, strict=True):
+            if code != versions.current[label].code or not versions.add_files(label, files):
+                command = resume_command("tournament", self.folder)
+                raise InputError(f"{label} has changed in mid-tournament. To play its games again: {command}")
+        part.fingerprints = [versions.current[label].id for label in labels]
         for record in part.faults:
             path = self._fault_file(record)
             if not (self.settings.forfeit and path.exists()):

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 from itertools import count, islice
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -23,10 +24,18 @@ MOST_AGENTS = 200
 
 def as_entrants(given: list[str]) -> list[str]:
     """Each name in full, with the submissions of each folder."""
-    listed = [names.in_full(one) for name in given for one in names.listed_by(name)]
+    listed = [names.in_full(one) for name in given for one in names.listed_by(name)[0]]
     if len(listed) > MOST_AGENTS:
         raise InputError(f"makes {len(listed)} entrants, and the limit is {MOST_AGENTS}")
     return listed
+
+
+def left_out_by(given: list[str], said: dict[str, str]) -> dict[str, str]:
+    """What is `said` of a folder's entries is replaced if that folder is given again."""
+    for name in given:
+        said = {path: why for path, why in said.items() if Path(str(path)).parent != Path(name)}
+        said |= names.listed_by(name)[1]
+    return said
 
 
 def _names(value: Any) -> Any:
@@ -80,6 +89,8 @@ class Settings(Model):
     """Local processes to play in."""
     address: str | None = None
     """A Ray cluster to play on instead: `HOST:PORT`, or `auto`."""
+    left_out: dict[str, str] = Field(default_factory=dict)
+    """Filled in for you: the entries of a folder of submissions that are no entrants, and why."""
     order: list[Whole] = Field(default_factory=list)
     """The first pairs of agents, by their places in the usual order. It decides the games' ids."""
 
@@ -155,6 +166,16 @@ class Settings(Model):
     @property
     def deals(self) -> int:
         return deals_for(self.load_game(), -(-self.games // self.ways))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_what_folders_leave_out(cls, data: Any) -> Any:
+        given, said = (
+            (data.get("agents"), data.get("left_out", {})) if isinstance(data, dict) else (None, None)
+        )
+        if isinstance(given, list) and isinstance(said, dict):
+            return data | {"left_out": left_out_by([name for name in given if isinstance(name, str)], said)}
+        return data
 
     @field_validator("against")
     @classmethod

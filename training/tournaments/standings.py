@@ -14,10 +14,13 @@ from training.evaluation.win_rates import WinRate
 from training.outputs.folder import versions
 from training.tournaments.entrants import Entrants
 from training.tournaments.scores import Scores
+from training.tournaments.versions import Versions
 from uno_env.inputs import formats
 
 
-def summarise(scores: Scores, entrants: Entrants, test: SequentialTest | None) -> dict[str, Any]:
+def summarise(
+    scores: Scores, entrants: Entrants, known: Versions, test: SequentialTest | None
+) -> dict[str, Any]:
     settings, game, pairings = scores.settings, scores.game, scores.pairings
     present = set(chain(*pairings))
     labels = [label for label in settings.entrants if label in present]
@@ -70,13 +73,16 @@ def summarise(scores: Scores, entrants: Entrants, test: SequentialTest | None) -
             [labels[i], labels[j]] for i, j in combinations(ranking, 2) if not ratings.clearly_above[i, j]
         ],
         "not_loaded": entrants.absent,
+        "left_out": settings.left_out,
         "game": settings.game,
         "seed": settings.seed,
         "deals": scores.deals,
         "games": scores.played,
-        "settings": settings.model_dump(mode="json", exclude={"workers", "address", "concurrency"}),
+        "settings": settings.model_dump(
+            mode="json", exclude={"workers", "address", "concurrency", "left_out"}
+        ),
         "fingerprints": {
-            label: entrants.fingerprint(label) for label in labels if label not in entrants.objects
+            label: known.fingerprint(label) for label in labels if label not in entrants.objects
         },
         "timings": {
             label: {"seconds_per_decision": _ratio(scores.totals[label], "seconds", "timed")}

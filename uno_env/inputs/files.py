@@ -7,7 +7,8 @@ from pathlib import Path
 
 from uno_env.inputs.checks import InputError
 
-PARTIAL = ".partial"
+PARTIAL = ".uno-lab-partial"
+"""Ends a file that is being written. No user's file does, so a command may clear what a crash left."""
 
 
 class ResourceError(OSError):

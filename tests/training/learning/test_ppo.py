@@ -64,9 +64,9 @@ def test_each_seat_has_a_trajectory_of_its_own_that_ends_with_its_own_reward():
     assert (successor[linked] > linked).all() and len(set(successor[linked])) == len(linked)
 
 
-def test_opponents_get_their_weights_share_of_the_tables():
+def test_opponents_get_their_weights_share_of_the_games():
     opponents = start_learner(config_of(**TINY)).rollouts.opponents
-    assert np.bincount(opponents.at_table + 1).tolist() == [32, 8, 8, 16]
+    assert np.bincount(opponents.in_row + 1).tolist() == [32, 8, 8, 16]
 
 
 def test_a_stalled_round_is_a_loss_in_training():

@@ -3,6 +3,7 @@
 import csv
 import resource
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from training.outputs.folder import locked
 from training.runs.launch import load_config
 from training.runs.metrics import TIMINGS
 from training.train import resume, train
+from uno_env.inputs.files import PARTIAL
 
 CONFIG = TINY | {"steps": 24_000, "checkpoints": {"seconds": 0}}
 
@@ -90,7 +92,7 @@ def test_signals_and_kills_at_any_moment_change_nothing(tmp_path, left_alone):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pattern", ["checkpoints/*.partial", "policy.safetensors.partial"])
+@pytest.mark.parametrize("pattern", [f"checkpoints/*{PARTIAL}", f"policy.safetensors{PARTIAL}"])
 def test_a_kill_during_a_write_changes_nothing(tmp_path, left_alone, pattern):
     folder = tmp_path / "run"
 
@@ -108,7 +110,7 @@ def test_a_kill_during_a_write_changes_nothing(tmp_path, left_alone, pattern):
         wait_for(caught_writing)
         process.kill()
     assert outcome(resume(folder, progress=False).folder) == left_alone
-    assert not list(folder.rglob("*.partial"))
+    assert not list(folder.rglob(f"*{PARTIAL}"))
 
 
 @pytest.mark.slow
@@ -234,3 +236,39 @@ def test_torchrun_on_two_nodes_trains_what_two_workers_do(tmp_path, two_left_alo
         on_loopback_alone(["sh", "-c", f"{script} wait"]), env=environment, check=True, timeout=200
     )
     assert outcome(tmp_path / "run") == two_left_alone
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_a_run_without_its_checkpoints_is_refused_and_left_as_it_is(tmp_path):
+    train(TINY | {"steps": 1}, tmp_path, progress=False)
+    shutil.rmtree(tmp_path / "checkpoints")
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match="no whole checkpoint.*network.weights="):
+        resume(tmp_path, settings={"steps": 2000})
+    assert contents(tmp_path) == before
+
+
+def test_a_users_own_config_is_no_run(tmp_path):
+    (tmp_path / "config.yaml").write_text(text := "game: flip  # mine")
+    with pytest.raises(ValueError, match="not one that a run has stored"):
+        resume(tmp_path)
+    assert (tmp_path / "config.yaml").read_text() == text
+
+
+def test_a_resumed_run_tells_of_an_edit_and_records_each_version(tmp_path, capsys):
+    bot, code = (
+        tmp_path / "bot.py",
+        "class Bot:\n def act(self, view): return view.action_mask.argmax(axis=1)",
+    )
+    bot.write_text(code)
+    first = train(TINY | {"steps": 1, "opponents": {str(bot): 1}}, tmp_path / "run", progress=False).summary
+    bot.write_text(f"{code}  # edited")
+    second = resume(tmp_path / "run", settings={"steps": first["steps"] + 1}, progress=False).summary
+    assert f"{bot} has changed, and the run goes on with the new version" in capsys.readouterr().out
+    assert second["code_versions"][str(bot)] == [
+        {"fingerprint": first["fingerprints"][str(bot)], "from_step": 0},
+        {"fingerprint": second["fingerprints"][str(bot)], "from_step": first["steps"]},
+    ]

@@ -2,6 +2,7 @@ import psutil
 import pytest
 
 import uno_env
+from agents.bots import process
 from agents.networks import MLP, NetworkAgent
 from tests.commands import run
 from tests.training.tournaments.playing import games_in, play, results_in
@@ -109,3 +110,25 @@ def test_the_author_replays_the_fault_mends_the_bot_and_goes_on(tmp_path, bots):
         play(tmp_path / "clean", [f"{bots}:raises", "random"]).folder
     )
     assert finished and all(row in games_in(tmp_path / "out") for row in finished)
+
+
+def test_a_fault_loses_the_game_in_all_of_its_entrants_seats(tmp_path):
+    entrants = {"broken": lambda table: 1 / 0, "uniform": "uniform"}
+    summary = play(tmp_path, entrants, "classic", games=16, players=4, forfeit=True, records=True).summary
+    assert {(one["agent"], one["win_rate"]) for one in summary["pairings"]} == {("broken", 0), ("uniform", 1)}
+    assert all(map(uno_env.replay, uno_env.read_records(tmp_path / "records.jsonl")))
+
+
+@pytest.mark.slow
+def test_a_bot_is_not_charged_for_the_loading_of_others(tmp_path, monkeypatch):
+    """Each is refused unless it has the machine to itself while it loads."""
+    monkeypatch.setattr(process, "LEAST_LOADING_SECONDS", 0)
+    code = (
+        "import os, time\nlock = os.path.dirname(__file__) + '/.busy'\nos.mkdir(lock)\ntime.sleep(0.3)\nos.rmdir(lock)\n"
+        "def choose(table): return table.legal_moves[0]"
+    )
+    (tmp_path / "class").mkdir()
+    for number in range(4):
+        (tmp_path / f"class/{number}.py").write_text(code)
+    summary = play(tmp_path / "out", [tmp_path / "class"], games=2, move_seconds=0.1, forfeit=True).summary
+    assert len(summary["agents"]) == 4

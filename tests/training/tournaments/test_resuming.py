@@ -112,3 +112,71 @@ def test_a_resume_that_cannot_start_changes_nothing(tmp_path, break_off):
     with pytest.raises(ValueError, match="cluster"):
         resume(tmp_path, address="127.0.0.1:no-port")
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+READER = """
+import pathlib
+HERE = pathlib.Path(__file__).parent
+PLACE = int((HERE / "w.txt").read_text())
+
+def choose(table):
+    with (HERE / f"{table.game_id}.log").open("a") as log:
+        log.write(".")
+    table.note(paid=1)
+    return [move for move in table.legal_moves if move != "draw"][PLACE]
+"""
+
+
+def games_asked(folder):
+    """Since the last look."""
+    logs = list(folder.glob("*.log"))
+    for log in logs:
+        log.unlink()
+    return len(logs)
+
+
+@pytest.mark.parametrize("name", ["cem=cem", pytest.param("cem=cem/bot.py", marks=pytest.mark.slow)])
+def test_a_bots_data_is_part_of_it_and_its_logs_are_not(tmp_path, monkeypatch, capsys, name):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "cem").mkdir()
+    (folder / "bot.py").write_text(READER)
+    (folder / "w.txt").write_text("0")
+    first = play("out", [name, "random"], games=4, hand_size=12).summary
+    assert resume("out", progress=False).summary == first and games_asked(folder) == 4
+    (folder / "w.txt").write_text("-1")
+    second = resume("out", games=6, progress=False).summary
+    assert games_asked(folder) == 6 and "cem has changed, so its 4 games" in capsys.readouterr().out
+    assert second["fingerprints"]["cem"] != first["fingerprints"]["cem"]
+    (folder / "w.txt").write_text("0")
+    assert resume("out", progress=False).summary["fingerprints"] == first["fingerprints"]
+    assert games_asked(folder) == 2
+    (folder / "unread.bin").write_text("as a library in C might read it")
+    resume("out", progress=False)
+    assert games_asked(folder) == (6 if name == "cem=cem" else 0)
+
+
+def test_an_objects_settings_are_part_of_it_and_what_play_does_to_it_is_not(tmp_path, capsys):
+    class Bot:
+        def __init__(self, place):
+            self.place, self.calls = place, 0
+
+        def __call__(self, table):
+            self.calls += 1
+            return table.legal_moves[self.place]
+
+    play(tmp_path, {"mine": (bot := Bot(0)), "random": "random"}, games=4)
+    calls = bot.calls
+    for same in (bot, fresh := Bot(0)):
+        resume(tmp_path, add={"mine": same}, progress=False)
+    assert (bot.calls, fresh.calls, capsys.readouterr().out) == (calls, 0, "")
+    resume(tmp_path, add={"mine": Bot(1)}, progress=False)
+    assert "mine has changed" in capsys.readouterr().out
+
+
+def test_without_its_journal_a_folder_is_left_as_it_is(tmp_path):
+    play(tmp_path, ["heuristic", "random"], records=True)
+    (tmp_path / "games.sqlite").unlink()
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with pytest.raises(ValueError, match="has lost its journal"):
+        resume(tmp_path, games=80, progress=False)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+import agents
 from tests.commands import assert_refused, run
 from tests.training.tournaments.playing import games_in, play, results_in
 from training.tournament import resume
@@ -92,6 +93,44 @@ def test_a_class_folder_as_it_is_really_handed_in(tmp_path):
     assert "broken did not load" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     write(folder, {"broken.py": BOT})
     assert list(resume(tmp_path / "out", progress=False).summary["not_loaded"]) == ["empty", "two"]
+
+
+def test_each_entry_of_a_class_folder_is_seated_or_listed_with_the_reason(tmp_path):
+    strays = ["bob.py.txt", "carla.ipynb", "dieter.zip", "hal/model.safetensors", "shared.py"]
+    write(tmp_path / "class", dict.fromkeys(strays, "") | {"ada.py": "import shared\n" + BOT})
+    done = run("tournament", "class", "random", "--games", "2", "--out", "out", cwd=tmp_path)
+    for shown in (done.stdout, (tmp_path / "out/report.html").read_text(encoding="utf-8")):
+        assert all(f"class/{stray.split('/')[0]} is left out: " in shown for stray in strays)
+    (tmp_path / "class/dieter.zip").unlink()
+    assert "dieter" not in run("tournament", "--resume", "out", "--add", "class", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("files", "playing"),
+    [
+        (["my_bot.py", "starter/bot.py"], "my_bot.py"),
+        (["bot.py", "policy.safetensors"], "bot.py"),
+        (["flo/flo/main.py", "flo/flo/notes.txt", ".DS_Store"], "flo/flo/main.py"),
+        (["work.ipynb", "starter/bot.py"], None),
+    ],
+)
+def test_a_submission_is_its_own_top_level_bot_or_is_refused(tmp_path, files, playing):
+    write(tmp_path, {file: f"def choose(table): return {file!r}" for file in files})
+    if playing:
+        assert agents.load(tmp_path).host.bot(None) == playing
+    else:
+        with pytest.raises(InputError, match="at its top level, but has no Python file there"):
+            agents.load(tmp_path)
+
+
+def test_names_in_any_script_come_back_as_they_were_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(write(tmp_path, {"class/王.py": BOT}))
+    labels = ["v1→v2", "no\N{NO-BREAK SPACE}break", "“Иван”", "한글"]
+    play("out", ["class", *(f"{label}=random" for label in labels)], games=2)
+    asked(tmp_path / "class/王.py")
+    summary = resume("out", add=["uniform"], progress=False).summary
+    assert {agent["name"] for agent in summary["agents"]} == {"王", "uniform", *labels}
+    assert len(asked(tmp_path / "class/王.py")) == 2 and capsys.readouterr().out == ""
 
 
 def test_a_file_without_a_format_is_extended_like_any_other(tmp_path):
