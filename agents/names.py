@@ -235,9 +235,20 @@ def written(label: str, target: str, parameters: Mapping[str, Any]) -> str:
 
 
 def in_full(name: str) -> str:
-    """As a folder stores it. `heuristic` becomes `heuristic=heuristic-v0`, which no later release changes."""
+    """As a folder stores it. `heuristic` becomes `heuristic=heuristic-v0`, which no later release changes.
+
+    A search gets the versions of its base and its opponent too.
+    """
     spec = parse(name)
-    return written(spec.label, spec.version, spec.parameters) if spec.is_bare and spec.version else name
+    parameters = dict(spec.parameters)
+    if spec.version == NEWEST["search"]:
+        parameters.setdefault("base", SEARCH_BASE)
+        for key in ("base", "opponent"):
+            if isinstance(inner := parameters.get(key), str):
+                parameters[key] = in_full(inner).removeprefix(f"{inner}=")
+    if spec.version and (spec.is_bare or parameters != spec.parameters):
+        return written(spec.label, spec.version, parameters)
+    return name
 
 
 def label_in(name: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.networks import weights
-from agents.networks.matrices import TILE_WIDTH, add_picked, dot, product, rectify
+from agents.networks.matrices import TILE_WIDTH, add_picked, aligned, dot, product, rectify
 from agents.networks.weights import BELIEF, FirstLayer, Inputs
 from uno_env import Game, View
 from uno_env.core.kernels import array_entry_point
@@ -57,7 +57,7 @@ class BeliefNetwork:
     """Call it on a view for the odds that `view.deal` takes. It reads any table of its family and deck."""
 
     def __init__(self, layers: Layers) -> None:
-        self.layers = Layers(*(np.array(layer, np.float32, order="C") for layer in layers))
+        self.layers = Layers._make(map(aligned, layers))
 
     def __call__(self, view: View) -> Array:
         if len(view) > GAMES_AT_ONCE:  # the clues are large

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 
 from uno_env.core.kernels import array_kernel, intrinsic_for, kernel, summing_kernel
-from uno_env.core.structs import CACHE_LINE, Array
+from uno_env.core.structs import CACHE_LINE, Array, new_states
 
 NONE = -1
 """In place of a row's number."""
@@ -75,7 +75,11 @@ def add_product(out: Array, left: Array, right: Array) -> None:
     for row in range(0, tiled, TILE_HEIGHT):
         for column in range(0, out.shape[1], TILE_WIDTH):
             add_tile(left, right, out, row, column, TILE_HEIGHT)
-    for row in range(tiled, len(out)):
+    paired = len(out) - len(out) % 2
+    for row in range(tiled, paired, 2):
+        for column in range(0, out.shape[1], TILE_WIDTH):
+            add_tile(left, right, out, row, column, 2)
+    for row in range(paired, len(out)):
         for column in range(0, out.shape[1], TILE_WIDTH):
             add_tile(left, right, out, row, column, 1)
 
@@ -86,6 +90,13 @@ def zeros(rows: int, columns: int) -> Array:
     memory = np.zeros(rows * columns + CACHE_LINE // 4, np.float32)
     start = -np.int64(memory.ctypes.data) % CACHE_LINE // 4
     return memory[start : start + rows * columns].reshape(rows, columns)
+
+
+def aligned(array: Array) -> Array:
+    """A copy in float32 that starts at a cache line, as weights should."""
+    copy = new_states(np.dtype(np.float32), array.size).reshape(array.shape)
+    copy[:] = array
+    return copy
 
 
 @array_kernel

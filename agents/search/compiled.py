@@ -96,18 +96,15 @@ def compiled_players(agents: Sequence[Agent], game: Game) -> tuple[Player, Playe
 
 def _player(agent: Agent, game: Game) -> Player | None:
     if type(agent) is Heuristic:
-        return Player(False, NO_WEIGHTS, 0, 0.0, _key(agent.seed))
+        return Player(False, NO_WEIGHTS, 0, 0.0, seed_key(agent.seed))
     if isinstance(agent, Pretrained):
         agent = agent.network_for(game)
     if type(agent) is NetworkAgent and isinstance(model := agent.model, CardsNetwork) and model.is_compiled:
         agent.check(game)
         return Player(
-            True, model.arrays(), hash((model.stamp(), game)), float(agent.temperature), _key(agent.seed)
+            True, model.arrays(), hash((model.stamp(), game)), float(agent.temperature), seed_key(agent.seed)
         )
     return None
-
-
-_key = functools.lru_cache(maxsize=256)(seed_key)
 
 
 def compiled_values(

@@ -7,6 +7,14 @@ from agents import names
 from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
 
 FIRST_VERSIONS = {bare: f"{bare}-v0" for bare in names.NEWEST}
+RETIRED_SEARCHES = {
+    "search-v0": (("base", "worlds"), FIRST_VERSIONS),
+    "search-v1": (
+        ("base", "worlds", "caution", "horizon", "opponent", "temperature"),
+        FIRST_VERSIONS | {"pretrained": "pretrained-v1"},
+    ),
+}
+"""The parameters that each hands on to the newest, and what bare names meant among them."""
 
 
 def bare_names_of(data: dict[str, Any], keys_of_format_1: Collection[str]) -> Mapping[str, str]:
@@ -36,14 +44,13 @@ def with_version(name: Any, versions: Mapping[str, str]) -> Any:
 
 
 def with_successor(name: Any, say: Callable[[str], None]) -> Any:
-    """A retired search gives way to the newest, on the same base and with as many worlds."""
+    """A retired search gives way to the newest, on the same base and with the parameters that still exist."""
     if not isinstance(name, str) or (spec := names.parse(name)).version not in names.RETIRED:
         return name
-    base = names.parse(str(spec.parameters.get("base", "heuristic")))
-    kept = {key: value for key, value in spec.parameters.items() if key in ("base", "worlds")}
-    if base.is_bare:
-        kept["base"] = names.written(
-            "", FIRST_VERSIONS[plain_word(base.target)], base.parameters
-        ).removeprefix("=")
+    known, versions = RETIRED_SEARCHES[str(spec.version)]
+    kept = {"base": "heuristic"} | {key: value for key, value in spec.parameters.items() if key in known}
+    for key in kept.keys() & {"base", "opponent"}:
+        inner = str(kept[key])
+        kept[key] = with_version(inner, versions).removeprefix(f"{inner}=")
     say(f"{spec.version} is retired, so {names.NEWEST['search']} takes its place, on the same base.")
     return names.written(spec.label, names.NEWEST["search"], kept)

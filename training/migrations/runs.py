@@ -49,6 +49,7 @@ def upgraded_config(data: dict[str, Any], say: Callable[[str], None], stored: bo
     if isinstance(network := data.get("network") or {}, dict):
         if number == 1 or stored:
             network = _with_old_kind(data, network, "symmetric" if number == 1 else "cards")
+            network = {"belief": False} | network
         if plain_word(network.get("weights")) == "pretrained":
             network["weights"] = (FIRST_VERSIONS if number == 1 else versions).get("pretrained", "pretrained")
         data["network"] = network
@@ -59,7 +60,7 @@ def upgraded_config(data: dict[str, Any], say: Callable[[str], None], stored: bo
 
     if isinstance(opponents := data.get("opponents"), dict):
         data["opponents"] = {upgraded_name(name): weight for name, weight in opponents.items()}
-    if versions and isinstance(evaluation := data.get("evaluation") or {}, dict):
+    if (versions or stored) and isinstance(evaluation := data.get("evaluation") or {}, dict):
         listed = evaluation.get("opponents", ["random", "heuristic"])
         if isinstance(listed, list):
             data["evaluation"] = evaluation | {"opponents": list(map(upgraded_name, listed))}

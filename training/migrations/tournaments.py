@@ -37,7 +37,8 @@ def upgraded_settings(data: dict[str, Any], say: Callable[[str], None]) -> Setti
         labels = checked(Settings, data | {"against": []}).entrants if len(agents) > 1 else {}
         if isinstance(against := data.get("against"), list):
             data["against"] = [name if name in labels else with_version(name, versions) for name in against]
-        data["fallback"] = with_successor(with_version(data.get("fallback"), versions), say)
+    if (versions or number in (1, 2)) and "fallback" in data:
+        data["fallback"] = with_successor(with_version(data["fallback"], versions), say)
     settings = checked(Settings, data)
     if number != 1:
         return settings

@@ -96,7 +96,7 @@ def dtype_of(struct: type) -> np.dtype[np.void]:
     return dtype
 
 
-def new_states(dtype: np.dtype[np.void], count: int) -> Array:
+def new_states(dtype: np.dtype[Any], count: int) -> Array:
     """Zeros that start at a cache line."""
     size = count * dtype.itemsize
     memory = np.zeros(size + CACHE_LINE, np.uint8)

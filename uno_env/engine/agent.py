@@ -104,6 +104,8 @@ class Adapter(Agent):
         # Many bots keep a network under `policy`, and a game's name under `game`.
         if isinstance(policy := getattr(inner, "policy", None), MethodType | partial):
             self.policy = policy
+        if isinstance(worlds := getattr(inner, "worlds", None), MethodType):  # for others it is a count
+            self.worlds = worlds  # type: ignore[method-assign]
         if isinstance(game := getattr(inner, "game", None), Game):
             self.game = game
 

@@ -17,8 +17,6 @@ from uno_env.games.base import Game
 from uno_env.games.history import recent_events
 from uno_env.inputs.checks import InputError, numbers_below, seed_key, whole_number
 
-_key_of_seed = functools.lru_cache(maxsize=256, typed=True)(seed_key)
-
 
 class View:
     """What one seat may know in each of some games. It keeps showing that moment when the games move on.
@@ -116,16 +114,14 @@ class View:
         if not len(self) or (self._field("turn") != self._seats).any() or self._field("status").any():
             raise InputError("only a seat that is to move can resample its game")
         count = whole_number("count", count, 1)
-        return self._resampled(self.game, self._shown, count, _key_of_seed(seed), odds, skip_forced)
+        return self._resampled(self.game, self._shown, count, seed_key(seed), odds, skip_forced)
 
     def random_keys(self, seed: int) -> Array:
         """(games,) int64: 63 random bits for each decision, however the games are batched.
 
         They depend only on `seed`, the game's id, the seat and its count of unforced decisions.
         """
-        return kernel_calls.decision_keys(
-            self._shown.states, self._shown.rows, self._seats, _key_of_seed(seed)
-        )
+        return kernel_calls.decision_keys(self._shown.states, self._shown.rows, self._seats, seed_key(seed))
 
     def legal_moves(self, i: int = 0) -> dict[str, int]:
         """Move name -> action, in game `i` of the view."""
@@ -159,7 +155,7 @@ class View:
             self.game.knowledge(states, rows, seats),
             kernel_calls.masks(self.game, states, rows, seats),
         )
-        keys = kernel_calls.decision_keys(states, rows, seats, _key_of_seed(seed))
+        keys = kernel_calls.decision_keys(states, rows, seats, seed_key(seed))
         return Tables.of(self.game, known, masks, keys, self.game_id[places]), self._logs(places)
 
     def transcript(self, i: int) -> tuple[Transcript, Any]:

@@ -1,6 +1,7 @@
 """Checks on what users pass in. Kernels check no bounds, so nothing reaches them unchecked."""
 
 import difflib
+import functools
 import numbers
 import re
 import reprlib
@@ -168,5 +169,9 @@ def numbers_below(name: str, values: Any, limit: int, count: int | None = None) 
 
 def seed_key(seed: Any) -> int:
     """A seed of any size as a 63-bit key. Neighbouring seeds give unrelated keys."""
-    sequence = np.random.SeedSequence(whole_number("seed", seed, 0))
-    return int(sequence.generate_state(1, np.uint64)[0]) >> 1
+    return _key_of(whole_number("seed", seed, 0))
+
+
+@functools.lru_cache(maxsize=256)
+def _key_of(seed: int) -> int:
+    return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]) >> 1

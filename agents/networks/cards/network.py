@@ -11,6 +11,7 @@ from agents.networks.cards import passes
 from agents.networks.cards.features import FEATURES
 from agents.networks.cards.inputs import INPUTS, fold
 from agents.networks.cards.passes import Weights, shapes
+from agents.networks.matrices import aligned
 from agents.networks.weights import FirstLayer, Inputs, check_fit
 from uno_env import Game, View
 from uno_env.core.structs import Array
@@ -52,7 +53,7 @@ class CardsNetwork(Network):
     ) -> Weights:
         width, depth = (whole_number(key, architecture.get(key), 1) for key in ("width", "depth"))
         check_fit(shapes(width, depth)._asdict(), tensors)
-        return Weights(**{name: np.array(array, np.float32) for name, array in tensors.items()})
+        return Weights(**{name: aligned(array) for name, array in tensors.items()})
 
     def inputs(self, view: View) -> Array:
         return fold(view.game, view.observation)
