@@ -37,7 +37,7 @@ class Layers(NamedTuple):
 
 
 def clues_of(game: Game) -> Any:
-    """The module with `layouts`, `clues` and `is_telling` for this game."""
+    """The module with `layouts` and `clues` for this game."""
     return importlib.import_module(CLUES[game.family])
 
 

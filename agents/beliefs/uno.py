@@ -84,11 +84,6 @@ def clues(view: View) -> tuple[Array, Array]:
     return of_faces, of_hands
 
 
-def is_telling(view: View) -> Array:
-    """The rare decisions at which a belief matters most."""
-    return view.action_mask[:, moves.CHALLENGE]
-
-
 @entry_point
 def _write_clues(
     tables: Array, seen: Array, events: Array, seats: Array, before: Array, of_faces: Array, of_hands: Array

@@ -63,11 +63,6 @@ def clues(view: View) -> tuple[Array, Array]:
     return _joined(face, of_faces, played.shape), _joined(hand, of_hands, played.shape[:2])
 
 
-def is_telling(view: View) -> Array:
-    """The decisions at which a belief matters most."""
-    return view.game.layout["asked"].read(view.observation)[:, moves.ASK_CALL] > 0
-
-
 def _shown_in_earlier_rounds(view: View) -> Array:
     """(games, seats from the observer's, cards), as far as the history goes back."""
     seat, kind, card, _ = np.moveaxis(view.history.astype(np.int64), 2, 0)

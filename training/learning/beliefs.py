@@ -24,8 +24,6 @@ MIX = {"policy": 0.68, "heuristic": 0.11, "random": 0.07, "erratic": 0.05, "quir
 ALIKE = 0.5
 """The share of the games in which all seats have the same player."""
 GAMES, MOST_MOVES, MOVES_FOR_A_HAND = 128, 500, 6
-TELLING = 0.5
-"""The chance that a decision at which a belief matters most is learnt from."""
 WITHOUT_HISTORY = 0.08
 """The share of the decisions that are learnt as a written position has them."""
 HANDS_AT_ONCE, MINIBATCH = 40_000, 256
@@ -106,11 +104,15 @@ def examples_of(
     batch = uno_env.batch(game, games, seed=seed, autoreset=False, skip_forced=True)
     seating = uno_env.Seating(batch, [players[name] for name in MIX])
     seating.reset(np.where(rng.random((games, 1)) < ALIKE, plan[:, :1], plan))
+    among_copies = (seating.plan == list(MIX).index("policy")).all(axis=1)
+    challenge = np.array(game.action_names) == "challenge"
     for _ in range(MOST_MOVES):
         if len(rows := np.flatnonzero(seating.running)) <= games // 8:
             break
-        usual = 1 / (MOVES_FOR_A_HAND * (game.players - 1))
-        chances = np.where(beliefs.clues_of(game).is_telling(batch.view(rows)), TELLING, usual)
+        # Every wild draw among copies of the policy is learnt from. They are rare, and this also makes the
+        # belief judge a seat by the policy's bluffs until that seat has played otherwise.
+        is_telling = batch.view(rows).action_mask[:, challenge].any(axis=1) & among_copies[rows]
+        chances = np.where(is_telling, 1, 1 / (MOVES_FOR_A_HAND * (game.players - 1)))
         if len(rows := rows[rng.random(len(rows)) < chances]):
             view = batch.view(rows)
             view.history[rng.random(len(rows)) < WITHOUT_HISTORY] = 0
