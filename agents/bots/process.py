@@ -206,6 +206,7 @@ class ProcessHost:
 _host: Host
 _game: Game
 _watcher: Watcher
+_beats = False
 _logs: dict[MemoryKey, EventLog] = {}
 _replies: dict[int, Future[Reply]] = {}
 
@@ -228,6 +229,7 @@ def _load(loader: Loader, game: Game, terms: Terms) -> Traits:
 
 
 def _start(ticket: int, decisions: Decisions | View, news: News | None) -> dict[int, Reply]:
+    global _beats
     if news and isinstance(decisions, Decisions):
         _host.forget(news.over)
         for key in news.over:
@@ -235,6 +237,8 @@ def _start(ticket: int, decisions: Decisions | View, news: News | None) -> dict[
         for key, stretch in news.older_events.items():
             _logs.setdefault(key, EventLog(_game)).note_codes(*stretch)
         decisions = decisions._replace(logs=[_logs.get(key) or EventLog(_game) for key in decisions.keys])
+    # Heartbeats restart the clock, and tell at which of several tables a process has died.
+    _beats = bool(_host.terms.move_seconds) or (isinstance(decisions, Decisions) and len(decisions.keys) > 1)
     reply = _host.start(_game, decisions)
     if not _host.traits.is_async:
         return {ticket: _with_news(reply)}
@@ -266,7 +270,8 @@ def _seed_globals(key: int) -> None:
 def _seeded_by_view(act: Callable[[View], Any], seed: int) -> Callable[[View], Any]:
     def call(view: View) -> Any:
         _seed_globals(int(view.random_keys(seed)[0]))
-        heartbeat()
+        if _beats:
+            heartbeat()
         return act(view)
 
     return call
@@ -275,8 +280,9 @@ def _seeded_by_view(act: Callable[[View], Any], seed: int) -> Callable[[View], A
 def _seeded_by_table(function: Callable[[Table], Any]) -> Callable[[Table], Any]:
     def call(table: Table) -> Any:
         if not table.rejected:  # a move's retries share its time limit and its generators
-            heartbeat()
             _seed_globals(table.key + 1)
+            if _beats:
+                heartbeat()
         return function(table)
 
     return call

@@ -89,7 +89,7 @@ class Seating:
 
     def waiting(self) -> Array:
         """The rows in which one of the caller's seats is to move."""
-        return np.flatnonzero(self.running & (self.plan[self._all, self.player] == CALLER))
+        return (self.running & (self.plan[self._all, self.player] == CALLER)).nonzero()[0]
 
     def step(self, actions: Any = None, rows: Any = None) -> int:
         """Make one move in each running game, and return how many were made.
@@ -107,7 +107,7 @@ class Seating:
 
     def turns(self) -> Iterator[tuple[int, Array]]:
         """Each agent that is to move somewhere, by its place, with the rows in which it is."""
-        live = np.flatnonzero(self.running)
+        live = self.running.nonzero()[0]
         movers = self.plan[live, self.player[live]]
         return ((place, rows) for place in range(len(self.agents)) if len(rows := live[movers == place]))
 
@@ -116,7 +116,7 @@ class Seating:
         chosen, moving = np.zeros(len(self.plan), np.int64), np.zeros(len(self.plan), np.bool_)
         for rows, actions in moves:
             chosen[rows], moving[rows] = actions, True
-        if len(rows := np.flatnonzero(moving)):
+        if len(rows := moving.nonzero()[0]):
             self._note(rows, self.batch.step(chosen[rows], rows, observe=False))
         return len(rows)
 
@@ -184,7 +184,7 @@ class Seating:
             places, earned = (rows[games], seats), step.reward[games, seats]
             outcome.reward[places] += earned
             self.returns[places] += earned
-        over = np.flatnonzero(step.terminated | step.truncated)
+        over = (step.terminated | step.truncated).nonzero()[0]
         if len(over):
             ended = rows[over]
             self.running[ended] = False
