@@ -21,7 +21,8 @@ from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, whole_number
 
 STEPS, GAMES = 4_000_000, 20_000
-SCRIPTED = ("random", "heuristic")
+BUILT_IN = ("random", "heuristic", "pretrained")
+"""Each attacks in the games that it can play."""
 FROM_SCRATCH, FINE_TUNED, ITSELF, SEARCH = "from scratch", "fine-tuned", "itself", "search"
 SEARCH_WORLDS, STEPS_FOR_A_SEARCH = 32, 300
 """A searched decision costs about as much as learning from this many."""
@@ -76,7 +77,7 @@ class Impatient(agents.Agent):
 
 def exploit(
     agent: str | os.PathLike[str],
-    game: str | uno_env.Game = "classic",
+    game: str | uno_env.Game | None = None,
     *,
     steps: int = STEPS,
     games: int = GAMES,
@@ -86,11 +87,16 @@ def exploit(
     progress: bool = True,
     **options: Any,
 ) -> Exploit:
-    """Attack copies of the named `agent` from one seat or team. `settings` are those of a config."""
+    """Attack copies of the named `agent` from one seat or team. `settings` are those of a config.
+
+    Without a `game`, it is the agent's own, or else classic.
+    """
     if not isinstance(agent, str | os.PathLike):
         raise InputError("name the agent, as in bot.py:choose, so that the run can be repeated and resumed")
-    game, name, steps = uno_env.load_game(game, **options), os.fspath(agent), whole_number("steps", steps, 1)
-    agents.load(name).check(game)
+    name, steps = os.fspath(agent), whole_number("steps", steps, 1)
+    target = agents.load(name)
+    game = uno_env.load_game(game or target.game or "classic", **options)
+    target.check(game)
     settings = dict(settings or {})
     config = {
         "game": {"name": game.id, **game.options},
@@ -112,20 +118,23 @@ def exploit(
         runs[FINE_TUNED] = launch.start(config, first.folder / "fine_tuned", own, None, progress)
 
     attackers = {label: run.agent for label, run in runs.items()} | {ITSELF: agents.load(name, seed)}
-    attackers |= {label: agents.load(label, seed) for label in SCRIPTED}
+    attackers |= {label: one for label in BUILT_IN if (one := agents.load(label, seed)).plays(game)}
     attacks = {label: Attack(attacker, evaluation.final_games) for label, attacker in attackers.items()}
     rates = {
         label: WinRate.from_summary(run.summary["win_rates"][names.label_in(name)])
         for label, run in runs.items()
     }
-    with Progress(f"Trying other attacks on {names.parse(name).label}", 5, "attacks", show=progress) as bar:
+    untried = [label for label in attacks if label not in rates]
+    title = f"Trying other attacks on {names.parse(name).label}"
+    # The other two are search, and the strongest on fresh deals.
+    with Progress(title, len(untried) + 2, "attacks", show=progress) as bar:
 
         def measured(attack: Attack, most: int, deals: int) -> WinRate:
             rate = win_rate(attack.agent, name, game, min(attack.games, most), deals)
             bar.update(bar.done + 1)
             return rate
 
-        for label in (ITSELF, *SCRIPTED):
+        for label in untried:
             rates[label] = measured(attacks[label], fewer, evaluation.final_seed)
         base = max(
             (label for label in rates if attackers[label].assess),
