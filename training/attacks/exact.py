@@ -10,17 +10,18 @@ from typing import Any
 
 import numpy as np
 
-import agents
 import uno_env
 from agents.names import load_player
 from training.attacks.policies import Questioner
 from training.console.progress import Progress
 from uno_env.core.structs import Array
 from uno_env.engine.game_tree import Nodes, estimated_size, every_deal
-from uno_env.inputs.checks import InputError
+from uno_env.inputs.checks import InputError, whole_number
 
 MOST_NODES, MOST_INFORMATION_SETS = 300_000_000, 10_000_000
 NODES_AT_ONCE = 2048
+FEWEST_SAMPLES, MOST_SAMPLES, SAMPLES_IN_ALL = 64, 1024, 2**18
+"""By default the nodes share SAMPLES_IN_ALL, so a small game is sampled more finely."""
 SEATS = np.arange(2)
 """Also the numbers of their empty sequences."""
 WIN, REWARD = range(2)
@@ -34,13 +35,18 @@ class Exact:
     """What both seats would gain by best responses, in the game's reward. It is twice the exploitability."""
     by_seat: tuple[float, float]
     """The best response's win rate in each seat."""
-    estimated: bool
-    """The agent moves by chance and has no `policy`, so it was sampled, which flatters the response."""
+    samples: int | None
+    """How often the agent was asked to act in each situation, or None if it has a `policy`."""
+
+    @property
+    def estimated(self) -> bool:
+        """The agent was sampled. If it moves by chance, that flatters the response."""
+        return self.samples is not None
 
 
 class Walk:
-    def __init__(self, agent: agents.Agent, progress: Progress) -> None:
-        self.questioner, self._progress, self._done = Questioner(agent), progress, 0.0
+    def __init__(self, questioner: Questioner, progress: Progress) -> None:
+        self.questioner, self._progress, self._done = questioner, progress, 0.0
         self._firsts: dict[int, int] = {}
         """An information set's key -> the first of its sequences."""
         self._found: list[tuple[Array, Array, int]] = []
@@ -124,25 +130,36 @@ def _refusal(game: uno_env.Game, problem: str) -> InputError:
 
 
 def exact(
-    agent: Any, game: str | uno_env.Game = "classic", *, progress: bool = True, **options: Any
+    agent: Any,
+    game: str | uno_env.Game | None = None,
+    *,
+    samples: int | None = None,
+    progress: bool = True,
+    **options: Any,
 ) -> Exact:
-    """The best response to `agent`, a name or an object, in a small two-seat game."""
-    game = uno_env.load_game(game, **options)
+    """The best response to `agent`, a name or an object, in a small two-seat game.
+
+    Without a `game`, it is the agent's own, or else classic. An agent that has no `policy` is asked to act
+    `samples` times in each situation.
+    """
+    player = load_player(agent, 0)
+    game = uno_env.load_game(game or player.game or "classic", **options)
     if game.players != len(SEATS):
         raise _refusal(game, "has more than two seats")
     if (deal := game.deal) is None:
         raise _refusal(game, "shuffles during play and need not end")
-    player = load_player(agent, 0)
     player.check(game)
     if (size := estimated_size(game, deal, player.reads_only_observations, MOST_NODES)) > MOST_NODES:
         raise _refusal(game, f"has more than {MOST_NODES:,} positions")
+    if samples is None:
+        samples = int(np.clip(SAMPLES_IN_ALL / size, FEWEST_SAMPLES, MOST_SAMPLES))
+    questioner = Questioner(player, whole_number("samples", samples, 1))
     with Progress(f"Solving {game!r} against {player.name}", round(size), "positions", show=progress) as bar:
-        walk, deals = Walk(player, bar), every_deal(deal, player.reads_only_observations)
+        walk, deals = Walk(questioner, bar), every_deal(deal, player.reads_only_observations)
         while some := list(islice(deals, NODES_AT_ONCE)):
             drawn, chances = map(np.array, zip(*some, strict=True))
             walk.visit(Nodes.roots(game, deal, drawn), chances, np.tile(SEATS, (len(some), 1)), chances.sum())
     values = walk.best_values()
     first, second = values[WIN].tolist()
-    return Exact(
-        (first + second) / 2, float(values[REWARD].sum()), (first, second), walk.questioner.estimated
-    )
+    sampled = None if player.policy else questioner.samples
+    return Exact((first + second) / 2, float(values[REWARD].sum()), (first, second), sampled)

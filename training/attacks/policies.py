@@ -4,43 +4,44 @@ import numpy as np
 
 import agents
 import uno_env
+from agents.bots import Bot
 from agents.sampling import normalised
+from agents.search import without_search
 from uno_env.core.structs import Array
 from uno_env.engine.game_tree import Nodes
 from uno_env.inputs.checks import InputError
 
-FEWEST_SAMPLES, SAMPLES = 2, 64
 ASTRAY = 1e-9
 """The weight of a sample in which the agent would not itself have come to the node."""
+ASKED_AT_ONCE = 2048
 
 
 class Questioner:
-    """It asks `policy`. An agent without one is asked to act: twice, or once it has varied, SAMPLES times."""
+    """It asks `policy`. An agent without one is asked to act, `samples` times at each node."""
 
-    def __init__(self, agent: agents.Agent) -> None:
-        self.agent = agent
-        self.estimated = False
+    def __init__(self, agent: agents.Agent, samples: int) -> None:
+        self.agent, self.samples = agent, samples
+        # Ours have `finish` if they remember anything, but a user's object need not.
+        self._may_remember = bool(agent.finish) or isinstance(without_search(agent), Bot)
         self._games = 0
 
     def probabilities(self, nodes: Nodes, rows: Array) -> Array:
         if self.agent.policy:
             return self._ask(nodes, rows)[0]
-        if not self.estimated:
-            answers = [self._ask(nodes, rows)[0] for _ in range(FEWEST_SAMPLES)]
-            if all(np.array_equal(answers[0], other) for other in answers):
-                return answers[0]
-            self.estimated = True
-        samples = (self._ask(nodes, rows) for _ in range(SAMPLES))
-        return normalised(sum(chosen * np.where(came, 1, ASTRAY)[:, None] for chosen, came in samples))  # type: ignore[arg-type]
+        counts = np.zeros((len(rows), nodes.game.action_count))
+        places = np.arange(len(rows)).repeat(self.samples)
+        for some in np.array_split(places, -(-len(places) // ASKED_AT_ONCE)):
+            chosen, came = self._ask(nodes, rows[some])
+            np.add.at(counts, some, chosen * np.where(came, 1, ASTRAY)[:, None])
+        return normalised(counts)
 
     def _ask(self, nodes: Nodes, rows: Array) -> tuple[Array, Array]:
         """In new games: its probabilities, and whether its own earlier moves led there."""
         ids, agent = self._games + np.arange(len(rows)), self.agent
         self._games += len(rows)
-        may_remember = agent.finish or not agent.policy
-        came = (
-            self._lead_up(nodes, rows, nodes.player[rows], ids) if may_remember else np.ones(len(rows), bool)
-        )
+        came = np.ones(len(rows), bool)
+        if self._may_remember:
+            came = self._lead_up(nodes, rows, nodes.player[rows], ids)
         view = nodes.view(rows, ids, agent.reads_events)
         answer = agent.policy(view) if agent.policy else np.eye(view.game.action_count)[agent.act(view)]
         if agent.finish:

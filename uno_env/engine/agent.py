@@ -1,5 +1,6 @@
 """The base class of all agents, and how any object with an `act` becomes one."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -81,11 +82,12 @@ class Adapter(Agent):
 
     def __init__(self, inner: Any) -> None:
         self.inner, self.name = inner, type(inner).__name__
-        self.reads_events = bool(getattr(inner, "reads_events", True))
         self.games_at_once = getattr(inner, "games_at_once", None)
-        self.assess, self.finish = getattr(inner, "assess", None), getattr(inner, "finish", None)
+        self.finish = getattr(inner, "finish", None)
+        self.reads_events = bool(self._about_act("reads_events", True))
+        self.assess = self._about_act("assess", None)
         # Many bots keep a network under `policy`, and a game's name under `game`.
-        if isinstance(policy := getattr(inner, "policy", None), MethodType | partial):
+        if isinstance(policy := self._about_act("policy", None), MethodType | partial):
             self.policy = policy
         if isinstance(game := getattr(inner, "game", None), Game):
             self.game = game
@@ -101,6 +103,24 @@ class Adapter(Agent):
             raise
         except ValueError as error:
             raise InputError(str(error)) from error
+
+    def _about_act(self, name: str, default: Any) -> Any:
+        """A member that describes `act`, unless it comes from a class or an object with another `act`."""
+        bot = inspect.unwrap(self.inner)
+        member = inspect.getattr_static(bot, name, None)
+        if isinstance(member, MethodType) and member.__self__ is bot:  # a class's `__init__` has chosen it
+            name_in_class = member.__name__
+        elif name in getattr(bot, "__dict__", ()):
+            return getattr(self.inner, name)
+        else:
+            name_in_class = name
+        act = inspect.getattr_static(bot, "act", None)
+        if kind := next((kind for kind in type(bot).__mro__ if name_in_class in vars(kind)), None):
+            its_act = inspect.getattr_static(kind, "act", act)
+            describes = its_act is act or getattr(its_act, "__isabstractmethod__", False)
+        else:  # `__getattr__` may hand on another object's, which holds only if `act` is handed on too
+            describes = member is not None or act is None
+        return getattr(self.inner, name, default) if describes else default
 
 
 def memory_keys(view: View) -> list[MemoryKey]:
