@@ -27,23 +27,32 @@ def simulated_scores(
 
 
 def interval_coverage(true_rate: float, deals: int, seats: int, trials: int) -> float:
-    covered = 0
-    for scores in simulated_scores(np.random.default_rng(SEED), true_rate, (trials, deals), seats):
-        tally = Tally()
-        tally.add(scores)
-        low, high = tally.interval()
-        covered += low <= true_rate <= high
-    return covered / trials
+    scores = simulated_scores(np.random.default_rng(SEED), true_rate, (trials, deals), seats)
+    return 1 - sum(misses(scores, true_rate))
+
+
+def misses_among_ties(won: float, lost: float, deals: int, trials: int) -> tuple[float, float]:
+    """These shares of the deals are won and lost, and the others tie."""
+    scores = np.random.default_rng(SEED).choice([1, 0, 0.5], (trials, deals), p=[won, lost, 1 - won - lost])
+    return misses(scores, 0.5 + (won - lost) / 2)
+
+
+def misses(scores: Array, true_rate: float) -> tuple[float, float]:
+    """How often the lower end lies too high, and the upper end too low. Each row is one measurement."""
+    tallies = [Tally(len(row), float(row.sum()), float(row @ row)) for row in scores]
+    low, high = np.transpose([tally.interval() for tally in tallies])
+    return float(np.mean(low > true_rate)), float(np.mean(high < true_rate))
 
 
 def rating_coverage(elo: list[float], deals: int, trials: int) -> float:
-    rng, true = np.random.default_rng(SEED), np.array(elo) - np.mean(elo)
+    rng = np.random.default_rng(SEED)
     pairings = [(a, b) for a in range(len(elo)) for b in range(a)]
-    chances = np.array([[expit((true[a] - true[b]) / ELO)] for a, b in pairings])
+    chances = np.array([[expit((elo[a] - elo[b]) / ELO)] for a, b in pairings])
     covered = []
     for trial in range(trials):
         scores = simulated_scores(rng, chances, (len(pairings), deals), 2)
         ratings = rate(pairings, scores, np.ones(deals), 2, trial)
+        true = np.array(elo) - np.mean(elo, where=ratings.centre)
         covered.append((ratings.low <= true) & (true <= ratings.high))
     return float(np.mean(covered))
 
@@ -81,6 +90,11 @@ def main() -> None:
         for seats in (2, 4)
         for deals in sizes
     ]
+    decided = ((0.01, 0), (0.05, 0), (0.2, 0), (0.05, 0.01), (0.05, 0.05))
+    ties = [
+        [f"{deals:,}", *("{:.1%}, {:.1%}".format(*misses_among_ties(*one, deals, 10_000)) for one in decided)]
+        for deals in sizes
+    ]
     ratings = [
         [f"{deals:,}", f"{rating_coverage([0, 50, 200, 800], deals, 200):.1%}"]
         for deals in (10, 30, 100, 500)
@@ -106,6 +120,9 @@ def main() -> None:
         "## Coverage of a win rate's 95% interval",
         "10,000 simulated measurements a cell. Each deal has its own chance, from a beta distribution around the true rate.",
         markdown_table(["deals", "seats", *(f"true rate {true:.1%}" for true in rates)], coverage),
+        "## When most deals tie",
+        "How often the lower end lies too high, and the upper end too low, in 10,000 simulated measurements a cell. Each may miss 2.5% of the time.",
+        markdown_table(["deals", *(f"{won:.0%} won, {lost:.0%} lost" for won, lost in decided)], ties),
         "## Coverage of a rating's 95% interval",
         "200 simulated round robins a row, of four agents at 0, 50, 200 and 800 Elo.",
         markdown_table(["deals", "coverage"], ratings),

@@ -26,22 +26,25 @@ class Tally:
         return self.total / self.deals
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        """Gaffke's bounds on the mean of bounded scores, with a beta distribution fitted by its moments.
+        """Gaffke's bounds on the mean of bounded scores, as far as their sum and their squares tell them.
 
         They are Clopper and Pearson's when every score is 0 or 1, and narrower as the scores vary less.
         """
         tail = (1 - confidence) / 2
-        return min(self._bound(0.0, tail), self.mean), max(self._bound(1.0, 1 - tail), self.mean)
+        shortfalls = Tally(self.deals, self.deals - self.total, self.deals - 2 * self.total + self.squares)
+        return min(self._lower_bound(tail), self.mean), max(1 - shortfalls._lower_bound(tail), self.mean)
 
-    def _bound(self, extreme: float, quantile: float) -> float:
-        """A quantile of the mean under random weights, of the scores and one more at the extreme."""
-        count = self.deals + 1
-        mean = (self.total + extreme) / count
-        variance = ((self.squares + extreme) / count - mean**2) / (count + 1)
-        if variance <= 1e-18 or not 0 < mean < 1:
-            return extreme
-        weight = mean * (1 - mean) / variance - 1
-        return float(betaincinv(mean * weight, (1 - mean) * weight, quantile))
+    def _lower_bound(self, tail: float) -> float:
+        """A quantile of the mean under random weights, of the scores and one more of 0.
+
+        Two sums do not tell how skewed the scores are, so it takes the worst case that has those sums: each
+        score is 0 or one other value. That is the truth when most deals tie and the rest are lost.
+        """
+        if self.total <= 0 or self.squares <= 0:
+            return 0.0
+        value = self.squares / self.total
+        count = min(self.total / value, self.deals)
+        return value * float(betaincinv(count, self.deals + 1 - count, tail))
 
 
 def standard_error(samples: Array) -> float:

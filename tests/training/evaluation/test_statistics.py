@@ -6,7 +6,7 @@ from scipy import stats
 
 import training
 import uno_env
-from benchmarks.statistics import interval_coverage, rating_coverage, sequential_trials
+from benchmarks.statistics import interval_coverage, misses_among_ties, rating_coverage, sequential_trials
 from training.evaluation.duplicate import shares
 from training.evaluation.intervals import Tally
 from training.evaluation.ratings import rate
@@ -36,6 +36,21 @@ def test_deals_that_split_evenly_narrow_it_but_never_to_nothing():
 @pytest.mark.parametrize("sides", [2, 4])
 def test_intervals_cover(deals, true_rate, sides):
     assert interval_coverage(true_rate, deals, sides, trials=1500) >= 0.94
+
+
+@pytest.mark.parametrize("deals", [30, 100, 1000])
+def test_when_most_deals_tie_neither_end_misses_more_than_its_share(deals):
+    """The other deals are won, so their count is binomial, and the chance of a miss is a sum."""
+    wins = np.arange(deals + 1)
+    low, high = np.transpose([interval([1] * won + [0.5] * (deals - won)) for won in wins])
+    for chance in np.geomspace(0.001, 0.3, 50):
+        odds, true_rate = stats.binom.pmf(wins, deals, chance), 0.5 + chance / 2
+        assert odds[high < true_rate].sum() <= 0.025 and odds[low > true_rate].sum() <= 0.025
+
+
+@pytest.mark.parametrize(("won", "lost"), [(0.05, 0.01), (0.01, 0.05), (0.05, 0.05)])
+def test_nor_when_the_other_deals_go_both_ways(won, lost):
+    assert max(misses_among_ties(won, lost, 100, trials=4000)) <= 0.025
 
 
 @pytest.mark.parametrize("deals", [10, 200])
@@ -69,6 +84,35 @@ def test_a_bot_that_never_wins_has_a_finite_rating():
     ratings = rate([(0, 1), (0, 2), (1, 2)], np.outer([0.5, 1, 1], sizes), sizes, 2)
     assert np.isfinite([ratings.elo, ratings.low, ratings.high]).all()
     assert ratings.clearly_above.tolist() == [[False, False, True], [False, False, True], [False] * 3]
+
+
+def round_robin(elo, deals, sides):
+    """The first agents' games stay the same when others join."""
+    pairings = [(b, a) for a in range(len(elo)) for b in range(a)]
+    pairings = [way for pair in pairings for way in (pair, pair[::-1])[: 1 + (sides > 2)]]
+    chances = [1 / (1 + (sides - 1) * 10 ** ((elo[b] - elo[a]) / 400)) for a, b in pairings]
+    rng = np.random.default_rng(0)
+    scores = np.array([rng.binomial(sides, chance, deals) / sides for chance in chances])
+    return rate(pairings, scores, np.ones(deals), sides)
+
+
+@pytest.mark.parametrize(
+    ("joining", "deals", "sides"),
+    [
+        ([-9000], 500, 2),
+        ([-9000], 50, 2),
+        ([-9000], 200, 4),
+        ([9000], 200, 2),
+        ([-1100], 500, 2),
+        ([-9000, -9000, -9000], 200, 2),
+    ],
+)
+def test_bots_that_hardly_ever_win_or_lose_barely_move_the_others(joining, deals, sides):
+    field = [70, 0, -70]
+    before, after = round_robin(field, deals, sides), round_robin(field + joining, deals, sides)
+    assert before.elo.sum() == pytest.approx(0, abs=1e-6)
+    allowed = 0.1 * (before.high - before.low).min()
+    np.testing.assert_allclose(np.array(after[:3])[:, :3], before[:3], atol=allowed)
 
 
 def test_a_large_field_gets_nearly_the_intervals_of_a_whole_fit(monkeypatch):
