@@ -24,7 +24,8 @@ class Soap(torch.optim.Adam):
 
     def __init__(self, weights: list[nn.Parameter]) -> None:
         self.weights = weights
-        steps = [torch.zeros_like(torch.atleast_2d(weight)) for weight in weights]
+        # The fused step pairs its tensors by their order in memory, so these go by rows for any weight.
+        steps = [weight.new_zeros(torch.atleast_2d(weight).shape) for weight in weights]
         super().__init__(steps, betas=BETAS, eps=1e-6, fused=True)
 
     def zero_grad(self, set_to_none: bool = True) -> None:
