@@ -17,6 +17,8 @@ from uno_env.inputs.files import write_atomically
 from uno_env.inputs.formats import NewerFormatError
 
 PLAIN = str | int | float | None
+MOST_ARRAYS = 1_000_000
+"""The file's header lists them, and safetensors reads no header of more than 100 MB."""
 
 
 def pack(state: Any) -> bytes:
@@ -29,7 +31,7 @@ def pack(state: Any) -> bytes:
             tensors[name] = torch.asarray(value, device="cpu", copy=True, requires_grad=False).contiguous()
             return {"$array" if isinstance(value, np.ndarray) else "$tensor": name}
         if isinstance(value, Mapping):
-            if all(isinstance(key, str) for key in value):
+            if all(isinstance(key, str) and not key.startswith("$") for key in value):
                 return {key: stow(item) for key, item in value.items()}
             return {"$items": stow(list(value.items()))}  # JSON would turn the keys into text
         if isinstance(value, list | tuple):
@@ -40,9 +42,15 @@ def pack(state: Any) -> bytes:
             )
         return value
 
-    tree = json.dumps(stow(state))
-    metadata = {"format": str(formats.CHECKPOINT.newest), "state": tree, "checksum": _checksum(tree, tensors)}
-    return safetensors.torch.save(tensors, metadata)
+    tree = bytearray(json.dumps(stow(state)).encode())
+    if len(tensors) > MOST_ARRAYS:
+        raise InputError(
+            f"a checkpoint holds at most {MOST_ARRAYS:,} arrays and tensors, not {len(tensors):,}; "
+            "stack the small ones in the learner's `state_dict`"
+        )
+    metadata = {"format": str(formats.CHECKPOINT.newest), "checksum": _checksum(tree, tensors)}
+    # The plain data is a tensor too, since it may be too large for the header.
+    return safetensors.torch.save(tensors | {"state": torch.frombuffer(tree, dtype=torch.uint8)}, metadata)
 
 
 def unpack(data: bytes) -> tuple[Any, int]:
@@ -50,26 +58,32 @@ def unpack(data: bytes) -> tuple[Any, int]:
     try:
         tensors = safetensors.torch.load(data)
         metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
-        intact = metadata["checksum"] == _checksum(metadata["state"], tensors)
-        version = int(metadata["format"])
+        version = formats.CHECKPOINT.check(int(metadata["format"]))
+        tree = metadata["state"].encode() if version < 3 else tensors.pop("state").numpy().tobytes()
+        intact = metadata["checksum"] == _checksum(tree, tensors)
+    except NewerFormatError:
+        raise
     except (safetensors.SafetensorError, ValueError, KeyError) as error:
         raise InputError(f"it cannot be read ({error})") from None
-    formats.CHECKPOINT.check(version)
     if not intact:
         raise InputError("its checksum is wrong")
 
     def fetch(node: dict[str, Any]) -> Any:
         if "$items" in node:
-            return {tuple(key) if isinstance(key, list) else key: item for key, item in node["$items"]}
+            return {_hashable(key): item for key, item in node["$items"]}
         if "$array" in node:
             return tensors[node["$array"]].numpy()
         return tensors[node["$tensor"]] if "$tensor" in node else node
 
-    return json.loads(metadata["state"], object_hook=fetch), version
+    return json.loads(tree, object_hook=fetch), version
 
 
-def _checksum(tree: str, tensors: dict[str, torch.Tensor]) -> str:
-    total = zlib.crc32(tree.encode())
+def _hashable(key: Any) -> Any:
+    return tuple(map(_hashable, key)) if isinstance(key, list) else key
+
+
+def _checksum(tree: bytes | bytearray, tensors: dict[str, torch.Tensor]) -> str:
+    total = zlib.crc32(tree)
     for name in sorted(tensors):
         tensor = tensors[name]
         total = zlib.crc32(f"{name} {tensor.dtype} {list(tensor.shape)}".encode(), total)
