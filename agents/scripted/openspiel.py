@@ -8,19 +8,18 @@ import numpy as np
 from agents.sampling import sample_from
 from uno_env import Agent, Game, View
 from uno_env.core.structs import Array
-from uno_env.engine.transcript import Transcript
-from uno_env.envs.recall import RecalledGame
+from uno_env.engine.transcript import ILLEGAL, Transcript
 from uno_env.inputs.checks import InputError, brief
 
 
 class SpielPolicy(Agent):
-    """It replays each game's moves, to hand the policy the state with the seat's whole recall."""
+    """It replays each game's moves, to hand the policy the state with its history and the seat's recall."""
 
     name = "openspiel"
     game: Game
 
     def __init__(self, policy: Any, spiel_game: Any, seed: int = 0) -> None:
-        from uno_env.envs.openspiel import SpielGame, SpielState  # it needs an extra
+        from uno_env.envs.openspiel import SpielGame  # it needs an extra
 
         super().__init__(seed)
         if not isinstance(spiel_game, SpielGame):
@@ -28,8 +27,15 @@ class SpielPolicy(Agent):
         if not hasattr(policy, "action_probabilities"):
             raise InputError(f"{brief(policy)} is no OpenSpiel policy: it lacks action_probabilities(state)")
         self.spiel_policy, self.spiel_game, self.game = policy, spiel_game, spiel_game.setup.game
-        self._state_of = SpielState
-        self._replayed: WeakKeyDictionary[Transcript, tuple[int, RecalledGame]] = WeakKeyDictionary()
+        self._spiel_games = {self.game: spiel_game}
+        """A game that it plays may have another `max_moves` or `reward` than its own."""
+        self._replayed: WeakKeyDictionary[Transcript, tuple[int, Any]] = WeakKeyDictionary()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_replayed"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _replayed=WeakKeyDictionary())
 
     def check(self, game: Game) -> None:
         if (game.id, game.options_of_play) != (self.game.id, self.game.options_of_play):
@@ -42,24 +48,30 @@ class SpielPolicy(Agent):
         self.check(view.game)
         probabilities = view.action_mask.astype(np.float64)
         for i in np.flatnonzero(view.action_mask.sum(axis=1) > 1).tolist():
-            chances = self.spiel_policy.action_probabilities(
-                self._state_of(self.spiel_game, self._recalled(view, i))
-            )
+            chances = self.spiel_policy.action_probabilities(self._state(view, i))
             probabilities[i] *= [chances.get(action, 0) for action in range(view.game.action_count)]
         return probabilities
 
-    def _recalled(self, view: View, i: int) -> RecalledGame:
-        transcript, state = view.transcript(i)
-        moves, known = transcript.moves(state), self._replayed.get(transcript)
-        made, recalled = (
-            known
-            if known and known[0] <= len(moves)
-            else (0, RecalledGame.of(view.game, transcript.opening()))
-        )
-        for _, action, _ in moves[made:]:
-            recalled = recalled.after(action)
-        self._replayed[transcript] = len(moves), recalled
-        return recalled
+    def _state(self, view: View, i: int) -> Any:
+        transcript, now = view.transcript(i)
+        moves, spiel_game = transcript.moves(now), self._spiel_game_of(view.game)
+        if any(name == ILLEGAL for _, _, name in moves):
+            return spiel_game.without_history(transcript.opening(), [action for _, action, _ in moves])
+        made, state = self._replayed.get(transcript, (0, None))
+        if state is None or made > len(moves):
+            made, state = 0, spiel_game.state_at(transcript.opening())
+        first = int(now["move_count"]) - len(moves)
+        for number, (_, action, _) in enumerate(moves[made:], first + made):
+            if number == state.moment.states["move_count"][0]:  # or else it has skipped this forced move
+                state.apply_action(action)
+        self._replayed[transcript] = len(moves), state
+        return state.clone()  # the policy may move in it
+
+    def _spiel_game_of(self, game: Game) -> Any:
+        if game not in self._spiel_games:
+            own = self.spiel_game.get_parameters()
+            self._spiel_games[game] = self.spiel_game.of(game, own["skip_forced"], own["seed"])
+        return self._spiel_games[game]
 
 
 def from_openspiel(policy: Any, spiel_game: Any, seed: int = 0) -> Agent:

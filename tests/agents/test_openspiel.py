@@ -1,5 +1,9 @@
 """OpenSpiel is also the outside check of our exact solver."""
 
+import copy
+import pickle
+
+import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import policy
@@ -62,3 +66,71 @@ def test_it_plays_a_game_that_shuffles_and_no_other_than_its_own():
         training.win_rate(agent, game="flip")
     with pytest.raises(uno_env.InputError, match="no OpenSpiel policy"):
         agents.from_openspiel({}, spiel)
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_a_policy_and_its_agent_can_be_copied(copied):
+    game = uno_env.load_game("your_call", rounds=1, hand_size=1, deck=["3/3", "1/0"])
+    spiel = uno_env.openspiel_game(game)
+    solver = cfr.CFRSolver(spiel)
+    solver.evaluate_and_update_policy()
+    learnt = copied(solver.average_policy())
+    agent = agents.from_openspiel(learnt, learnt.game)
+    gain = ours(agent, game)
+    assert ours(copied(agent), game) == gain == pytest.approx(exploitability.nash_conv(learnt.game, learnt))
+
+
+class Replays(policy.UniformRandomPolicy):
+    """It goes by nothing but the state that the history leads to."""
+
+    def action_probabilities(self, state, player_id=None):
+        again = self.game.new_initial_state()
+        for action in state.history():
+            again.apply_action(action)
+        assert (str(again), again.information_state_string()) == (
+            str(state),
+            state.information_state_string(),
+        )
+        self.table = str(again)
+        return super().action_probabilities(again)
+
+
+def play_through(game, skip_forced, moves):
+    spiel = uno_env.openspiel_game(game, seed=1, skip_forced=skip_forced)
+    agent = agents.from_openspiel(replays := Replays(spiel), spiel)
+    env, checked = uno_env.env(game), 0
+    for seed in range(3):
+        env.reset(seed=seed)
+        for _ in range(moves):
+            if legal := env.legal_moves():
+                action = agent.choose(env)
+                if len(legal) > 1:
+                    assert replays.table == game.render_text(env.view().transcript(0)[1])
+                    checked += 1
+                env.step(action)
+    assert checked
+
+
+@pytest.mark.parametrize("skip_forced", [False, True])
+@pytest.mark.parametrize(
+    "game", [uno_env.load_game("classic", deck="small", hand_size=5), small_games.your_call()], ids=str
+)
+def test_the_history_that_a_policy_sees_leads_to_the_game_on_the_table(game, skip_forced):
+    play_through(game, skip_forced, moves=40)
+
+
+@pytest.mark.parametrize("start", ["position", "illegal move"])
+def test_a_game_that_no_history_leads_to_is_played_but_tells_none(start):
+    spiel, env = uno_env.openspiel_game(skip_forced=True), uno_env.env("classic", on_illegal="penalty")
+    env.reset(seed=0)
+    if start == "position":
+        env.reset(seed=1, options={"position": env.position()})
+    else:
+        env.step(int(env.view().action_mask[0].argmin()))
+    while len(legal := env.legal_moves()) == 1:
+        env.step(*legal.values())
+    view = env.view()
+    shares = agents.from_openspiel(policy.UniformRandomPolicy(spiel), spiel).policy(view)
+    assert np.allclose(shares, view.action_mask / len(legal))
+    with pytest.raises(uno_env.InputError, match="no history"):
+        agents.from_openspiel(Replays(spiel), spiel).act(view)
