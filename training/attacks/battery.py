@@ -20,7 +20,7 @@ from training.evaluation.win_rates import WinRate, win_rate
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, whole_number
 
-STEPS, GAMES = 4_000_000, 20_000
+STEPS, GAMES, FEWEST_GAMES = 4_000_000, 20_000, 10
 BUILT_IN = ("random", "heuristic", "pretrained")
 """Each attacks in the games that it can play."""
 FROM_SCRATCH, FINE_TUNED, ITSELF, SEARCH = "from scratch", "fine-tuned", "itself", "search"
@@ -144,10 +144,15 @@ def exploit(
         rates[SEARCH] = measured(
             attacks[SEARCH], min(fewer, -(-attacks[SEARCH].games // 3)), evaluation.final_seed
         )
-        strongest = max(rates, key=lambda label: rates[label].win_rate + rates[label].low)
+        strongest = max(rates, key=lambda label: _promise(rates[label]))
         fresh = max(evaluation.seed, evaluation.final_seed) + 1
         worst = measured(attacks[strongest], evaluation.final_games, fresh)
     return Exploit(first.agent, first.folder, rates, strongest, worst)
+
+
+def _promise(rate: WinRate) -> tuple[bool, float]:
+    """Two games that were both won would outrank an even match of thousands."""
+    return rate.games >= FEWEST_GAMES, (rate.win_rate + rate.low) / 2
 
 
 def _starting_weights(name: str, game: uno_env.Game) -> Path | None:
