@@ -109,6 +109,16 @@ def test_its_samplers_run(reshuffle):
     assert sum(state.returns()) == 0 and len(state.history()) > 3
 
 
+@pytest.mark.slow
+def test_outcome_sampling_stays_finite_in_your_call_at_its_defaults():
+    game = uno_env.openspiel_game("your_call")
+    solver = outcome_sampling_mccfr.OutcomeSamplingSolver(game)
+    for _ in range(20):
+        solver.iteration()
+    first = solver.average_policy().action_probabilities(game.new_initial_state())
+    assert sum(first.values()) == pytest.approx(1)
+
+
 def test_chance_nodes_alone_choose_the_deal():
     game = uno_env.openspiel_game()
     cached = pyspiel.load_game(f"cached_tree(game={game})")
