@@ -92,7 +92,10 @@ def main() -> None:
     ]
     decided = ((0.01, 0), (0.05, 0), (0.2, 0), (0.05, 0.01), (0.05, 0.05))
     ties = [
-        [f"{deals:,}", *("{:.1%}, {:.1%}".format(*misses_among_ties(*one, deals, 10_000)) for one in decided)]
+        [
+            f"{deals:,}",
+            *("{:.1%}, {:.1%}".format(*misses_among_ties(won, lost, deals, 10_000)) for won, lost in decided),
+        ]
         for deals in sizes
     ]
     ratings = [

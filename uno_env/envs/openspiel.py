@@ -8,7 +8,6 @@ from urllib.parse import quote, unquote
 import numpy as np
 
 from uno_env.core import loop
-from uno_env.core.chance import _GOLDEN
 from uno_env.core.structs import POINTS_PER_REWARD, Array, new_states
 from uno_env.engine import arguments, kernel_calls
 from uno_env.envs.recall import RecalledGame
@@ -21,6 +20,7 @@ except ImportError as error:
     raise InputError(f'OpenSpiel is an extra: pip install ".[openspiel]" ({error})') from None
 
 MOST_POINTS = 2**16
+SPLITMIX_STEP = 0x9E3779B97F4A7C15
 CHANCE, TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 DEFAULTS: dict[str, Any] = {"game": "classic", "options": quote("{}"), "skip_forced": False, "seed": 0}
 """OpenSpiel rebuilds a game from such parameters, whose text must hold no comma or bracket."""
@@ -68,8 +68,8 @@ class DealNumber(Deal):
         return loop.DEAL
 
     def drawn_for(self, opening: Any) -> tuple[int, ...]:
-        """`chance.mix` reads only seed + deal * _GOLDEN, so each deal of another seed is one of ours too."""
-        shift = (int(opening["seed"]) - self._seed) * pow(int(_GOLDEN), -1, 2**64)
+        """`chance.mix` reads only seed + deal * SPLITMIX_STEP, so any seed's deal is one of ours too."""
+        shift = (int(opening["seed"]) - self._seed) * pow(SPLITMIX_STEP, -1, 2**64)
         return tuple(((int(opening["deal"]) + shift) % 2**64).to_bytes(self.length))
 
 
