@@ -76,7 +76,7 @@ def batch(
 def openspiel_game(
     game: str | Game = "classic", *, skip_forced: bool = False, seed: int = 0, **options: Any
 ) -> Any:
-    """The game as a `pyspiel.Game`. `seed` fixes the deals of one that shuffles inside itself."""
+    """The game as a `pyspiel.Game`. If it shuffles during play, chance picks one of the deals of `seed`."""
     from uno_env.envs.openspiel import SpielGame  # it needs an extra
 
     return SpielGame.of(load_game(game, **options), skip_forced, seed)

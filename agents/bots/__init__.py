@@ -80,7 +80,7 @@ def adapt(bot: Any, seed: int, own_seed: int, parameters: dict[str, Any], target
     if hasattr(bot, "act"):
         if parameters:
             raise InputError(f"agent {name} is already made, so it takes no {', '.join(parameters)}")
-        if isinstance(bot, Agent) and type(bot).__module__.startswith("agents."):
+        if isinstance(bot, Agent) and type(bot).__module__.startswith("agents.") and "act" not in vars(bot):
             return bot
     elif callable(bot) and not inspect.isclass(bot):
         bot = _bind(bot, parameters, name)

@@ -203,10 +203,10 @@ class _InFolder:
     """An object whose methods may import the modules beside its file."""
 
     def __init__(self, inner: Any, folder: Path) -> None:
-        self._inner, self._folder = inner, folder
+        self.__wrapped__, self._folder = inner, folder
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(super().__getattribute__("_inner"), name)
+        found = getattr(super().__getattribute__("__wrapped__"), name)
         return functools.partial(self._call, found) if inspect.ismethod(found) else found
 
     def _call(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:

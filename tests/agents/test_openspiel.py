@@ -134,3 +134,13 @@ def test_a_game_that_no_history_leads_to_is_played_but_tells_none(start):
     assert np.allclose(shares, view.action_mask / len(legal))
     with pytest.raises(uno_env.InputError, match="no history"):
         agents.from_openspiel(Replays(spiel), spiel).act(view)
+
+
+@pytest.mark.parametrize("first_card", ["act", "number"])
+@pytest.mark.parametrize("name", ["classic", "flip"])
+def test_a_deal_without_reshuffles_has_its_history_too(name, first_card):
+    game = uno_env.load_game(name, deck="small", hand_size=3, reshuffle=False, first_card=first_card)
+    play_through(game, skip_forced=False, moves=3)
+    spiel, batch = uno_env.openspiel_game(game), uno_env.batch(game, games=40)
+    batch.reset()
+    assert all(len(spiel.state_at(opening).history()) == game.deal.length for opening in batch.state[:, None])

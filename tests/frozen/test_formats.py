@@ -2,6 +2,7 @@
 
 import csv
 import json
+import operator
 import pickle
 import shutil
 import subprocess
@@ -137,6 +138,12 @@ def test_a_run_folder_plays_and_goes_on(tmp_path):
 
 def assert_ends_as_if_left_alone(run, expected):
     for found, row in zip(rows(run / "metrics.csv"), json.loads(expected.read_text()), strict=True):
+        # The samples' intervals come from an older formula.
+        row = {
+            name: value
+            for name, value in row.items()
+            if not name.startswith(("win_rate_low", "win_rate_high"))
+        }
         assert {name: float(found[name]) for name in row} == pytest.approx(row, rel=1e-3, abs=1e-5)
 
 
@@ -273,7 +280,8 @@ def test_a_tournament_of_format_2_is_extended_and_keeps_all_its_games(tmp_path, 
     records = list(uno_env.read_records(folder / "records.jsonl"))
     assert all(map(uno_env.replay, records)) and any("fallbacks" in record for record in records)
     after = tournament.resume(folder, add=["uniform"], progress=False).summary
-    assert capsys.readouterr().out == "" and before["pairings"][0] in after["pairings"]
+    kept = operator.itemgetter("agent", "opponent", "win_rate", "games", "truncated")
+    assert capsys.readouterr().out == "" and kept(before["pairings"][0]) in map(kept, after["pairings"])
     assert keeps(rows(folder / "games.csv"), rows(FORMAT_2 / "tournament/games.csv"))
     noted = [
         next(one for one in its["agents"] if one["name"] == "noting")["notes"] for its in (before, after)

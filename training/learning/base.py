@@ -4,7 +4,6 @@ import math
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,10 +23,13 @@ from training.learning.soap import Soap
 from training.settings.sections import Section
 from uno_env.inputs.checks import InputError, brief, checked, within
 
-OPTIMIZERS: dict[str, Callable[[list[nn.Parameter]], Optimizer]] = {
-    "adam": partial(torch.optim.Adam, eps=1e-5, fused=True),
-    "soap": Soap,
-}
+
+def _adam(weights: list[nn.Parameter]) -> Optimizer:
+    """The fused step pairs its tensors by their order in memory, which is sure only if all go by rows."""
+    return torch.optim.Adam(weights, eps=1e-5, fused=all(weight.is_contiguous() for weight in weights))
+
+
+OPTIMIZERS: dict[str, Callable[[list[nn.Parameter]], Optimizer]] = {"adam": _adam, "soap": Soap}
 
 
 class Learner(ABC):
@@ -193,6 +195,11 @@ def restore(part: Any, state: Any) -> None:
     elif isinstance(part, Optimizer):
         moments = {int(place): values for place, values in state.items()}
         part.load_state_dict({**part.state_dict(), "state": moments})
+        # A checkpoint stores by rows, and a user's fused optimiser needs each moment laid out as its weight.
+        for weight, own in part.state.items():
+            for name, moment in own.items():
+                if isinstance(moment, torch.Tensor) and moment.dim() > 1 and moment.shape == weight.shape:
+                    own[name] = torch.empty_like(weight, dtype=moment.dtype).copy_(moment)
     else:
         _inner(part).load_state_dict(state)
     if isinstance(part, LRScheduler):

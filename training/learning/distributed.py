@@ -86,7 +86,8 @@ class Group:
             return
         totals = self._sum_each([torch.zeros_like(p) if p.grad is None else p.grad for p in parameters])
         for parameter, total in zip(parameters, totals, strict=True):
-            parameter.grad = total
+            # A fused optimiser needs a gradient laid out as its weight.
+            parameter.grad = total if parameter.is_contiguous() else torch.empty_like(parameter).copy_(total)
 
     def follow_leader(self, parameters: list[torch.nn.Parameter]) -> None:
         """Take worker 0's weights. Other processors round differently, so the copies could drift apart."""

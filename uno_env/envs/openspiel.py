@@ -143,7 +143,7 @@ class SpielGame(pyspiel.Game):
     def state_at(self, opening: Array) -> "SpielState":
         """For an array of one state. It has a history if a deal begins so, which a position need not."""
         game, state = self.setup.game, self.new_initial_state()
-        for outcome in self.deal.drawn_for(opening[0]) if isinstance(self.deal, DealNumber) else ():
+        for outcome in self.deal.drawn_for(opening[0]):
             if outcome not in state.legal_actions():
                 break
             state.apply_action(outcome)

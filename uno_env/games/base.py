@@ -42,6 +42,10 @@ class Deal:
         """Put a row of outcomes in each blank state. Returns the task of `step_games` that starts them."""
         return loop.DEAL
 
+    def drawn_for(self, opening: Any) -> tuple[int, ...]:
+        """The outcomes that lead to this state, if it is a deal before its first move."""
+        return ()
+
     def with_sorted_hands(self, drawn: Sequence[int]) -> tuple[tuple[int, ...], int]:
         """The deal that stands for all in which only the order within hands differs, and their count.
 

@@ -208,3 +208,14 @@ def test_the_command(tmp_path):
     (tmp_path / "bot.py").write_text("def choose(table):\n    return table.legal_moves[0]")
     done = run("exploit", "bot.py", "--exact", "--samples", "3", *pennies, cwd=tmp_path)
     assert "wins 100.0000%" in done.stdout and "an estimate from --samples 3" in done.stdout
+
+
+def test_an_act_of_ones_own_counts_in_a_file_and_on_an_instance(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "from agents.scripted.heuristic import Heuristic\n"
+        "class Mine(Heuristic):\n def act(self, view): return view.action_mask.argmax(axis=1)"
+    )
+    patched = agents.load("heuristic")
+    patched.act = lambda view: view.action_mask.argmax(axis=1)
+    for agent in (f"{tmp_path}/bot.py:Mine", patched):
+        assert exact(agent, PENNIES, samples=1, progress=False).by_seat == (1, 1)

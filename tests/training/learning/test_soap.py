@@ -2,6 +2,8 @@ import pytest
 import torch
 
 from training.learning import soap
+from training.learning.base import OPTIMIZERS, restore, state_of
+from training.learning.checkpoints import pack, unpack
 
 
 def final_loss(make, matrix=lambda: torch.zeros(8, 3)):
@@ -34,3 +36,26 @@ def test_without_rotations_it_is_adam(monkeypatch):
 @pytest.mark.parametrize("matrix", [lambda: torch.zeros(3, 8).T, lambda: torch.zeros(8, 6)[:, ::2]])
 def test_the_order_of_a_weight_in_memory_does_not_matter(matrix):
     assert final_loss(soap.Soap, matrix) == pytest.approx(final_loss(soap.Soap), abs=1e-5)
+
+
+def test_nor_does_it_to_adam_if_a_weight_has_gaps():
+    with_gaps = final_loss(OPTIMIZERS["adam"], lambda: torch.zeros(8, 6)[:, ::2])
+    assert with_gaps == pytest.approx(final_loss(OPTIMIZERS["adam"]), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "make", [*OPTIMIZERS.values(), lambda weights: torch.optim.Adam(weights, fused=True)]
+)
+def test_a_transposed_weight_goes_on_alike_from_a_checkpoint(make):
+    def after_two_steps(resumed):
+        weight = torch.nn.Parameter(torch.zeros(3, 8).T)
+        optimizer = make([weight])
+        for gradient in torch.randn(2, 8, 3, generator=torch.Generator().manual_seed(0)):
+            optimizer.zero_grad()
+            (weight * gradient).sum().backward()
+            optimizer.step()
+            if resumed:
+                restore(optimizer, unpack(pack(state_of(optimizer)))[0])
+        return weight
+
+    assert torch.equal(after_two_steps(resumed=True), after_two_steps(resumed=False))

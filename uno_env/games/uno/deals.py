@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from math import comb, factorial, prod
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from uno_env.core.structs import Array
 from uno_env.games.base import Deal
 from uno_env.games.uno import entry_points
 from uno_env.games.uno.cards import LIGHT, RANK_OF, SKIP, WILD_DRAW, Deck
+from uno_env.games.uno.knowledge import hands_and_piles
 from uno_env.games.uno.options import UnoOptions
 
 
@@ -47,6 +49,15 @@ class Shuffle(Deal):
 
     def name(self, place: int, outcome: int) -> str:
         return self._deck.card_names[outcome] if place else f"dealer {outcome}"
+
+    def drawn_for(self, opening: Any) -> tuple[int, ...]:
+        hands, discards, draw_pile = hands_and_piles(opening, self._chosen.players)
+        size, faces = self._chosen.hand_size, self._deck.faces
+        dealt = [card for hand in hands for card in hand[:size]]
+        penalty = [card for hand in hands for card in hand[size:]]  # for the first card
+        undrawn = draw_pile if opening["side"] == LIGHT else draw_pile[::-1]
+        cards = (*dealt, *reversed(discards), *penalty, *undrawn)
+        return int(opening["dealer"]), *(faces.index(faces[card]) for card in cards)
 
     def with_sorted_hands(self, drawn: Sequence[int]) -> tuple[tuple[int, ...], int]:
         """Backs in a sorted order would tell of the faces, so a deck with two sides is left as it is."""
