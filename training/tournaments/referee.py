@@ -26,14 +26,14 @@ from uno_env.replays.records import new_record, new_result
 class Ruling(NamedTuple):
     """On one move about which there is something to say."""
 
-    side: int
+    place: int
     """The agent's place in the pairing."""
     remark: Remark
     fallback: bool
 
 
 class Offence(NamedTuple):
-    side: int
+    place: int
     row: int
     seat: int
     fault: Fault
@@ -67,23 +67,25 @@ class Referee:
                 self.seating.move((yield from self._moves(turns)))
         except BotError as error:  # in a bot's `finish`
             row = self._game_ids.tolist().index(error.game_id)
-            side = int(self.seating.plan[row, error.seat])
-            self._offences.append(Offence(side, row, error.seat, error.fault))
+            place = int(self.seating.plan[row, error.seat])
+            self._offences.append(Offence(place, row, error.seat, error.fault))
         except HaltError:
             pass
         return self._part()
 
     def _moves(self, turns: list[tuple[int, Array]]) -> Waiting[list[tuple[Array, Any]]]:
         """All bots are asked first, so that those in other processes think while the rest do."""
-        views = {side: self.seating.batch.view(rows) for side, rows in turns}
-        asked = {side: bot.ask(views[side]) for side in views if isinstance(bot := self.agents[side], Bot)}
+        views = {place: self.seating.batch.view(rows) for place, rows in turns}
+        asked = {
+            place: bot.ask(views[place]) for place in views if isinstance(bot := self.agents[place], Bot)
+        }
         moves = []
-        for side, rows in sorted(turns, key=lambda turn: turn[0] in asked):
-            agent = self.agents[side]
-            while isinstance(agent, Bot) and agent.host.traits.is_async and not asked[side].done():
+        for place, rows in sorted(turns, key=lambda turn: turn[0] in asked):
+            agent = self.agents[place]
+            while isinstance(agent, Bot) and agent.host.traits.is_async and not asked[place].done():
                 yield agent.host.wait
-            self._decisions[side] += len(rows)
-            moves.append((rows, self._actions(side, rows, views[side], asked.get(side))))
+            self._decisions[place] += len(rows)
+            moves.append((rows, self._actions(place, rows, views[place], asked.get(place))))
         return moves
 
     def _reply(self, agent: Agent, view: View, asked: Future[Reply] | None) -> Reply:
@@ -95,28 +97,28 @@ class Referee:
         except BotError as error:  # as when search has a bot for its base
             return Reply.failing(len(view), WHOLE_VIEW, error.fault)
 
-    def _actions(self, side: int, rows: Array, view: View, asked: Future[Reply] | None = None) -> Any:
-        reply = self._reply(self.agents[side], view, asked)
-        self._seconds[side] += reply.seconds
+    def _actions(self, place: int, rows: Array, view: View, asked: Future[Reply] | None = None) -> Any:
+        reply = self._reply(self.agents[place], view, asked)
+        self._seconds[place] += reply.seconds
         if WHOLE_VIEW in reply.remarks:
-            return self._one_by_one(side, rows, view, reply)
+            return self._one_by_one(place, rows, view, reply)
         for i, remark in reply.remarks.items():
-            reply.actions[i] = self._rule(side, int(rows[i]), view, i, remark, reply.actions[i])
+            reply.actions[i] = self._rule(place, int(rows[i]), view, i, remark, reply.actions[i])
         return reply.actions
 
-    def _one_by_one(self, side: int, rows: Array, view: View, reply: Reply) -> list[int]:
+    def _one_by_one(self, place: int, rows: Array, view: View, reply: Reply) -> list[int]:
         """Find the games at fault. Failing that the first is blamed, unless so many took too long."""
         before = sum(map(len, self._rulings.values()))
-        actions = [self._actions(side, rows[[i]], view.select([i]))[0] for i in range(len(view))]
+        actions = [self._actions(place, rows[[i]], view.select([i]))[0] for i in range(len(view))]
         if not reply.timed_out and sum(map(len, self._rulings.values())) == before:
-            actions[0] = self._rule(side, int(rows[0]), view, 0, reply.remarks[WHOLE_VIEW], actions[0])
+            actions[0] = self._rule(place, int(rows[0]), view, 0, reply.remarks[WHOLE_VIEW], actions[0])
         return actions
 
-    def _rule(self, side: int, row: int, view: View, i: int, remark: Remark, action: int) -> int:
+    def _rule(self, place: int, row: int, view: View, i: int, remark: Remark, action: int) -> int:
         """The action to make in game `i` of the view: the bot's, the fallback's, or an illegal one."""
         fault = remark.fault
         fallback = self.fallback if fault and fault.rejection else None
-        self._rulings[row][int(view.transcript(i)[1]["move_count"])] = Ruling(side, remark, bool(fallback))
+        self._rulings[row][int(view.transcript(i)[1]["move_count"])] = Ruling(place, remark, bool(fallback))
         if not fault:
             return action
         if fallback:
@@ -124,7 +126,7 @@ class Referee:
                 return int(fallback.act(view.select([i]))[0])
             except BotError as error:  # which is no fault of this entrant's
                 raise InputError(f"the fallback {error}\n{error.details}".rstrip()) from error
-        self._offences.append(Offence(side, row, int(view.seat[i]), fault))
+        self._offences.append(Offence(place, row, int(view.seat[i]), fault))
         if not self.settings.forfeit:
             raise HaltError
         return int(view.action_mask[i].argmin())
@@ -135,8 +137,8 @@ class Referee:
             list(zip(self._seconds, self._decisions, strict=True)),
         )
         part = Part(self.pairing, self._rows(outcome), timings=timings, remarks=list(self._move_counts()))
-        each_sides_first = {offence.side: offence for offence in reversed(self._offences)}
-        part.faults = list(map(self._fault_record, each_sides_first.values()))
+        each_agents_first = {offence.place: offence for offence in reversed(self._offences)}
+        part.faults = list(map(self._fault_record, each_agents_first.values()))
         part = part.only(outcome.ended)
         for row in np.flatnonzero(outcome.ended).tolist() if self.settings.records else ():
             won = outcome.winners[row] & ~outcome.truncated[row]  # a record states what the env reports
@@ -156,10 +158,10 @@ class Referee:
 
     def _move_counts(self) -> Iterator[MoveCounts]:
         for row, rulings in self._rulings.items():
-            for side, remark, fallback in rulings.values():
+            for place, remark, fallback in rulings.values():
                 noted = {name: value for name, value in (remark.note or {}).items() if is_number(value)}
                 yield MoveCounts(
-                    int(self.numbers[row]), self.labels[side], bool(remark.rejected), fallback, noted
+                    int(self.numbers[row]), self.labels[place], bool(remark.rejected), fallback, noted
                 )
 
     def _record(self, row: int) -> dict[str, Any]:
@@ -167,7 +169,7 @@ class Referee:
         deal, rotation = divmod(int(self.numbers[row]), settings.rotations)
         rulings = self._rulings.get(row, {}).items()
         more = {
-            "agents": [self.labels[side] for side in self.seating.plan[row]],
+            "agents": [self.labels[place] for place in self.seating.plan[row]],
             "notes": {move: one.remark.note for move, one in rulings if one.remark.note},
             "rejected": {move: one.remark.rejected for move, one in rulings if one.remark.rejected},
             "fallbacks": [move for move, one in rulings if one.fallback],
@@ -177,7 +179,7 @@ class Referee:
         return record | {key: value for key, value in more.items() if value}
 
     def _fault_record(self, offence: Offence) -> dict[str, Any]:
-        record, label = self._record(offence.row), self.labels[offence.side]
+        record, label = self._record(offence.row), self.labels[offence.place]
         if self.settings.forfeit:
             record["moves"].pop()
         record["fault"] = {
