@@ -1,58 +1,86 @@
-"""The strength of `search` against its budget: `python -m benchmarks.search`."""
+"""The strength and the time of `search`: `python -m benchmarks.search`."""
 
-import tempfile
+import dataclasses
 import time
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
 import agents
+import training
 import uno_env
 from benchmarks.results import markdown_table, percent_with_interval, write_page
 from training.jobs import torch_threads
-from training.tournament import tournament
 
-# The game, the worlds, and the games to play.
+# The game, its seats, the agent, its opponent, and the games to play.
 ROWS = [
-    ("classic", 32, 1000),
-    ("classic", 128, 1000),
-    ("classic", 512, 1600),
-    ("flip", 32, 600),
-    ("flip", 128, 600),
-    ("flip", 512, 1000),
+    ("flip", 2, "search", "pretrained-v1", 300),
+    ("flip", 2, "search", "pretrained-v0", 200),
+    ("flip", 2, "search(worlds=32, horizon=8)", "pretrained-v1", 300),
+    ("classic", 2, "search", "pretrained-v1", 3000),
+    ("your_call", 2, "search", "pretrained-v1", 200),
+    ("classic", 4, "search", "pretrained-v1", 2000),
+    ("casual", 4, "search", "pretrained-v1", 2000),
+    ("flip", 4, "search", "pretrained-v1", 600),
+    ("your_call", 4, "search", "pretrained-v1", 120),
+    ("classic", 2, "search(base=heuristic)", "heuristic", 1000),
+    ("flip", 2, "search(base=heuristic)", "heuristic", 400),
 ]
+DECISIONS, REPEATS = 200, 20
 
 
-def milliseconds_a_decision(name: str, base: str, game: str) -> float:
-    """One decision at a time, as in an env, over the decisions of games between two of its base."""
-    batch = uno_env.batch(game, games=16, seed=7, skip_forced=True)
+def lone_decisions(name: str, game: uno_env.Game) -> tuple[float, float]:
+    """The mean seconds of one decision alone, and that over the network's for the same decisions.
+
+    Each comes from another game of `pretrained` against itself, so search has met none of its positions.
+    """
+    batch = uno_env.batch(game, games=DECISIONS + 1, seed=7, skip_forced=True)
+    searcher, network, times = agents.load(name), agents.load("pretrained"), []
     batch.reset()
-    searcher, player, times = agents.load(name), agents.load(base), []
-    for move in range(81):
-        view = batch.view([move % 16])
-        started = time.perf_counter()
+    for row in range(len(batch)):
+        view, started = batch.view([row]), time.perf_counter()
         searcher.act(view)
-        times.append(time.perf_counter() - started)
-        batch.step(player.act(batch.view()))
-    return 1000 * float(np.mean(times[1:]))
+        searched = time.perf_counter()
+        for _ in range(REPEATS):
+            network.act(view)
+        times.append((searched - started, (time.perf_counter() - searched) / REPEATS))
+        for _ in range(2):
+            batch.step(network.act(batch.view()))
+    ours, networks = np.mean(times[1:], axis=0)
+    return ours, ours / networks
 
 
-def measure(base: str, game: str, worlds: int, games: int) -> list[str]:
-    name = f"search(base={base}, worlds={worlds})"
-    with tempfile.TemporaryDirectory() as out, torch_threads(1):
-        played = tournament([name, base], game, games=games, workers=2, out=out, progress=False)
-        cost = milliseconds_a_decision(name, base, game)
-    rate = played.summary["pairings"][0]
-    return [f"`{game}`", str(worlds), f"{cost:.0f}", f"{rate['games']:,}", percent_with_interval(rate)]
+def strength(name: str, players: int, agent: str, opponent: str, games: int) -> list[str]:
+    with torch_threads(1):
+        rate = training.win_rate(agent, opponent, name, games, players=players)
+    return [f"`{opponent}`", f"{rate.games:,}", percent_with_interval(dataclasses.asdict(rate))]
 
 
-def publish(rows: list[list[str]]) -> None:
-    write_page(
-        "search",
-        "Search against its budget",
-        "`search` on top of `heuristic` plays that base in two-seat games, with 95% intervals. The default is 512 worlds. The time is the mean for one unforced decision at a time, on one core. The base is also the opponent, so the roll-outs model it exactly; expect less against others. The [leaderboards](leaderboards.md) have those.",
-        markdown_table(["game", "worlds", "ms a decision", "games", "wins against its base"], rows),
-    )
+def cost(name: str, players: int, agent: str) -> list[str]:
+    with torch_threads(1):
+        seconds, ratio = lone_decisions(agent, uno_env.load_game(name, players=players))
+    return [f"`{name}`", str(players), f"`{agent}`", f"{1000 * seconds:.1f}", f"**{ratio:.0f}**"]
 
 
 if __name__ == "__main__":
-    publish([measure("heuristic", *row) for row in ROWS])
+    costs = {table: cost(*table) for table in dict.fromkeys(row[:3] for row in ROWS)}
+    with ProcessPoolExecutor(2) as pool:
+        rates = list(pool.map(strength, *zip(*ROWS, strict=True)))
+    write_page(
+        "search",
+        "Search against its budget",
+        f"One seat searches, against copies of the opponent, on the deals of seed 0 and with 95% intervals. The even share is 50% with two seats and 25% with four. It was tuned on other deals, and never against `pretrained-v0`, which its roll-outs do not model. The time is the mean of {DECISIONS} unforced decisions, one at a time on one core, including those at which the base leaves no move to compare. The ratio is to the time that `pretrained` takes for the same decisions alone, in the same run.",
+        markdown_table(
+            [
+                "game",
+                "seats",
+                "agent",
+                "ms a decision",
+                "in the network's decisions",
+                "against",
+                "games",
+                "wins",
+            ],
+            [costs[row[:3]] + rate for row, rate in zip(ROWS, rates, strict=True)],
+        ),
+    )

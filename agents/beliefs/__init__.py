@@ -64,7 +64,8 @@ class BeliefNetwork:
             parts = np.array_split(np.arange(len(view)), -(-len(view) // GAMES_AT_ONCE))
             return np.concatenate([self(view.select(places)) for places in parts])
         odds = np.empty((len(view), *view.game.odds_shape), np.float32)
-        _write_odds(self.layers, *clues_of(view.game).clues(view), odds)
+        of_faces, of_hands = clues_of(view.game).clues(view)
+        _write_odds(self.layers, of_faces, of_hands, odds)
         return odds
 
     def tensors(self) -> dict[str, Array]:

@@ -79,8 +79,8 @@ def clues(view: View) -> tuple[Array, Array]:
         np.zeros((*hands, FACES, FACE.size), np.float32),
         np.zeros((*hands, HAND.size), np.float32),
     )
-    before = np.empty((3, HISTORY), np.int64)
-    _write_clues(view.game.rules, view.observation, view.history, view.seat, before, of_faces, of_hands)
+    events, before = view.history.astype(np.int64), np.empty((3, HISTORY), np.int64)
+    _write_clues(view.game.rules, view.observation, events, view.seat, before, of_faces, of_hands)
     return of_faces, of_hands
 
 
@@ -108,10 +108,10 @@ def _follow_table(events: Array, before: Array) -> None:
         kind = events[e, KIND]
         before[TOP, e], before[COLOR, e] = top, color
         if kind in (moves.PLAYED, moves.SHOWN):
-            top = np.int64(events[e, VALUE]) % FACES
+            top = events[e, VALUE] % FACES
             color = COLOR_OF[top]
         if kind in (moves.PLAYED, moves.NAMED):
-            color = np.int64(events[e, DETAIL]) % COLORS
+            color = events[e, DETAIL] % COLORS
 
 
 @kernel
@@ -122,9 +122,7 @@ def _follow_size(events: Array, before: Array, seat: int, size: int) -> None:
         if kind in (moves.DEALT, moves.SWAPPED, moves.ROTATED):
             size = 0
         elif size > 0 and events[e, SEAT] == seat:
-            size += (kind == moves.PLAYED) - np.int64(events[e, VALUE]) * (
-                kind in (moves.DREW, moves.PENALISED)
-            )
+            size += (kind == moves.PLAYED) - events[e, VALUE] * (kind in (moves.DREW, moves.PENALISED))
         before[SIZE, e] = size
 
 
@@ -149,12 +147,12 @@ def _describe_faces(rules: UnoRules, seen: Array, row: int, out: Array) -> None:
 @kernel
 def _describe_hand(rules: UnoRules, seen: Array, row: int, out: Array) -> None:
     at, smallest = rules.at, 255
-    size = max(np.int64(seen[at.hand_sizes + row]), 1)
+    size = max(seen[at.hand_sizes + row] + 0, 1)
     out[IN_HAND.size + min(size - 1, SMALL_HANDS)] = 1
     out[IN_HAND.size + SMALL_HANDS] = np.log(size) / 2
     for other in range(rules.players):
         if other != row:
-            smallest = min(smallest, np.int64(seen[at.hand_sizes + other]))
+            smallest = min(smallest, seen[at.hand_sizes + other] + 0)
     out[IN_HAND.nearly_out] = 1 / max(seen[at.hand_sizes + (row + 1) % rules.players], 1)
     out[IN_HAND.nearly_out + 1] = 1 / max(smallest, 1)
     out[IN_HAND.played_last] = seen[at.last_player + row]
@@ -190,7 +188,7 @@ def _note_signs(events: Array, before: Array, seat: int, out: Array) -> None:
     turns = gained = 0
     played_drawn = False
     for e in range(HISTORY - 1, -1, -1):
-        kind, value = events[e, KIND], np.int64(events[e, VALUE])
+        kind, value = events[e, KIND], events[e, VALUE]
         if (
             kind in (moves.SHOWN, moves.SWAPPED, moves.ROTATED)
             or before[TOP, e] == NO_FACE
@@ -199,7 +197,7 @@ def _note_signs(events: Array, before: Array, seat: int, out: Array) -> None:
             break
         if events[e, SEAT] != seat:
             continue
-        playable, chosen = playable_on(before[TOP, e], before[COLOR, e]), np.int64(events[e, DETAIL]) % COLORS
+        playable, chosen = playable_on(before[TOP, e], before[COLOR, e]), events[e, DETAIL] % COLORS
         if kind == moves.PENALISED:
             gained += value
         elif kind == moves.NAMED:
@@ -245,7 +243,7 @@ def _note_habits(events: Array, before: Array, seat: int, out: Array) -> None:
     """Over all the events. A seat drew by choice if it then played more of those faces than it had gained."""
     lacked = gained = 0
     for e in range(HISTORY):
-        kind, value = events[e, KIND], np.int64(events[e, VALUE])
+        kind, value = events[e, KIND], events[e, VALUE]
         out[IN_HAND.events + 1] += (kind > 0) / HISTORY
         if kind in (moves.SHOWN, moves.SWAPPED, moves.ROTATED):
             lacked = 0

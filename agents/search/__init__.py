@@ -42,20 +42,18 @@ class Search(Agent):
         temperature: float = 0.15,
     ) -> None:
         super().__init__(seed)
-        self._base, self._stand_in = load_player(base, seed), load_player(STAND_IN, seed)
+        self.base, self._stand_in = load_player(base, seed), load_player(STAND_IN, seed)
         self.opponent = None if opponent is None else load_player(opponent, seed)
         self.world_count = whole_number("worlds", worlds, 1, 2**16)
         self.horizon = None if horizon is None else whole_number("horizon", horizon, 0, LONGEST_ROLLOUT)
         self.caution, self.temperature = _amount("caution", caution), _amount("temperature", temperature)
         self.games_at_once = max(WORLDS_AT_ONCE // self.world_count, 16)
-        self.reads_events, self.finish = self._base.reads_events, self._base.finish
-        if self._base.policy:
+        self.reads_events, self.finish = self.base.reads_events, self.base.finish
+        if self.base.policy:
             self.policy = self._policy
 
     def base_for(self, game: Game) -> Agent:
-        return (
-            self._stand_in if self._base.version == SEARCH_BASE and not self._base.plays(game) else self._base
-        )
+        return self._stand_in if self.base.version == SEARCH_BASE and not self.base.plays(game) else self.base
 
     def check(self, game: Game) -> None:
         for agent in filter(None, (self.base_for(game), self.opponent)):

@@ -83,7 +83,7 @@ class Memory(NamedTuple):
     places: Array
     logits: Array
     values: Array
-    count: Array
+    used: Array
 
 
 def compiled_players(agents: Sequence[Agent], game: Game) -> tuple[Player, Player] | None:
@@ -118,10 +118,12 @@ def compiled_values(
 ) -> Array:
     """For each row and move. `plans[seat]` gives each seat's player, when the values are that seat's."""
     game, values = worlds.game, np.empty(len(rows), np.float32)
-    limits = (TO_THE_END, TO_THE_END) if horizon is None else (horizon, longest)
+    horizon = TO_THE_END if horizon is None else horizon
     room = _room(game, threading.get_ident())
     estimates = has_static_value(game)
-    _play_out(worlds.state, game.rules, rows, moves, players, plans, *limits, estimates, *room, values)
+    _play_out(
+        worlds.state, game.rules, rows, moves, players, plans, horizon, longest, estimates, *room, values
+    )
     return values
 
 
@@ -184,9 +186,9 @@ def _play_out(
             count += lanes.job[lane] != IDLE
         if not count:
             return
-        step_games(
-            lanes.states, rules, work.live[:count], np.int64(MOVE), work.actions, count > 0, count < 0, step
-        )
+        # As variables, these have the types for which Python has `step_games` compiled already.
+        task, skip_forced, autoreset = MOVE + 0 * count, count > 0, count < 0
+        step_games(lanes.states, rules, work.live[:count], task, work.actions, skip_forced, autoreset, step)
 
         for i in range(count):
             lane = work.live[i]
@@ -234,10 +236,10 @@ def _evaluate(
     player: Player, place: int, count: int, folds: Folding, lanes: Lanes, work: Work, memory: Memory
 ) -> None:
     """Find this player's answers in the memory, after adding those that it lacks."""
-    if memory.count[0] + count > ANSWERS:
+    if memory.used[0] + count > ANSWERS:
         memory.hashes[:] = 0
-        memory.count[0] = 0
-    first, new, seen = memory.count[0], 0, work.step.observation
+        memory.used[0] = 0
+    first, new, seen = memory.used[0], 0, work.step.observation
     for i in range(count):
         if work.asked[i] != place:
             continue
@@ -261,7 +263,7 @@ def _evaluate(
         memory.logits[first : first + new],
         memory.values[first : first + new],
     )
-    memory.count[0] += new
+    memory.used[0] += new
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Several attacks on one agent. No single one finds every weakness."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from agents import names
 from agents.networks import weights
 from agents.networks.base import is_sized_by_a_config
 from agents.pretrained import LATEST, file_for
+from agents.search.compiled import compiled_players
 from training.console.progress import Progress
 from training.evaluation.duplicate import seat_games
 from training.evaluation.win_rates import WinRate, win_rate
@@ -24,8 +26,9 @@ STEPS, GAMES, FEWEST_GAMES = 4_000_000, 20_000, 10
 BUILT_IN = ("random", "heuristic", "pretrained")
 """Each attacks in the games that it can play."""
 FROM_SCRATCH, FINE_TUNED, ITSELF, SEARCH = "from scratch", "fine-tuned", "itself", "search"
-SEARCH_WORLDS, STEPS_FOR_A_SEARCH = 32, 300
-"""A searched decision costs about as much as learning from this many."""
+SEARCH_WORLDS = 32
+SEATED_SEARCH, COMPILED_SEARCH = (300, 1 / 3), (36, 1 / 10)
+"""How many of the `steps` a searched decision counts for, and the share of its games that it plays first."""
 SAMPLE_GAMES, LONG_GAME = 32, 3
 """So many games tell the usual length, and search gives up on one that has lasted so many times that."""
 SHARED_SETTINGS = ("workers", "threads", "device", "precision", "evaluation")
@@ -57,6 +60,8 @@ class Attack(NamedTuple):
     agent: agents.Agent
     games: int
     """How many can be afforded."""
+    first_games: int
+    """How many it plays before the strongest is chosen."""
 
 
 class Impatient(agents.Agent):
@@ -103,6 +108,7 @@ def exploit(
         "steps": steps,
         "seed": seed,
         "opponents": {name: 1},
+        "network": {"belief": False},
         "ppo": {"games": 512, "rollout": 16_384, "minibatch": 2048, "gae_lambda": 0.9},
         "evaluation": {"opponents": [name], "every": max(steps // 4, 1), "games": 1000, "final_games": games},
     }
@@ -119,7 +125,9 @@ def exploit(
 
     attackers = {label: run.agent for label, run in runs.items()} | {ITSELF: agents.load(name, seed)}
     attackers |= {label: one for label in BUILT_IN if (one := agents.load(label, seed)).plays(game)}
-    attacks = {label: Attack(attacker, evaluation.final_games) for label, attacker in attackers.items()}
+    attacks = {
+        label: Attack(attacker, evaluation.final_games, fewer) for label, attacker in attackers.items()
+    }
     rates = {
         label: WinRate.from_summary(run.summary["win_rates"][names.label_in(name)])
         for label, run in runs.items()
@@ -135,14 +143,18 @@ def exploit(
             return rate
 
         for label in untried:
-            rates[label] = measured(attacks[label], fewer, evaluation.final_seed)
+            if label != ITSELF and names.parse(label).fingerprint() == names.parse(name).fingerprint():
+                rates[label] = rates[ITSELF]  # it would play the very same games
+                bar.update(bar.done + 1)
+            else:
+                rates[label] = measured(attacks[label], fewer, evaluation.final_seed)
         base = max(
             (label for label in rates if attackers[label].assess),
             key=lambda label: rates[label].win_rate,
         )
         attacks[SEARCH] = _search(attackers[base], name, game, steps, seed)
         rates[SEARCH] = measured(
-            attacks[SEARCH], min(fewer, -(-attacks[SEARCH].games // 3)), evaluation.final_seed
+            attacks[SEARCH], min(fewer, attacks[SEARCH].first_games), evaluation.final_seed
         )
         strongest = max(rates, key=lambda label: _promise(rates[label]))
         fresh = max(evaluation.seed, evaluation.final_seed) + 1
@@ -176,4 +188,6 @@ def _search(base: agents.Agent, name: str, game: uno_env.Game, steps: int, seed:
     decisions = max(seating.batch.statistics()[0].mean() / game.players, 1)
     searcher = agents.load("search", seed, base=base, opponent=target, worlds=SEARCH_WORLDS)
     attacker = Impatient(searcher, base, LONG_GAME * seating.batch.view().history_count.mean())
-    return Attack(attacker, max(round(steps / STEPS_FOR_A_SEARCH / decisions), 1))
+    cost, first_share = COMPILED_SEARCH if compiled_players([base, target], game) else SEATED_SEARCH
+    games = max(round(steps / cost / decisions), 1)
+    return Attack(attacker, games, math.ceil(first_share * games))

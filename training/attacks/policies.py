@@ -21,8 +21,6 @@ class Questioner:
 
     def __init__(self, agent: agents.Agent, samples: int) -> None:
         self.agent, self.samples = agent, samples
-        # Ours have `finish` if they remember anything, but a user's object need not.
-        self._may_remember = bool(agent.finish) or isinstance(without_search(agent), Bot)
         self._games = 0
 
     def probabilities(self, nodes: Nodes, rows: Array) -> Array:
@@ -40,7 +38,8 @@ class Questioner:
         ids, agent = self._games + np.arange(len(rows)), self.agent
         self._games += len(rows)
         came = np.ones(len(rows), bool)
-        if self._may_remember:
+        # Ours have `finish` if they remember anything, but a user's object need not.
+        if agent.finish or isinstance(without_search(agent, nodes.game), Bot):
             came = self._lead_up(nodes, rows, nodes.player[rows], ids)
         view = nodes.view(rows, ids, agent.reads_events)
         answer = agent.policy(view) if agent.policy else np.eye(view.game.action_count)[agent.act(view)]

@@ -214,7 +214,8 @@ class Batch:
         """Not part of the interface: the cards that the movers are in doubt of, for a belief to learn."""
         states, faces = self._states.take(self._rows(rows)), self.game.odds_shape[-1]
         most = int(states["hand_size"].sum()) + len(states)  # a card may lie face down
-        found = HiddenCards(*np.empty((3, most), np.int64), np.empty((most, faces), np.float32))
+        hand, age, face = np.empty((3, most), np.int64)
+        found = HiddenCards(hand, age, face, np.empty((most, faces), np.float32))
         scratch = np.empty(SCRATCH, np.int64)
         count = self.game.entry_points.list_hidden_cards(states, self.game.rules, found, scratch)
         return HiddenCards._make(column[:count] for column in found)

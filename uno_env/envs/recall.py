@@ -54,7 +54,7 @@ class RecalledGame:
 
     def resampled(self, key: int) -> "RecalledGame":
         """A game that the seat to move cannot tell from this one. The others recall no earlier decision."""
-        states = resampled(self.game, Selection(self.states, FIRST_ROW), 1, key, False).store.states
+        states = resampled(self.game, Selection(self.states, FIRST_ROW), 1, key, None, False).store.states
         own = tuple(decision for decision in self.decisions if decision.seat == self.player)
         return RecalledGame.of(self.game, states, self.returns, own)
 
