@@ -7,31 +7,28 @@ from typing import Any
 
 import agents
 import uno_env
-from agents.names import BUILT_IN
+from agents.names import BUILT_IN, NEWEST
 from benchmarks.results import RESULTS, markdown_table, write_page
 from training.tournament import tournament
 from training.tournaments import report
 
 FOLDER = RESULTS / "leaderboards"
-ENTRANTS = {version: version for version in BUILT_IN if not version.startswith("search")}
-SEARCHER = {"search-v1": "search-v1(worlds=32)"}
-SEARCHED = ("classic_2p", "flip_2p")
-# The game, its seats, and the games of a pairing. Where search plays, it sets how many can be afforded.
+ENTRANTS = {version: version for version in BUILT_IN} | {NEWEST["search"]: f"{NEWEST['search']}(worlds=32)"}
+# The game, its seats, and the games of a pairing. Search sets how many can be afforded.
 TABLES = {
-    "classic_2p": ("classic", 2, 4000),
-    "flip_2p": ("flip", 2, 1000),
-    "your_call_2p": ("your_call", 2, 10_000),
-    "casual_2p": ("casual", 2, 20_000),
-    "classic_4p": ("classic", 4, 20_000),
-    "flip_4p": ("flip", 4, 10_000),
+    "classic_2p": ("classic", 2, 1000),
+    "flip_2p": ("flip", 2, 300),
+    "your_call_2p": ("your_call", 2, 150),
+    "casual_2p": ("casual", 2, 1000),
+    "classic_4p": ("classic", 4, 800),
+    "flip_4p": ("flip", 4, 400),
 }
 
 
 def play(table: str) -> None:
     name, players, games = TABLES[table]
     game = uno_env.load_game(name, players=players)
-    wanted = ENTRANTS | (SEARCHER if table in SEARCHED else {})
-    entrants = {label: agent for label, agent in wanted.items() if agents.load(agent).plays(game)}
+    entrants = {label: agent for label, agent in ENTRANTS.items() if agents.load(agent).plays(game)}
     with tempfile.TemporaryDirectory() as out:
         summary = tournament(entrants, game, games=games, workers=2, out=out).summary
     FOLDER.mkdir(exist_ok=True)
@@ -68,7 +65,7 @@ def publish() -> None:
     write_page(
         "leaderboards",
         "Leaderboards",
-        "Each table is one tournament of the built-in agents that can play that game, on deals that played no part in training or tuning. Intervals are at 95%, and the last columns are percent won against each rank. Search is slow, so it has 32 worlds, a sixteenth of its default, and enters only two-seat classic and Flip. Its base is `heuristic`, which it therefore models exactly, and that lifts its rating. [The exploitability page](exploitability.md) has search on top of a network.",
+        "Each table is one tournament of the built-in agents that can play that game, on deals that played no part in training or tuning. Intervals are at 95%, and the last columns are percent won against each rank. Search is slow, so it has 32 worlds, a quarter of its default, and the tables are small. Its base is `pretrained-v1`, which it therefore models exactly. [Its own page](search.md) has its default budget.",
         *(_section(table, summary) for table, summary in summaries().items()),
     )
 

@@ -8,7 +8,7 @@ from agents.sampling import COLDEST
 from uno_env.core.kernels import entry_point, kernel
 from uno_env.core.structs import Array
 
-UNLIKELY = 0.01
+UNLIKELY = 0.001
 """A move to which the base gives less is not tried."""
 IMAGINED_GAIN = 0.3
 """One imagined world with this difference keeps every standard error above 0."""

@@ -36,6 +36,14 @@ def test_the_kernel_agrees_with_torch_and_goes_by_no_other_game_of_the_batch(nam
     assert np.array_equal(belief(view.select([69])), belief(view)[69:])
 
 
+def test_each_hand_is_learnt_with_its_own_cards():
+    batch = mid_game(uno_env.load_game("classic", players=4), 8, 0)
+    examples = learning.Examples.of(batch.view(), batch.hidden_cards(np.arange(8)))
+    hands = batch.state_layout["hands"].read(batch.full_state())[:, 1:].reshape(24, -1)
+    for hand, faces in zip(hands, np.split(examples.face, examples.counts.cumsum()[:-1]), strict=True):
+        assert np.array_equal(np.bincount(faces, minlength=58)[:56], hand)
+
+
 def test_a_seat_that_drew_by_choice_is_dealt_fewer_cards_that_would_have_played():
     hands = [["red 1", "red 2"], ["blue 4", "blue 5", "green 6"]]
     view = table(hands, "red 3", pile=["green 7"], turn=1).play("draw").env.view()

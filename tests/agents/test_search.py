@@ -70,7 +70,7 @@ class Optimist:
         return agents.Assessment(likely / likely.sum(axis=1, keepdims=True), sizes[:, 0] / 100)
 
 
-@pytest.mark.parametrize(("draws", "move"), [(1, "draw"), (0.001, "play red 1")])
+@pytest.mark.parametrize(("draws", "move"), [(1, "draw"), (0.0001, "play red 1")])
 def test_at_the_horizon_it_takes_the_bases_value_and_it_leaves_unlikely_moves_out(draws, move):
     hands = [["red 1", "blue 2", "blue 4"], ["green 1", "green 2", "green 4"]]
     game = start("classic", {"hands": hands, "discard_pile": ["red 3"]})

@@ -76,7 +76,8 @@ class Examples(NamedTuple):
         hands, counts = np.unique(hidden.hand, return_counts=True)
         clues = (part.reshape(-1, *part.shape[2:])[hands] for part in beliefs.clues_of(view.game).clues(view))
         of_faces, of_hands = (torch.from_numpy(part).half().numpy() for part in clues)  # numpy's cast is slow
-        return cls(of_faces, of_hands, counts, hidden.age, hidden.face, hidden.copies)
+        order = hidden.hand.argsort(kind="stable")
+        return cls(of_faces, of_hands, counts, hidden.age[order], hidden.face[order], hidden.copies[order])
 
     def minibatches(self, rng: np.random.Generator) -> Iterator["Examples"]:
         ends = self.counts.cumsum()
