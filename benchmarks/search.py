@@ -16,15 +16,15 @@ from training.jobs import torch_threads
 ROWS = [
     ("flip", 2, "search", "pretrained-v1", 300),
     ("flip", 2, "search", "pretrained-v0", 200),
-    ("flip", 2, "search(worlds=32, horizon=8)", "pretrained-v1", 300),
-    ("classic", 2, "search", "pretrained-v1", 3000),
-    ("your_call", 2, "search", "pretrained-v1", 200),
-    ("classic", 4, "search", "pretrained-v1", 2000),
-    ("casual", 4, "search", "pretrained-v1", 2000),
+    ("flip", 2, "search(worlds=32, horizon=8)", "pretrained-v1", 200),
+    ("classic", 2, "search", "pretrained-v1", 2000),
+    ("your_call", 2, "search", "pretrained-v1", 60),
+    ("classic", 4, "search", "pretrained-v1", 1600),
+    ("casual", 4, "search", "pretrained-v1", 1600),
     ("flip", 4, "search", "pretrained-v1", 600),
-    ("your_call", 4, "search", "pretrained-v1", 120),
+    ("your_call", 4, "search", "pretrained-v1", 60),
     ("classic", 2, "search(base=heuristic)", "heuristic", 1000),
-    ("flip", 2, "search(base=heuristic)", "heuristic", 400),
+    ("flip", 2, "search(base=heuristic)", "heuristic", 300),
 ]
 DECISIONS, REPEATS = 200, 20
 
@@ -53,6 +53,7 @@ def lone_decisions(name: str, game: uno_env.Game) -> tuple[float, float]:
 def strength(name: str, players: int, agent: str, opponent: str, games: int) -> list[str]:
     with torch_threads(1):
         rate = training.win_rate(agent, opponent, name, games, players=players)
+    print(name, players, agent, opponent, rate, flush=True)
     return [f"`{opponent}`", f"{rate.games:,}", percent_with_interval(dataclasses.asdict(rate))]
 
 
