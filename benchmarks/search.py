@@ -53,7 +53,7 @@ def lone_decisions(name: str, game: uno_env.Game) -> tuple[float, float]:
 def strength(name: str, players: int, agent: str, opponent: str, games: int) -> list[str]:
     with torch_threads(1):
         rate = training.win_rate(agent, opponent, name, games, players=players)
-    print(name, players, agent, opponent, rate, flush=True)
+    print(f"{agent} against {opponent} in {name} with {players} seats: {rate}", flush=True)
     return [f"`{opponent}`", f"{rate.games:,}", percent_with_interval(dataclasses.asdict(rate))]
 
 

@@ -17,6 +17,7 @@ from agents.networks.weights import BELIEF, FirstLayer, Inputs
 from uno_env import Game, View
 from uno_env.core.kernels import array_entry_point
 from uno_env.core.structs import Array
+from uno_env.inputs.checks import InputError
 
 CLUES = {"uno": "agents.beliefs.uno", "your_call": "agents.beliefs.your_call"}
 FOLDER = Path(__file__).parent / "v1"
@@ -41,6 +42,7 @@ def clues_of(game: Game) -> Any:
     return importlib.import_module(CLUES[game.family])
 
 
+@functools.lru_cache(maxsize=128)
 def shapes(game: Game) -> Layers:
     (face, hand), (_, ages, _) = clues_of(game).layouts(game), game.odds_shape
     return Layers(
@@ -60,6 +62,10 @@ class BeliefNetwork:
         self.layers = Layers._make(map(aligned, layers))
 
     def __call__(self, view: View) -> Array:
+        if self.layers.face.shape != shapes(view.game).face:
+            raise InputError(
+                f"this belief was learnt for another game or deck, and cannot read {view.game!r}"
+            )
         if len(view) > GAMES_AT_ONCE:  # the clues are large
             parts = np.array_split(np.arange(len(view)), -(-len(view) // GAMES_AT_ONCE))
             return np.concatenate([self(view.select(places)) for places in parts])

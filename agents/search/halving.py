@@ -19,7 +19,9 @@ class Comparison:
     """Each move against the base's own, in the same worlds. The arrays are (games, A)."""
 
     def __init__(self, usual: Array, prior: Array, legal: Array) -> None:
-        self.usual, self.prior = np.asarray(usual, np.int64), np.asarray(prior, np.float32)
+        # Where `on_illegal` lets an illegal move through, some legal one is the one to beat.
+        usual = np.where(legal[np.arange(len(legal)), usual], usual, legal.argmax(axis=1))
+        self.usual, self.prior = usual, np.asarray(prior, np.float32)
         """The base's move in each game, and its probabilities, which are all ones if it has no `assess`."""
         self.alive = legal & ((self.prior >= UNLIKELY) | (np.arange(legal.shape[1]) == self.usual[:, None]))
         """The moves that are still tried."""

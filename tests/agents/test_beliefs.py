@@ -92,6 +92,8 @@ def test_a_deck_that_no_belief_reads_gets_even_worlds_until_one_is_learnt():
     assert (
         worlds.state_layout["hands"].read(worlds.full_state())[:, 1, -2:].mean() > 0.6
     )  # chance gives a third
+    with pytest.raises(uno_env.InputError, match="another game or deck"):
+        picker.worlds(mid_game("classic", 1, 0).view(), 1)
 
 
 def test_a_belief_is_saved_with_its_network(tmp_path):
