@@ -9,6 +9,7 @@ from typing import Any
 
 import uno_env
 from agents import names
+from agents.networks.base import KINDS
 from training.learning.config import Config
 from training.migrations import FIRST_VERSIONS, bare_names_of, with_successor, with_version
 from training.outputs.folder import CONFIG_FILE
@@ -79,7 +80,9 @@ def _with_old_kind(data: dict[str, Any], network: dict[str, Any], for_uno: str) 
     """`auto` meant `mlp` for Your Call and with an encoder, and SB3 took any plain kind for its own."""
     kind, game = plain_word(network.get("kind", "auto")), data.get("game")
     if _algorithm(data) == "sb3":
-        return network | {"kind": "sb3"} if kind in ("auto", "mlp", "lines") else network
+        return network | {"kind": "sb3"} if kind in ("auto", "mlp", "lines", "sb3") else network
+    if kind in tuple(KINDS):  # it was stored as it was typed
+        return network | {"kind": kind}
     if kind == "auto" and (not network.get("weights") or network.keys() & {"kind", "width", "depth"}):
         with suppress(InputError):
             preset = uno_env.load_game(game.get("name", "") if isinstance(game, dict) else str(game))
