@@ -3,6 +3,7 @@
 import tempfile
 
 import numpy as np
+import torch
 
 import agents
 import uno_env
@@ -10,7 +11,6 @@ from agents.search.values import believed_values, move_values
 from benchmarks.moments import moments
 from benchmarks.results import markdown_table, write_page
 from training.evaluation.intervals import standard_error
-from training.jobs import torch_threads
 from training.review import review
 from training.tournament import tournament
 from uno_env.core.structs import Array
@@ -22,7 +22,7 @@ OPPONENTS, REVIEWED = (
     ("random", "rlcard", "heuristic", "pretrained"),
 )
 GAMES, WORLDS, SMOOTHING = 300, 128, 0.02
-CHALLENGES = {("classic", 2): (12_000, 2), ("classic", 4): (30_000, 2), ("flip", 2): (1200, 1)}
+CHALLENGES = {("classic", 2): (12_000, 1), ("classic", 4): (16_000, 1), ("flip", 2): (2000, 1)}
 """The games, and the worlds for each wild draw."""
 
 
@@ -144,5 +144,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with torch_threads(1):
-        main()
+    torch.set_num_threads(1)
+    main()

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import torch
 
 import agents
 import uno_env
@@ -11,25 +12,24 @@ from agents.search.values import believed_values, move_values
 from benchmarks.moments import moments
 from benchmarks.results import markdown_table, write_page
 from training.evaluation.advice import own_estimate
-from training.jobs import torch_threads
 from uno_env.core.structs import Array
 from uno_env.engine.seating import own_seats
 
 BANDS, FEWEST, PLAY_OUTS = (0, 0.2, 0.4, 0.6, 0.8, 1.01), 300, 4
 # The game, its options, the opponent, the games, and the share of the decisions that is looked at.
 ROWS: list[tuple[str, dict[str, Any], str, int, float]] = [
-    ("classic", {}, "pretrained", 5000, 0.06),
-    ("flip", {}, "pretrained", 1500, 0.005),
+    ("classic", {}, "pretrained", 4000, 0.06),
+    ("flip", {}, "pretrained", 1000, 0.005),
     ("classic", {"players": 4}, "pretrained", 4000, 0.1),
     ("casual", {}, "pretrained", 4000, 0.08),
     ("flip", {"players": 4}, "pretrained", 2000, 0.05),
     ("classic", {"seven_zero": True}, "pretrained", 3000, 0.04),
     ("classic", {"players": 4, "teams": True}, "pretrained", 3000, 0.05),
-    ("classic", {"target_score": 500}, "pretrained", 1200, 0.004),
-    ("your_call", {}, "pretrained", 3000, 0.02),
-    ("your_call", {"rounds": 8}, "pretrained", 3000, 0.01),
+    ("classic", {"target_score": 500}, "pretrained", 1000, 0.004),
+    ("your_call", {}, "pretrained", 2000, 0.02),
+    ("your_call", {"rounds": 8}, "pretrained", 2000, 0.006),
     ("classic", {}, "heuristic", 4000, 0.05),
-    ("your_call", {}, "heuristic", 3000, 0.02),
+    ("your_call", {}, "heuristic", 2000, 0.02),
 ]
 
 
@@ -72,8 +72,8 @@ def row(name: str, options: dict[str, Any], opponent: str, games: int, share: fl
 
 if __name__ == "__main__":
     bands = [f"{low:.0%} to {min(high, 1):.0%}" for low, high in pairwise(BANDS)]
-    with torch_threads(1):
-        rows = [row(*one) for one in ROWS]
+    torch.set_num_threads(1)
+    rows = [row(*one) for one in ROWS]
     write_page(
         "calibration",
         "Estimates and outcomes",

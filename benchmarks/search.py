@@ -5,12 +5,12 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+import torch
 
 import agents
 import training
 import uno_env
 from benchmarks.results import markdown_table, percent_with_interval, write_page
-from training.jobs import torch_threads
 
 # The game, its seats, the agent, its opponent, and the games to play.
 ROWS = [
@@ -51,21 +51,22 @@ def lone_decisions(name: str, game: uno_env.Game) -> tuple[float, float]:
 
 
 def strength(name: str, players: int, agent: str, opponent: str, games: int) -> list[str]:
-    with torch_threads(1):
-        rate = training.win_rate(agent, opponent, name, games, players=players)
+
+    rate = training.win_rate(agent, opponent, name, games, players=players)
     print(f"{agent} against {opponent} in {name} with {players} seats: {rate}", flush=True)
     return [f"`{opponent}`", f"{rate.games:,}", percent_with_interval(dataclasses.asdict(rate))]
 
 
 def cost(name: str, players: int, agent: str) -> list[str]:
-    with torch_threads(1):
-        seconds, ratio = lone_decisions(agent, uno_env.load_game(name, players=players))
+
+    seconds, ratio = lone_decisions(agent, uno_env.load_game(name, players=players))
     return [f"`{name}`", str(players), f"`{agent}`", f"{1000 * seconds:.1f}", f"**{ratio:.0f}**"]
 
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)
     costs = {table: cost(*table) for table in dict.fromkeys(row[:3] for row in ROWS)}
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(2, initializer=torch.set_num_threads, initargs=(1,)) as pool:
         rates = list(pool.map(strength, *zip(*ROWS, strict=True)))
     write_page(
         "search",

@@ -4,13 +4,13 @@ import sys
 from collections.abc import Iterator
 
 import numpy as np
+import torch
 
 import agents
 import uno_env
 from agents import beliefs
 from agents.networks import weights
 from agents.pretrained import files_of
-from training.jobs import torch_threads
 from training.learning import variety
 from training.learning.beliefs import train_belief
 from uno_env.inputs import formats
@@ -50,6 +50,6 @@ def make(name: str) -> None:
 
 
 if __name__ == "__main__":
-    with torch_threads(1):
-        for name in sys.argv[1:] or HANDS:
-            make(name)
+    torch.set_num_threads(1)
+    for name in sys.argv[1:] or HANDS:
+        make(name)

@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+import agents
 from tests.commands import assert_refused, run
 from training.advise import advise
 from uno_env.games.uno.decks import CLASSIC_DECK
@@ -19,13 +20,25 @@ def test_a_sure_win_comes_first(agent):
     assert sum(move.probability for move in ranked) == pytest.approx(1)
 
 
+class Unbelieving:
+    """`random`, with even worlds."""
+
+    reads_events = False
+
+    def act(self, view):
+        return agents.load("random").act(view)
+
+    def worlds(self, view, count, seed):
+        return view.resample(count, seed)
+
+
 def test_the_chance_is_the_one_worked_out_by_hand():
     """The other's card is one of three. With `red 9` it goes out; with a 7 it draws, and seat 0 goes out."""
     left = list(CLASSIC_DECK.card_names)
     for card in ("red 1", "red 2", "red 3", "red 9", "blue 7", "green 7", "yellow 7"):
         left.remove(card)
     position = {"hands": [["red 1", "red 2"], 1], "discard_pile": ["red 3", *left], "draw_pile": ["yellow 7"]}
-    move = advise(position, "random", "casual", worlds=3000)[0]
+    move = advise(position, Unbelieving(), "casual", worlds=3000)[0]
     assert move.low < 2 / 3 < move.high
     assert move.error == pytest.approx((2 / 9 / 3000) ** 0.5, rel=0.05)
 
@@ -90,9 +103,9 @@ def test_the_ninth_seat_of_ten_is_advised_on_its_own_hand():
     assert (best.move, best.chance) == ("play red 5", 1)
 
 
-def test_a_wild_draw_from_a_small_hand_is_seldom_worth_a_challenge():
+def test_a_wild_draw_at_a_table_of_four_is_seldom_worth_a_challenge():
     position = {
-        "hands": [["red 5", "green 2", "yellow 7"], 4, 4, 2],
+        "hands": [["red 5", "green 2", "yellow 7"], 4, 4, 4],
         "discard_pile": ["wild_draw_four", "red 3", 20],
     }
     position |= {"asked": "answer", "last_player": 3, "penalty": 4, "color": "blue", "color_before": "red"}
