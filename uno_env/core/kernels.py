@@ -3,6 +3,7 @@
 `results/tricks.md` has what each use of numba's internals gains, here and in `pipeline` and `intrinsics`.
 """
 
+import gc
 import hashlib
 import inspect
 import sys
@@ -17,6 +18,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
 from uno_env.core.interpreter import interpreted
@@ -161,9 +163,11 @@ def _ingredients(module: ModuleType, seen: set[str]) -> list[bytes]:
 class _Cache(FunctionCache):
     """A file that is cut short, or a full disk, costs a compilation and nothing more."""
 
-    def load_overload(self, *signature: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own would first import all that it can compile, scipy included, and double the start-up."""
+        rtsys.initialize(context)
         try:
-            return super().load_overload(*signature)
+            return self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()
@@ -181,7 +185,7 @@ class _Watcher(event.Listener):
         self.entry_points: set[Any] = set()
         self.vectorized: set[Any] = set()
         self.notice: str | None = NOTICE
-        self._outer: list[int] = []
+        self._outer: list[tuple[int, bool]] = []
         """The settings to go back to, since one entry point may call another."""
 
     def on_start(self, started: Any) -> None:
@@ -189,13 +193,16 @@ class _Watcher(event.Listener):
             if self.notice:
                 print(self.notice, file=sys.stderr, flush=True)
                 self.notice = None
+            self._outer.append((numba.config.LOOP_VECTORIZE, gc.isenabled()))
             # Loops over a hand are too short to gain from vector instructions, and this switch is global.
-            self._outer.append(numba.config.LOOP_VECTORIZE)
             numba.config.LOOP_VECTORIZE = int(started.data["dispatcher"] in self.vectorized)
+            gc.disable()  # the compiler makes millions of objects, and nearly all stay in use
 
     def on_end(self, ended: Any) -> None:
         if ended.data["dispatcher"] in self.entry_points:
-            numba.config.LOOP_VECTORIZE = self._outer.pop()
+            numba.config.LOOP_VECTORIZE, collects = self._outer.pop()
+            if collects:
+                gc.enable()
 
 
 _watcher = _Watcher()

@@ -1,13 +1,20 @@
-"""A numba pipeline that spares kernels the test of every signed index for being negative.
+"""A numba pipeline that makes kernels quicker to run, and to compile.
 
-Indices are made unsigned, unless one is written as a negative number. So `hand[seat, -1]` counts from the
-end, but `hand[seat, place]` with a negative `place` is out of bounds, and NUMBA_BOUNDSCHECK=1 reports it.
+Numba turns every function into machine code, together with all that it calls. Here only an entry point is
+optimised and assembled, once, with the kernels that it reaches.
+
+Indices are made unsigned, which spares the test of each for being negative, unless one is written as a
+negative number. So `hand[seat, -1]` counts from the end, but `hand[seat, place]` with a negative `place` is
+out of bounds, and NUMBA_BOUNDSCHECK=1 reports it.
 """
 
+from graphlib import TopologicalSorter
+from types import SimpleNamespace
 from typing import Any
 
 from numba import types
 from numba.core import compiler, ir
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions, get_definition, guard, mk_unique_var
 from numba.core.untyped_passes import ReconstructSSA
@@ -59,8 +66,41 @@ class UnsignedIndices(FunctionPass):
         return True
 
 
+class KernelLibrary(JITCodeLibrary):
+    """A kernel's own LLVM code as numba wrote it. It has no address, and no variables for Python to set."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+class EntryPointLibrary(JITCodeLibrary):
+    def finalize(self) -> None:
+        """The linker drops a function that nothing has called yet, so callers go before their callees."""
+        order, waiting = TopologicalSorter[Any](), [self]
+        for library in waiting:
+            for callee in dict.fromkeys(library._linking_libraries):
+                order.add(callee, library)
+                if isinstance(callee, KernelLibrary) and callee not in waiting:
+                    waiting.append(callee)
+        self._linking_libraries = list(order.static_order())[1:]
+        super().finalize()
+
+
 class Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
+        library = KernelLibrary if self.state.flags.no_cpython_wrapper else EntryPointLibrary
+        self.state.library = library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library.enable_object_caching()
         # No two arguments of a kernel reach the same bytes, so a write to one leaves the others in registers.
         self.state.flags.noalias = True
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
