@@ -219,7 +219,7 @@ def test_a_run_can_start_from_the_shipped_weights(tmp_path, format_, kind):
 def test_bfloat16_covers_the_learners_network_alone(tmp_path, code):
     settings = {
         "precision": "bfloat16",
-        "network.kind": "mlp",
+        "network": {"kind": "mlp"},
         "steps": 1,
         "opponents": {"self": 1, f"{code}:TorchBot": 1},
     }

@@ -19,7 +19,8 @@ def memory_limit(root: Path = Path("/")) -> int:
     """The machine's memory, or less where this process is capped, as in a container or a cluster's job."""
     limits = [psutil.virtual_memory().total, *_cgroup_limits(root)]
     if hasattr(psutil, "RLIMIT_AS"):
-        limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
+        process = psutil.Process()  # its libraries alone take gigabytes of addresses
+        limits.append(process.rlimit(psutil.RLIMIT_AS)[0] - process.memory_info().vms)
     return min(limit for limit in limits if limit > 0)
 
 

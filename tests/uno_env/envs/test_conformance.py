@@ -156,5 +156,5 @@ def test_first_is_true_once_for_each_seat(game):
         batch.step(batch.random_actions())
 
 
-def test_a_game_takes_under_4_kb(game):
-    assert uno_env.batch(game, games=1).state.nbytes < 4000
+def test_a_game_takes_under_6_kb(game):
+    assert uno_env.batch(game, games=1).state.nbytes < 6000

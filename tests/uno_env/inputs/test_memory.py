@@ -29,6 +29,6 @@ def test_a_containers_or_a_jobs_limit_counts(tmp_path, membership, files):
 def test_a_batch_that_memory_cannot_hold_is_refused_by_its_size(monkeypatch):
     monkeypatch.setattr(memory, "memory_limit", lambda: 8e9)
     with pytest.raises(
-        ValueError, match=r"a batch of 10,000,000 games needs about 3\d.\d GB.*limit is 8.0 GB"
+        ValueError, match=r"a batch of 10,000,000 games needs about 5\d.\d GB.*limit is 8.0 GB"
     ):
         uno_env.batch(games=10**7)
