@@ -2,6 +2,8 @@
 
 import secrets
 from collections.abc import Sequence
+from functools import partial
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,8 @@ from uno_env.envs.spaces import MaskedDiscrete, box
 from uno_env.games.base import Game
 from uno_env.inputs.checks import InputError, brief, suggestion
 
+PLAIN_ACTIONS = {int, np.int64}
+
 
 class OneGame(Batch):
     """A batch of one game, with a move that costs little more than its kernel.
@@ -35,39 +39,44 @@ class OneGame(Batch):
         self._bind()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_kernel": None, "_arguments": None}
+        return {name: part for name, part in vars(self).items() if not isinstance(part, memoryview | partial)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._bind()
 
     def _bind(self) -> None:
-        """Views into the arrays, which a copy would cut loose."""
-        last, states = self.last, self.store.states
+        """Views into the arrays, which a copy would cut loose. A memoryview gives a number soonest."""
+        last, states, action = self.last, self.store.states, np.zeros(1, np.int64)
         self.observation, self.action_mask = last.observation[0], last.action_mask[0].view(np.int8)
-        self.player, self.reward, self.status = last.player, last.reward[0], states["status"]
-        self._move_count, self._action = states["move_count"], np.zeros(1, np.int64)
-        self._raises = bool(self.game.rules["on_illegal"][0] == RAISE)
-        moving = kernel_calls.FIRST_ROW, loop.MOVE, self._action
-        self._arguments = states, self.game.rules, *moving, self.skip_forced, False, last
-        self._kernel: Any = None
+        self.player, self.reward, self.status = last.player.data, last.reward[0].data, states["status"].data
+        self._move_count, self._action = states["move_count"].data, action.data
+        raises = self.game.rules["on_illegal"][0] == RAISE
+        self._allowed = (self.action_mask if raises else np.ones_like(self.action_mask)).data
+        moving = kernel_calls.FIRST_ROW, loop.MOVE, action
+        self._step = partial(
+            self._first_step, states, self.game.rules, *moving, self.skip_forced, False, last
+        )
+
+    def _first_step(self, *arguments: Any) -> None:
+        """Go on with the compiled function itself, since typing the arguments takes longer than a move."""
+        entry: Any = self.game.entry_points.step_games
+        kernel = entry.compile(tuple(map(typeof, arguments))) if is_jitted(entry) else entry
+        self._step = partial(kernel, *arguments)
+        self._step()
 
     def start(self, seed: Any, deals: Any, positions: Any, playings: Any) -> None:
         for array, new in zip(self.last, self.reset(seed, deals, positions, playings=playings), strict=True):
             array[...] = new
 
     def move(self, action: int) -> None:
-        if not 0 <= action < self.action_count or (self._raises and not self.action_mask.item(action)):
-            raise kernel_calls.refusal(self.game, self.store.states[0], action)
-        if self._kernel is None:
-            # The compiled function itself: working out the arguments' types takes longer than a move.
-            entry: Any = self.game.entry_points.step_games
-            self._kernel = entry.compile(tuple(map(typeof, self._arguments))) if is_jitted(entry) else entry
-        if self.store.lent:
-            self.store.before_change()
-        assert self.store.transcripts
-        self.store.transcripts[0].asked[self._move_count.item()] = self._action[0] = action
-        self._kernel(*self._arguments)
+        store: Any = self.store
+        if not (0 <= action < self.action_count and self._allowed[action]):
+            raise kernel_calls.refusal(self.game, store.states[0], action)
+        if store.lent:
+            store.before_change()
+        store.transcripts[0].asked[self._move_count[0]] = self._action[0] = action
+        self._step()
 
 
 def check_action(action: Any) -> int:
@@ -100,7 +109,8 @@ class Env(AECEnv):
         self._batch = OneGame(game, skip_forced)
         self._renderer = Renderer()
         self._changes = 0
-        self._paid = False
+        self._over, self._mover = True, ""
+        self._pays_rounds = bool(game.rules["points_reward"][0])
 
     def __repr__(self) -> str:
         return f"Env({self.game!r})"
@@ -134,25 +144,22 @@ class Env(AECEnv):
         self._take()
 
     def step(self, action: Any) -> None:
-        self._require_game()
         if self._over or (action is None and self._ended_by_a_wrapper()):
             return self._leave(action)
-        self._batch.move(int(action) if type(action) in (int, np.int64) else check_action(action))
+        self._batch.move(index(action) if type(action) in PLAIN_ACTIONS else check_action(action))
         self._cumulative_rewards[self.agent_selection] = 0.0
         return self._take()
 
     def observe(self, agent: str) -> dict[str, Array]:
-        self._require_game()
         if agent == self._mover:
-            return {
-                "observation": self._batch.observation.copy(),
-                "action_mask": self._batch.action_mask.copy(),
-            }
+            batch = self._batch
+            return {"observation": batch.observation.copy(), "action_mask": batch.action_mask.copy()}
         view = self.view(agent)
         return {"observation": view.observation[0], "action_mask": view.action_mask[0].view(np.int8)}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._require_game()
+        if self._over:
+            self._require_game()
         agent = self.agent_selection
         seen, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
         return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
@@ -213,6 +220,7 @@ class Env(AECEnv):
         return self._over
 
     def _leave(self, action: Any) -> None:
+        self._require_game()
         if not self.agents:
             raise InputError("the game is over and every agent has left: call reset()")
         if action is not None:
@@ -225,14 +233,12 @@ class Env(AECEnv):
     def _take(self) -> None:
         batch = self._batch
         self._changes += 1
-        self._mover = self.agent_selection = self.possible_agents[batch.player.item()]
-        rewards = batch.reward.tolist()
-        if self._paid or any(rewards):
-            self._paid = any(rewards)
-            for agent, reward in zip(self.agents, rewards, strict=True):
+        self._mover = self.agent_selection = self.possible_agents[batch.player[0]]
+        if batch.status[0] or self._pays_rounds:
+            for agent, reward in zip(self.agents, batch.reward, strict=True):
                 self.rewards[agent] = reward
                 self._cumulative_rewards[agent] += reward
-        if batch.status.item():
+        if batch.status[0]:
             step, self._over = batch.last, True
             self.terminations = dict.fromkeys(self.agents, bool(step.terminated[0]))
             self.truncations = dict.fromkeys(self.agents, bool(step.truncated[0]))

@@ -7,19 +7,30 @@ from gymnasium import spaces
 
 from uno_env.games.layout import Layout
 
+DRAWN_AHEAD = 256
+
 
 class MaskedDiscrete(spaces.Discrete):
     """`Discrete`, whose masked `sample` would cost several of our steps. This one takes bool masks too."""
 
     def __init__(self, n: int) -> None:
         super().__init__(n)
-        self._mask_shape = (n,)
+        self._mask_shape, self._actions = (n,), list(np.arange(n))
+        self._uniforms: list[float] = []
+
+    def seed(self, seed: Any = None) -> Any:
+        self._uniforms = []
+        return super().seed(seed)
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if probability is not None or not isinstance(mask, np.ndarray) or mask.shape != self._mask_shape:
             return super().sample(mask, probability)
-        legal = mask.nonzero()[0]
-        return legal[int(self.np_random.random() * len(legal))] if len(legal) else self.start
+        if not self._uniforms:
+            self._uniforms = self.np_random.random(DRAWN_AHEAD).tolist()[::-1]
+        flags = (mask if mask.itemsize == 1 else mask != 0).tobytes()
+        passed_over = int(self._uniforms.pop() * flags.count(1))
+        action = flags.replace(b"\1", b"\0", passed_over).find(1)
+        return self._actions[action] if action >= 0 else self.start
 
 
 def box(layout: Layout) -> spaces.Box:
