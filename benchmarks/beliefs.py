@@ -116,7 +116,7 @@ def main() -> None:
         "Beliefs and the truth",
         "All games are on the deals of seed 0, and ± is a standard error. A dash means that the agent cannot play that game.",
         "## The true hands",
-        f"`pretrained` plays {GAMES} games against each opponent. At a sample of its decisions, {WORLDS} worlds give the share of each face in each hidden hand, mixed with {SMOOTHING:.0%} of an even share. A cell is the log-likelihood of a true hand's cards under the belief, less that under `view.resample`, in nats, so above 0 is better. `bluffer` is the heuristic, but plays a wild draw whenever it can. Neither it nor `rlcard` took part in training.",
+        f"`pretrained` plays {GAMES} games against each opponent. At a sample of its decisions, {WORLDS} worlds give the share of each face in each hidden hand, mixed with {SMOOTHING:.0%} of an even share. A cell is the log-likelihood of a true hand's cards under the belief, less that under `view.resample`, in nats, so above 0 is better. `bluffer` is the heuristic, but plays a wild draw whenever it can. Neither it nor `rlcard` took part in training. In Your Call, `random` picks its cards evenly, so against it the even deal is the truth, and no belief can do better.",
         table(
             [f"`{name}`" for name in OPPONENTS],
             {key: [likelier(game, name) for name in OPPONENTS] for key, game in games.items()},
