@@ -50,7 +50,7 @@ def publish() -> None:
 
 if __name__ == "__main__":
     for config in sys.argv[1:] or [
-        name for name in shipped() if not name.startswith(("tournament", "pretrained"))
+        name for name in shipped() if not name.startswith(("tournament", "pretrained", "flip_gpu"))
     ]:
         keep(config, processes.train(config))
     publish()

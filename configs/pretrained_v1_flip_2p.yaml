@@ -11,6 +11,7 @@ opponents:                # never pretrained-v0 or rlcard, which are kept as str
   heuristic: 1
 
 network:
+  backs: false
   depth: 3
   temperature: 0.5        # a policy that never varies lets a search foresee its every answer
   calibration: 10000      # so that its value is what it earns against itself

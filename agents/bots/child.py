@@ -52,6 +52,15 @@ def become_child(parent: int | None = None) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def take_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """In a child: its streams from and to the parent. Other code then reads nothing, and prints to stderr."""
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return streams
+
+
 class ChildLostError(Exception):
     """The child died, or was killed for taking too long."""
 
@@ -136,10 +145,7 @@ def serve() -> None:
     """Be a `Child`, until the parent closes it."""
     global _to_parent
     become_child()
-    requests, _to_parent = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
+    requests, _to_parent = take_streams()
     while True:
         try:
             function, arguments = pickle.load(requests)

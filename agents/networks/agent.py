@@ -116,6 +116,11 @@ class NetworkAgent(Agent):
         """The same for numpy arrays."""
         return self.model.evaluate(inputs, action_mask, bfloat16=self.bfloat16)
 
+    @property
+    def is_thread_safe(self) -> bool:
+        """A user's module may keep state, and torch has threads of its own."""
+        return self.model.is_compiled
+
     def act(self, view: View) -> Array:
         logits, _, *memories = self._outputs(view)
         if memories:
@@ -195,7 +200,7 @@ class NetworkAgent(Agent):
 
     def to_bytes(self) -> bytes:
         """The contents of a `policy.safetensors`."""
-        encoder, inputs = self.model.encoder, self.model.named_inputs(self.game)
+        encoder, inputs = self.model.encoder, self.model.named_inputs(self.game, self.architecture)
         tensors = self.network.state_dict()
         if self.belief:
             inputs, tensors = inputs | beliefs.named_inputs(self.game), tensors | self.belief.tensors()
@@ -244,7 +249,7 @@ def load_network(
     try:
         game, encoder, model = description.load_game(), load_encoder(encoder), kind_named(kind)
         model.check_use(kind, game, encoder)
-        tensors = weights.read_tensors(path, model.named_inputs(game))
+        tensors = weights.read_tensors(path, model.named_inputs(game, architecture))
         module = model.stored_module(game, architecture, encoder, tensors, network)
         belief = beliefs.read_belief(path, game)
     except InputError as error:

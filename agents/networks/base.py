@@ -107,7 +107,12 @@ class Network:
         return {"width": width, "depth": depth}
 
     @classmethod
-    def named_inputs(cls, game: Game) -> Inputs:
+    def further_inputs(cls, game: Game, backs: bool) -> dict[str, Any]:
+        """Likewise for the inputs that a config asks for, as far as this kind and this game have them."""
+        return {}
+
+    @classmethod
+    def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:
         """None are named if it reads the observation itself, which the game's version fixes."""
         return {}
 
@@ -190,14 +195,16 @@ class Network:
         """`forward` for numpy arrays, on whatever device the module lies."""
         import torch
 
+        from agents.networks.transfers import from_device, to_device
+
         device, count = next(self.module.parameters()).device, len(arrays[0])
-        tensors = [torch.from_numpy(array).to(device) for array in arrays]
+        tensors = to_device(arrays, device)
         if bfloat16 and device.type == "cpu" and (spare := -count % ROW_BLOCK):
             # In bfloat16 each new shape compiles its own matrix kernels, which takes longer than they run.
             tensors = [torch.cat([tensor, tensor[:1].expand(spare, *tensor.shape[1:])]) for tensor in tensors]
         with torch.no_grad(), torch.autocast(device.type, torch.bfloat16) if bfloat16 else nullcontext():
             logits, value, *memory = self.forward(*tensors)
-        return tuple(output[:count].float().cpu().numpy() for output in (logits, value.reshape(-1), *memory))
+        return from_device([output[:count].float() for output in (logits, value.reshape(-1), *memory)])
 
 
 def kind_named(name: str) -> type[Network]:
@@ -206,8 +213,8 @@ def kind_named(name: str) -> type[Network]:
 
 
 def is_sized_by_a_config(architecture: Architecture) -> bool:
-    """Whether a config's `kind`, `width` and `depth` give this very network."""
-    return architecture.keys() == {"kind", "width", "depth"} and architecture["kind"] in KINDS
+    """Whether a config's `network` section can give this very network."""
+    return architecture.keys() - {"backs"} == {"kind", "width", "depth"} and architecture["kind"] in KINDS
 
 
 def best_kind(game: Game) -> str:

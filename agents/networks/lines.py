@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from agents.networks.base import MASKED, Network, first_view
+from agents.networks.base import MASKED, Architecture, Network, first_view
 from agents.networks.dense import linear, stack
 from agents.networks.weights import FirstLayer, Inputs
 from uno_env import Field, Game, Layout, View
@@ -59,7 +59,7 @@ class LinesNetwork(Network):
     module_class, family, takes_encoder = f"{__name__}:Lines", "your_call", False
 
     @classmethod
-    def named_inputs(cls, game: Game) -> Inputs:
+    def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:
         return {"body.0.weight": FirstLayer(_layout(game), axis=1)}
 
     def inputs(self, view: View) -> Array:

@@ -109,7 +109,9 @@ def read_tensors(path: Path, inputs: Inputs, part: str = "") -> dict[str, Any]:
 
 def _widened(matrix: str, stored: Any, names: list[str], layer: FirstLayer) -> Any:
     if unknown := [name for name in names if name not in layer.inputs]:
-        raise InputError(f"its network reads {brief(unknown[0])}, so a newer uno-lab may have written it")
+        raise InputError(
+            f"its network reads {brief(unknown[0])}, and this one does not. Is it from a newer uno-lab?"
+        )
     places = [place for name in names for place in range(layer.inputs.size)[layer.inputs[name].slice]]
     if stored.ndim != 2 or stored.shape[layer.axis] != len(places):
         raise InputError(f"the weights do not fit the network: {matrix} needs {len(places)} inputs")

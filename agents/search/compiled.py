@@ -13,7 +13,7 @@ import numba
 import numpy as np
 
 from agents.networks.agent import NetworkAgent
-from agents.networks.cards.inputs import INPUTS, Folding, fold_rows, folding
+from agents.networks.cards.inputs import PAIRED_INPUTS, Folding, fold_rows, folding
 from agents.networks.cards.network import CardsNetwork
 from agents.networks.cards.passes import Weights, evaluate, shapes
 from agents.pretrained import Pretrained
@@ -36,7 +36,7 @@ LANES = 128
 ANSWERS, BUCKETS = 2**13, 2**15
 """The most answers that are remembered, and the size of the hash table that finds them."""
 TO_THE_END, IDLE = -1, -1
-NO_WEIGHTS = Weights(*(np.zeros((0,) * len(shape), np.float32) for shape in shapes(1, 1)))
+NO_WEIGHTS = Weights(*(np.zeros((0,) * len(shape), np.float32) for shape in shapes(1, 1, backs=False)))
 
 
 class Player(NamedTuple):
@@ -141,7 +141,7 @@ def _room(game: Game, thread: int) -> tuple[Folding, Lanes, Work, Memory]:
         step=new_step(game, LANES)._replace(observation=whole_words),
         asked=numbers(),
         answer=numbers(),
-        inputs=np.zeros((LANES, INPUTS.size), np.uint8),
+        inputs=np.zeros((LANES, PAIRED_INPUTS.size), np.uint8),
         masks=np.zeros((LANES, game.action_count), np.bool_),
         legal=numbers(game.action_count),
         number=numbers(1),
@@ -152,7 +152,12 @@ def _room(game: Game, thread: int) -> tuple[Folding, Lanes, Work, Memory]:
         new_states(game.dtype, LANES), numbers(), numbers(), numbers(), np.zeros(LANES, np.float32), numbers()
     )
     logits, values = np.zeros((ANSWERS, game.action_count), np.float32), np.zeros(ANSWERS, np.float32)
-    return folding(game), lanes, work, Memory(numbers(BUCKETS), numbers(BUCKETS), logits, values, numbers(1))
+    return (
+        folding(game, backs=True),
+        lanes,
+        work,
+        Memory(numbers(BUCKETS), numbers(BUCKETS), logits, values, numbers(1)),
+    )
 
 
 @entry_point

@@ -21,7 +21,7 @@ CONFIGS = {f"pretrained_v1_{name}": file for name, file in files_of().items()}
 def test_each_network_fits_its_config_and_has_met_no_stranger(name):
     config, described = load_config(name, None)[0], weights.describe(CONFIGS[name])
     assert config.load_game() == uno_env.load_game(described.game, **described.options)
-    assert (described.architecture, described.vary) == (architecture_of(config.network), config.vary)
+    assert (described.architecture, described.vary) == (architecture_of(config), config.vary)
     assert (described.temperature, described.hedge) == (config.network.temperature, config.network.hedge)
     assert set(map(label_in, [*config.opponents, *config.evaluation.opponents])) <= {
         "self",

@@ -92,7 +92,8 @@ def test_auto_in_a_config_that_the_lab_wrote_means_what_it_meant(run, kind):
     file = FORMAT_2 / "killed_runs" / run / "config.yaml"
     config, stored = load_config(file, None)[0], yaml.safe_load(file.read_text())
     assert (stored["network"]["kind"], config.network.kind) == ("auto", kind)
-    assert config.ppo.model_dump() == stored["ppo"]
+    assert holds(config.ppo.model_dump(), stored["ppo"])
+    assert not (config.network.backs or config.network.belief)
 
 
 @pytest.mark.parametrize("kind", ["lines", "mlp", "sb3"])

@@ -7,14 +7,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import mslex
-import psutil
 import pytest
 import torch
 
 from tests.commands import TINY
 from training.console.commands import resume_command
 from training.jobs import ray_pool
-from training.learning import distributed, hardware
+from training.learning import hardware
 from training.tournament import tournament
 from training.train import train
 
@@ -24,14 +23,6 @@ def test_on_windows_commands_are_quoted_for_cmd(monkeypatch):
     folder = r"C:\Users\Ann & Bob\run (1)"
     command = resume_command("train", Path(folder))
     assert command == f'python -m training.train --resume "{folder}"' and mslex.split(command)[-1] == folder
-
-
-def test_the_loopback_interface_is_found_under_any_name(monkeypatch):
-    addresses = {"Ethernet": "192.0.2.1", "Loopback Pseudo-Interface 1": "127.0.0.1"}
-    monkeypatch.setattr(
-        psutil, "net_if_addrs", lambda: {key: [SimpleNamespace(address=addresses[key])] for key in addresses}
-    )
-    assert distributed.loopback_interfaces() == ["Loopback Pseudo-Interface 1"]
 
 
 def test_a_clock_that_has_not_ticked_divides_nothing_by_zero(tmp_path, monkeypatch, capsys):

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from agents.networks import NetworkAgent
+from agents.networks.transfers import to_device
 from training.algorithms.q_learning import MAX_GRAD_NORM, QLearner, QSettings
 from training.learning.base import new_optimizer, set_rate
 from training.learning.config import Config
@@ -136,9 +137,7 @@ class FictitiousSelfPlay(QLearner):
         if not len(self.reservoir):
             return torch.zeros((), requires_grad=True)
         kept = self.reservoir.sample(max(self.group.share(self.settings.imitation), 1))
-        inputs, mask, action = (
-            torch.from_numpy(kept[name]).to(self.device) for name in ("inputs", "mask", "action")
-        )
+        inputs, mask, action = to_device([kept["inputs"], kept["mask"], kept["action"]], self.device)
         logits, _ = self.policy.forward(inputs, mask)
         return -MaskedCategorical(logits, mask).log_probability(action).mean()
 

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any, ClassVar, NamedTuple
 
 import torch
@@ -110,20 +111,22 @@ class PPOLearner(BasePPO):
             stall_moves=settings.stall_moves,
             lead_in=settings.lead_in,
             policy=self.learning,
+            pipeline=settings.pipeline,
         )
+        self.loss = torch.compile(self._loss, dynamic=False) if settings.compile else self._loss
 
     def update(self) -> dict[str, float]:
         settings = self.settings
         rate, entropy_weight = settings.annealed(self.steps, self.config.steps)
         set_rate(self.optimizer, rate)
-        trajectories = self.rollouts.collect()
-        explained = self.add_targets(trajectories)
-        with hardware.seeded(int(self.rng.integers(2**63)), self.device):  # for a user's dropout
-            steps = [
-                self.learn(batch, entropy_weight)
-                for _ in range(settings.epochs)
-                for batch in self.rollouts.minibatches(trajectories)
-            ]
+        steps: list[Mapping[str, Any]] = []
+        for trajectories in self.rollouts.collect_each():
+            explained = self.add_targets(trajectories)
+            with hardware.seeded(int(self.rng.integers(2**63)), self.device):  # for a user's dropout
+                for _ in range(settings.epochs):
+                    steps += [
+                        self.learn(batch, entropy_weight) for batch in self.rollouts.minibatches(trajectories)
+                    ]
         if self.slow:
             for slow, fast in zip(
                 self.slow.network.parameters(), self.policy.network.parameters(), strict=True
@@ -145,10 +148,9 @@ class PPOLearner(BasePPO):
         return 1 - advantage.variance / max(target.variance, 1e-12)
 
     def learn(self, batch: Minibatch, entropy_weight: float) -> Mapping[str, Any]:
-        """One gradient step, and its metrics."""
+        """One gradient step, and its metrics. Nothing here waits for the device."""
         settings = self.settings
-        policy, value = self.outputs(self.learning, batch)
-        loss = ppo_loss(policy, value, batch, settings.clip)
+        policy, value, loss = self.loss(batch)
         total = loss.policy + settings.value_weight * loss.value - entropy_weight * loss.entropy
         metrics = {LOGGED[name]: term for name, term in loss._asdict().items()}
         if self.slow:
@@ -159,14 +161,20 @@ class PPOLearner(BasePPO):
         self.descend(self.optimizer, total, settings.max_grad_norm)
         return metrics
 
+    def _loss(self, batch: Minibatch) -> tuple[MaskedCategorical, Tensor, Loss]:
+        policy, value = self.outputs(self.learning, batch)
+        return policy, value, ppo_loss(policy, value, batch, self.settings.clip)
+
     def outputs(self, agent: NetworkAgent, batch: Minibatch) -> tuple[MaskedCategorical, Tensor]:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=agent.bfloat16):
+        with torch.autocast(self.device.type, torch.bfloat16) if agent.bfloat16 else nullcontext():
             logits, value = agent.forward(batch.inputs, batch.mask)
         return MaskedCategorical(logits, batch.mask), value.float().reshape(-1)
 
     @classmethod
     def check(cls, config: Config) -> None:
         super().check(config)
+        if config.ppo.pipeline > 1 and config.workers > 1:
+            raise InputError("must be 1 with several workers", ("ppo", "pipeline"))
         if config.ppo.extra_loss:
             policy = new_policy(config, fresh=False)
             with within("ppo", "extra_loss"):

@@ -11,6 +11,7 @@ from agents.networks import NetworkAgent
 from agents.networks.base import MASKED
 from training.learning.base import Learner
 from training.learning.config import Config
+from training.learning.distributed import Group
 from training.rollouts import METRICS
 from training.rollouts.trajectories import Minibatch
 from training.rollouts.turns import Turn
@@ -56,6 +57,11 @@ class QLearner(Learner):
         **METRICS,
     }
 
+    def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
+        super().__init__(config, policy, group)
+        self.plays = torch.tensor(policy.game.play_actions)
+        self.plays_on_device = self.plays.to(self.device)
+
     def schedule(self) -> dict[str, float]:
         """`epsilon` and `learning_rate`, as they now stand."""
         settings, progress = self.settings, self.progress
@@ -80,7 +86,7 @@ class QLearner(Learner):
         other baseline, an error in the value would leak into the logits of the moves that are explored.
         """
         settings, epsilon = self.settings, self.schedule()["epsilon"]
-        plays = torch.tensor(self.policy.game.play_actions, device=logits.device)
+        plays = self.plays if logits.is_cpu else self.plays_on_device
         worths = torch.where(mask, settings.gap * logits - settings.play_bonus * plays, 0)
         best = worths.gather(1, torch.where(mask, logits, MASKED).argmax(dim=1, keepdim=True))
         mean = worths.sum(dim=1, keepdim=True) / mask.sum(dim=1, keepdim=True)

@@ -20,7 +20,7 @@ from training.algorithms.ppo import BasePPO
 from training.algorithms.sb3_env import SeatVecEnv
 from training.learning import hardware
 from training.learning.base import restore, state_of
-from training.learning.config import Config
+from training.learning.config import PPO, Config
 from training.learning.distributed import Group
 from training.rollouts.opponents import Opponents
 from training.rollouts.shaping import Transitions, shaped, training_game
@@ -107,8 +107,9 @@ class SB3Learner(BasePPO):
             raise InputError(problem, ("ppo", "minibatch"))
         if config.ppo.pull:
             raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
-        if config.ppo.extra_loss:
-            raise InputError("needs `algorithm: ppo`", ("ppo", "extra_loss"))
+        for key in ("extra_loss", "pipeline", "compile"):
+            if getattr(config.ppo, key) != PPO.model_fields[key].default:
+                raise InputError("needs `algorithm: ppo`", ("ppo", key))
         if config.vary:
             raise InputError("`algorithm: sb3` trains on one game only", ("vary",))
         if config.precision == "bfloat16":

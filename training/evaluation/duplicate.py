@@ -27,6 +27,7 @@ def seat_games(
     numbers: Array,
     playings: Sequence[int] | None = None,
     keep_moves: bool = False,
+    threads: int = 1,
 ) -> uno_env.Seating:
     """Set up the games of these numbers, `agents[0]` against copies of `agents[1]`.
 
@@ -35,7 +36,9 @@ def seat_games(
     each rotation.
     """
     deal, rotation = np.divmod(numbers, team_count(game))
-    batch = uno_env.batch(game, games=len(numbers), seed=seed, autoreset=False, skip_forced=True)
+    batch = uno_env.batch(
+        game, games=len(numbers), seed=seed, threads=threads, autoreset=False, skip_forced=True
+    )
     if keep_moves:
         batch.keep_moves()
     seating = uno_env.Seating(batch, agents)

@@ -53,12 +53,14 @@ def win_rate(
     game: str | uno_env.Game = "classic",
     games: int = 20_000,
     seed: int = 0,
+    *,
+    threads: int = 1,
     **options: Any,
 ) -> WinRate:
     """How often `agent`, in one seat or team, beats copies of `opponent`. Both are names or objects.
 
     The deals are fixed beforehand, and each is played out once for each rotation of the seats, so `games`
-    is rounded up to whole deals. `options` are the game's.
+    is rounded up to whole deals. `threads` changes no result. `options` are the game's.
     """
     game = uno_env.load_game(game, **options)
     deals = deals_for(game, whole_number("games", games, 1))
@@ -67,7 +69,7 @@ def win_rate(
     at_once = deals_for(game, GAMES_AT_ONCE)
     for first in range(0, deals, at_once):
         numbers = np.arange(first * seatings, min(first + at_once, deals) * seatings)
-        seating = seat_games(game, pair, seed, numbers)
+        seating = seat_games(game, pair, seed, numbers, threads=threads)
         seating.play()
         outcome = seating.decided_outcome()
         tally.add(shares(game, numbers, outcome.winners).reshape(-1, seatings).mean(axis=1))

@@ -42,6 +42,8 @@ class NetworkSettings(Section):
     """Units in a hidden layer of a built-in network."""
     depth: Positive = Field(default=2, le=32)
     """Its hidden layers."""
+    backs: bool = True
+    """For `cards` in Flip: each move reads both sides of the card that it plays or draws."""
     parameters: dict[str, Any] = Field(default_factory=dict)
     """Keyword arguments for your own class."""
     encoder: str | None = None
@@ -99,6 +101,10 @@ class PPO(Section):
     """A further term of the loss, as `file.py:name`: a function, or a torch module that is trained too."""
     max_grad_norm: Real = Field(default=0.5, gt=0)
     """Gradients are scaled down to this length."""
+    pipeline: Positive = Field(default=1, le=1000)
+    """Roll-outs in an update. Each is played while the one before is learnt from. This is for a GPU."""
+    compile: bool = False
+    """Runs the network and the loss through `torch.compile`. This is for a GPU too."""
 
     def annealed(self, steps: int, total: int) -> tuple[float, float]:
         """The learning rate and the entropy's weight for the update that begins after `steps` of `total`."""
@@ -152,9 +158,9 @@ class Config(Model):
     workers: Positive = Field(default=1, le=1024)
     """Processes that train one policy together, each with its own games."""
     threads: Positive = Field(default=1, le=1024)
-    """Torch's threads in each worker. Keep workers × threads within the free cores."""
+    """Each worker's threads, for the games and for torch. Keep workers × threads within the free cores."""
     device: Annotated[str, Word] = "cpu"
-    """`cpu`, `cuda`, `cuda:1` or `mps`. The games always run on the CPU."""
+    """`cpu`, `cuda`, `cuda:1` or `mps`. The games, and the moves of `cards`, stay on the CPU."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = "auto"
     """`auto` takes `bfloat16` for PPO on a GPU that has it. Weights and evaluation are always float32."""
     opponents: dict[AgentName, Weight] = Field(default_factory=lambda: {SELF: 1.0})

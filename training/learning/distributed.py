@@ -1,33 +1,14 @@
-"""The workers that train one policy together, and how they talk over torch.distributed."""
+"""The workers that train one policy together, and what they work out together."""
 
-import os
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from datetime import timedelta
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 import torch
-import torch.distributed as dist
 
 from training.learning.checkpoints import pack, unpack
+from training.learning.links import Link, Pipes
 from uno_env.core.structs import Array
-from uno_env.inputs.files import ResourceError
-
-PATIENCE = timedelta(days=7)
-"""A laptop may sleep in the middle of a step. A worker that dies is noticed at once, by its socket."""
-POLLING = 0.05
-"""A worker polls for a sum this many seconds before it sleeps. An idle core can take milliseconds to wake."""
-_give_way = getattr(os, "sched_yield", lambda: time.sleep(0))
-
-
-def loopback_interfaces() -> list[str]:
-    """Gloo takes an interface's name, and each system has its own for this one."""
-    return [
-        name for name, its in psutil.net_if_addrs().items() if any(one.address == "127.0.0.1" for one in its)
-    ]
 
 
 class Moments(NamedTuple):
@@ -36,39 +17,15 @@ class Moments(NamedTuple):
 
 
 class Group:
-    def __init__(self, rank: int = 0, size: int = 1, meeting_file: str | None = None) -> None:
-        """Several workers meet through `meeting_file`, or without one as their launcher has arranged."""
-        self.rank, self.size = rank, size
-        if size == 1:
-            return
-        if meeting_file is None:
-            dist.init_process_group("gloo", timeout=PATIENCE)
-            return
-        names = loopback_interfaces()
-        chosen = names and "GLOO_SOCKET_IFNAME" not in os.environ
-        os.environ.update({"GLOO_SOCKET_IFNAME": names[0]} if chosen else {})
-        try:
-            store = dist.FileStore(meeting_file, size)
-            dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=PATIENCE)
-        finally:
-            if chosen:
-                del os.environ["GLOO_SOCKET_IFNAME"]
+    def __init__(self, rank: int = 0, size: int = 1, link: Link | None = None) -> None:
+        self.rank, self.size, self._link = rank, size, link or Pipes({})
 
     def share(self, total: int) -> int:
         """This worker's part of `total` things."""
         return (total + self.size - 1 - self.rank) // self.size
 
-    def sum(self, tensor: torch.Tensor) -> torch.Tensor:
-        """The sum of every worker's tensor. The argument may be overwritten."""
-        if self.size == 1:
-            return tensor
-        total = tensor.cpu()
-        with _lost_worker():
-            _await(dist.all_reduce(total, async_op=True))
-        return total.to(tensor.device)
-
     def sums(self, numbers: Mapping[str, float]) -> dict[str, float]:
-        totals = self.sum(torch.tensor(list(numbers.values()), dtype=torch.float64))
+        totals = self._link.sum(np.array(list(numbers.values()), np.float64))
         return dict(zip(numbers, totals.tolist(), strict=True))
 
     def means(self, numbers: Mapping[str, float]) -> dict[str, float]:
@@ -98,39 +55,17 @@ class Group:
 
     def _sum_each(self, tensors: list[torch.Tensor]) -> list[torch.Tensor]:
         """They travel as one message."""
-        total = self.sum(torch.cat([tensor.reshape(-1) for tensor in tensors]))
+        own = torch.cat([tensor.reshape(-1) for tensor in tensors])
+        total = torch.from_numpy(self._link.sum(own.numpy(force=True))).to(own)
         parts = total.split([tensor.numel() for tensor in tensors])
         return [part.view_as(tensor) for part, tensor in zip(parts, tensors, strict=True)]
 
     def order(self, command: int = 0) -> int:
         """The leader's command, on every worker."""
-        return int(self.sum(torch.tensor([command])))
+        return int(self._link.sum(np.array([command]))[0])
 
     def send(self, state: Any, rank: int) -> None:
-        data = torch.frombuffer(bytearray(pack(state)), dtype=torch.uint8)
-        with _lost_worker():
-            dist.send(torch.tensor([len(data)]), rank)
-            dist.send(data, rank)
+        self._link.send(pack(state), rank)
 
     def receive(self, rank: int) -> Any:
-        size = torch.tensor([0])
-        with _lost_worker():
-            dist.recv(size, rank)
-            data = torch.empty(int(size), dtype=torch.uint8)
-            dist.recv(data, rank)
-        return unpack(data.numpy().tobytes())[0]
-
-
-def _await(work: Any) -> None:
-    deadline = time.perf_counter() + POLLING
-    while not work.is_completed() and time.perf_counter() < deadline:
-        _give_way()
-    work.wait()
-
-
-@contextmanager
-def _lost_worker() -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as error:
-        raise ResourceError("a worker of this run has stopped") from error
+        return unpack(self._link.receive(rank))[0]

@@ -37,7 +37,7 @@ def resolved_network(config: Config, only_kind: str | None, fresh: bool) -> Netw
         with within("network", "weights"):
             theirs = weights.describe(_starting_weights(config)).architecture
         if is_sized_by_a_config(theirs):
-            network = checked(NetworkSettings, network.model_dump(exclude_unset=True) | theirs)
+            network = checked(NetworkSettings, theirs | network.model_dump(exclude_unset=True))
     kind = network.kind if ":" in network.kind else plain_word(network.kind)
     if ":" not in kind and network.parameters:
         raise InputError("is for your own class; a built-in takes width and depth", ("network", "parameters"))
@@ -56,16 +56,18 @@ def resolved_network(config: Config, only_kind: str | None, fresh: bool) -> Netw
     return network.model_copy(update={"kind": kind})
 
 
-def architecture_of(network: NetworkSettings) -> Architecture:
+def architecture_of(config: Config) -> Architecture:
+    network, kind = config.network, kind_named(config.network.kind)
     if network.kind not in KINDS:
         return {"kind": network.kind, **network.parameters}
-    return {"kind": network.kind, **kind_named(network.kind).sizes(network.width, network.depth)}
+    inputs = kind.further_inputs(config.load_game(), network.backs)
+    return {"kind": network.kind, **kind.sizes(network.width, network.depth), **inputs}
 
 
 def new_policy(config: Config, fresh: bool) -> NetworkAgent:
     """Unless it is `fresh`, its weights are about to be replaced, and `network.weights` is not read."""
     game, settings = config.load_game(), config.network
-    kind, architecture = kind_named(settings.kind), architecture_of(settings)
+    kind, architecture = kind_named(settings.kind), architecture_of(config)
     with within("network", "encoder"):
         encoder = load_encoder(settings.encoder)
         input_shape(game, encoder)  # which checks its output
@@ -76,7 +78,7 @@ def new_policy(config: Config, fresh: bool) -> NetworkAgent:
         with within("network", "weights"):
             description = weights.describe(path := _starting_weights(config))
             try:
-                fill(module, weights.read_tensors(path, kind.named_inputs(game)))
+                fill(module, weights.read_tensors(path, kind.named_inputs(game, architecture)))
             except InputError as error:
                 raise InputError(f"{error}. The file's network is {description.architecture}") from None
     return NetworkAgent(

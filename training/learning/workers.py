@@ -1,6 +1,6 @@
-"""Data-parallel training with torch.distributed. Worker 0 leads: it alone evaluates and writes the run.
+"""Data-parallel training. Worker 0 leads: it alone evaluates and writes the run.
 
-Without a launcher it starts the others itself, on loopback. Under `torchrun`, every process runs the same
+Without a launcher it starts the others itself. Under `torchrun`, every process runs the same
 command, and all but the first end up in `follow`.
 """
 
@@ -8,22 +8,21 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import torch
 import torch.distributed as dist
 
-from agents.bots.child import become_child, start_child
+from agents.bots.child import become_child, start_child, take_streams
 from agents.networks import NetworkAgent
 from training.console.commands import run
 from training.jobs import torch_threads
 from training.learning.base import Learner, new_learner
 from training.learning.config import Config
 from training.learning.distributed import Group
+from training.learning.links import LEADER, PIPE_BYTES, Gloo, Pipes
 from training.learning.policies import new_policy
 from uno_env.core.kernels import compile_quietly
 from uno_env.inputs.checks import checked
@@ -54,11 +53,10 @@ class Leader:
     def __init__(self, config: Config, policy: NetworkAgent) -> None:
         self.policy = policy
         self._children: list[subprocess.Popen[bytes]] = []
-        self._meeting = tempfile.TemporaryDirectory(prefix="uno-lab-")
         self._in_step = False
         self._others = range(1, config.workers)
         try:
-            self.group = Group(0, config.workers, None if launched() else self._start_others(config.workers))
+            self.group = Group(LEADER, config.workers, Gloo() if launched() else self._start_others())
             # The others get the first weights from here, since the file may be on this machine alone.
             start = {"config": config.model_dump(mode="json"), "network": policy.network.state_dict()}
             for rank in self._others:
@@ -69,17 +67,16 @@ class Leader:
             self.close()
             raise
 
-    def _start_others(self, size: int) -> str:
-        file = str(Path(self._meeting.name, "store"))
+    def _start_others(self) -> Pipes:
+        streams: dict[int, Any] = {}
         for rank in self._others:
-            self._children.append(
-                start_child("-m", __name__, str(rank), str(size), file, stdout=subprocess.PIPE)
+            arguments = "-m", __name__, str(rank), str(self._others.stop)
+            child = start_child(
+                *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=PIPE_BYTES
             )
-        for child in self._children:
-            # Meeting a worker that died on its way would wait for ever.
-            if not (child.stdout and child.stdout.readline()):
-                raise ResourceError("a worker of this run could not start")
-        return file
+            self._children.append(child)
+            streams[rank] = child.stdout, child.stdin
+        return Pipes(streams)
 
     @property
     def steps(self) -> int:
@@ -112,11 +109,10 @@ class Leader:
                 self.group.order(STOP)
             self.learner.close()
         for child in self._children:
-            with child:
+            with suppress(OSError), child:
                 child.kill()
         if dist.is_initialized():
             dist.destroy_process_group()
-        self._meeting.cleanup()
 
 
 def start_learner(config: Config, fresh: bool = True) -> Learner | Leader:
@@ -132,11 +128,11 @@ def _on_own_device(config: Config, rank: int) -> Config:
     return config.model_copy(update={"device": f"cuda:{number}"})
 
 
-def follow(rank: int | None = None, size: int | None = None, meeting_file: str | None = None) -> None:
-    """Be one of the other workers until the leader stops. The leader alone answers signals."""
+def follow(group: Group | None = None) -> None:
+    """Be another worker, by default a launcher's, until the leader stops. That alone answers signals."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    group = Group(rank or int(os.environ["RANK"]), size or int(os.environ["WORLD_SIZE"]), meeting_file)
+    group = group or Group(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]), Gloo())
     try:
         start = group.receive(0)
         config = _on_own_device(checked(Config, start["config"]), group.rank)
@@ -155,12 +151,12 @@ def follow(rank: int | None = None, size: int | None = None, meeting_file: str |
     except ResourceError:
         sys.exit(1)
     finally:
-        dist.destroy_process_group()
+        if dist.is_initialized():
+            dist.destroy_process_group()
 
 
 if __name__ == "__main__":
     become_child()
     compile_quietly()
-    print("ready", flush=True)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    run(lambda: follow(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]))
+    rank, size = map(int, sys.argv[1:])
+    run(lambda: follow(Group(rank, size, Pipes({LEADER: take_streams()}))))

@@ -50,7 +50,7 @@ def upgraded_config(data: dict[str, Any], say: Callable[[str], None], stored: bo
     if isinstance(network := data.get("network") or {}, dict):
         if number == 1 or stored:
             network = _with_old_kind(data, network, "symmetric" if number == 1 else "cards")
-            network = {"belief": False} | network
+            network = {"belief": False, "backs": False} | network
         if plain_word(network.get("weights")) == "pretrained":
             network["weights"] = (FIRST_VERSIONS if number == 1 else versions).get("pretrained", "pretrained")
         data["network"] = network

@@ -1,6 +1,8 @@
 """Collects the learner's decisions. Each seat's decisions in a game form a trajectory of their own."""
 
+import copy
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -9,6 +11,7 @@ import torch
 
 from agents.bots.importing import find
 from agents.networks import NetworkAgent
+from agents.networks.transfers import to_device
 from training.learning.base import Learner
 from training.learning.config import STALL_MOVES
 from training.rollouts.batches import NONE, TrainingBatch, TrainingBatches
@@ -17,6 +20,7 @@ from training.rollouts.shaping import Transitions, shaped
 from training.rollouts.trajectories import LAST, Minibatch, Recorder, Trajectories
 from training.rollouts.turns import Decide, Fields, Turn, fields_by_name, sample_the_policy
 from uno_env.core.structs import Array
+from uno_env.engine.kernel_calls import share_out
 from uno_env.inputs.checks import InputError, brief, whole_number, whole_numbers
 
 MOST_IDLE_MOVES = 20_000
@@ -32,7 +36,8 @@ class Rollouts:
     Those numbers and `minibatch` are shared out over the workers. `decide(turn)` returns the `action` and any
     other fields to record; without it the policy is sampled. `fields` records more: any of `observation`,
     `full_state` and `seat`, or functions of the turn by name. With `whole_games`, a decision is ready only
-    once its game has ended. `policy` plays the lead-in and the snapshots, and is by default sampled.
+    once its game has ended. `policy` plays the lead-in and the snapshots, and is by default sampled. With a
+    `pipeline` above 1, call `collect_each`.
     """
 
     def __init__(
@@ -48,6 +53,7 @@ class Rollouts:
         stall_moves: int = STALL_MOVES,
         lead_in: int = 0,
         policy: NetworkAgent | None = None,
+        pipeline: int = 1,
     ) -> None:
         config, group = learner.config, learner.group
         games, size = whole_number("games", games, group.size), whole_number("size", size, group.size)
@@ -55,11 +61,18 @@ class Rollouts:
         self._learner, self._decide, self._lead_in = learner, decide or sample_the_policy, lead_in
         self._minibatches = size // minibatch
         self._size = self._minibatches * group.share(minibatch)
-        self.policy = policy or learner.policy.with_network(learner.policy.network, 1, learner.seed)
+        self._pipeline = pipeline
+        self.policy = policy = policy or learner.policy.with_network(learner.policy.network, 1, learner.seed)
+        self._learning = policy.network
+        if pipeline > 1 or (policy.model.is_compiled and learner.device.type != "cpu"):
+            own = copy.deepcopy(policy.network).to("cpu" if policy.model.is_compiled else learner.device)
+            self.policy = policy.with_network(own, policy.temperature, policy.seed)
 
         self._shaping, every_game = find(config.shaping) if config.shaping else None, config.games_to_check()
         self._further = fields_by_name(["observation"] if self._shaping else [], every_game)
         self._further |= fields_by_name(fields, every_game)
+        is_ours = not (decide or isinstance(fields, Mapping))  # a user's functions stay on one thread
+        self._threads = config.threads if is_ours and self.policy.is_thread_safe else 1
         rows = max(group.share(games) // TrainingBatches.count_for(config), 1)
         self.opponents = Opponents(config, self.policy, rows, learner.seed)
         self.batches = TrainingBatches(config, self.opponents, learner.seed, stall_moves)
@@ -71,8 +84,40 @@ class Rollouts:
 
     def collect(self) -> Trajectories:
         """Play, and add the new decisions to the learner's `steps`. The network is left in training mode."""
+        self._learning.eval()
+        self._catch_up()
+        trajectories = self._play()
+        self._learning.train()
+        return trajectories
+
+    def collect_each(self) -> Iterator[Trajectories]:
+        """The `pipeline`'s roll-outs. While the caller learns from one, another thread plays the next."""
+        trajectories = self.collect()
+        with ThreadPoolExecutor(1) as pool:
+            for _ in range(self._pipeline - 1):
+                trajectories = copy.deepcopy(trajectories)
+                self._catch_up()
+                coming = pool.submit(self._play)
+                yield trajectories
+                trajectories = coming.result()
+        yield trajectories
+
+    def minibatches(self, trajectories: Trajectories) -> Iterator[Minibatch]:
+        """One shuffled pass over the ready decisions. All have one size, so a few decisions are left out."""
+        ready = trajectories.ready
+        shuffled = ready[self._learner.rng.permutation(len(ready))[: self._size]]
+        order, *fields = to_device([shuffled, *trajectories.values()], self._learner.device)
+        for rows in order.view(self._minibatches, -1):
+            picked = (field.index_select(0, rows) for field in fields)
+            yield Minibatch(**dict(zip(trajectories, picked, strict=True)))
+
+    def _catch_up(self) -> None:
+        """A copy plays where the learner's weights would change under it, or lie on another device."""
+        if self.policy.network is not self._learning:
+            self.policy.network.eval().load_state_dict(self._learning.state_dict())
+
+    def _play(self) -> Trajectories:
         learner, recorder = self._learner, self._recorder
-        self.policy.network.eval()
         if not learner.steps:
             self._spread_out()
         if self._has_learnt:
@@ -94,16 +139,7 @@ class Rollouts:
         self.metrics = learner.group.sums(self.metrics | {"steps": recorder.filled - carried})
         learner.steps += int(self.metrics.pop("steps"))
         self._has_learnt = True
-        self.policy.network.train()
         return recorder.trajectories()
-
-    def minibatches(self, trajectories: Trajectories) -> Iterator[Minibatch]:
-        """One shuffled pass over the ready decisions. All have one size, so a few decisions are left out."""
-        device, ready = self._learner.device, trajectories.ready
-        order = ready[self._learner.rng.permutation(len(ready))[: self._size]]
-        for rows in np.split(order, self._minibatches):
-            fields = {name: array.take(rows, axis=0) for name, array in trajectories.items()}
-            yield Minibatch(**{name: torch.from_numpy(array).to(device) for name, array in fields.items()})
 
     def _spread_out(self) -> None:
         """Play without recording, so that the games stand at every stage.
@@ -118,30 +154,41 @@ class Rollouts:
                 self._settle(games)
 
     def _take_turn(self, games: TrainingBatch, rows: Array) -> Array:
-        recorder, view = self._recorder, games.seating.batch.view(rows)
-        earlier = games.latest[rows, view.seat]
-        linked = earlier != NONE
+        recorder, seats = self._recorder, games.seating.player[rows]
+        first, earlier = recorder.add(len(rows)), games.latest[rows, seats]
+
+        def decide(part: slice) -> None:
+            fields = self._decided(games, rows[part], earlier[part])
+            recorder.write(slice(first + part.start, first + part.stop), fields)
+
+        share_out(decide, len(rows), self._threads)
+        places, linked = first + np.arange(len(rows)), earlier != NONE
+        recorder["successor"][earlier[linked]] = places[linked]
+        if self._shaping:
+            after = recorder["observation"][places[linked], : games.game.layout.size]
+            self._shape(games, earlier[linked], after, ended=False)
+        games.latest[rows, seats] = places
+        return recorder["action"][places]
+
+    def _decided(self, games: TrainingBatch, rows: Array, earlier: Array) -> dict[str, Array]:
+        """The fields to record. `earlier` has the place of each seat's last decision."""
+        batch = games.seating.batch
 
         def previous(name: str, values: Array) -> Array:
-            if linked.any():
-                values[linked] = recorder[name][earlier[linked]]
+            if (linked := earlier != NONE).any():
+                values[linked] = self._recorder[name][earlier[linked]]
             return values
 
-        turn = Turn(self.policy, view, partial(games.seating.batch.full_state, rows), previous)
+        turn = Turn(self.policy, batch.view(rows), partial(batch.full_state, rows), previous)
         with torch.no_grad():
             decided = self._decide(turn)
             if not isinstance(decided, Mapping) or "action" not in decided:
                 raise InputError(f"`decide` must return a dict with an `action`, not {brief(decided)}")
             turn.fields |= {name: _as_array(values) for name, values in decided.items()}
-            actions = turn.fields["action"] = whole_numbers("action", turn.fields["action"], len(rows))
+            turn.fields["action"] = whole_numbers("action", turn.fields["action"], len(rows))
             for name, field in self._further.items():
                 turn.fields[name] = _as_array(field(turn))
-        places = recorder.add(turn.fields, len(rows))
-        recorder["successor"][earlier[linked]] = places[linked]
-        if self._shaping:
-            self._shape(games, earlier[linked], view.observation[linked], ended=False)
-        games.latest[rows, view.seat] = places
-        return actions
+        return turn.fields
 
     def _settle(self, games: TrainingBatch) -> None:
         """A reward goes to the seat's last decision, whoever's move earned it. Then ended games restart."""
@@ -190,7 +237,8 @@ class Rollouts:
         self.opponents.load_state_dict(state["opponents"])
         self.batches.load_state_dicts(state["batches"])
         self._recorder.filled, self._has_learnt = 0, state["has_learnt"]
-        self._recorder.add(state["waiting"], len(state["waiting"]["reward"]))
+        self._recorder.add(len(state["waiting"]["reward"]))
+        self._recorder.write(slice(self._recorder.filled), state["waiting"])
 
 
 def _as_array(values: Any) -> Array:

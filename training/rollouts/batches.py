@@ -18,10 +18,14 @@ LEAST_MOVES = 500
 
 
 class TrainingBatch:
-    def __init__(self, game: uno_env.Game, opponents: Opponents, seed: int, stall_moves: int) -> None:
+    def __init__(
+        self, game: uno_env.Game, opponents: Opponents, seed: int, stall_moves: int, threads: int
+    ) -> None:
         self.game, self.seed, rows = game, seed, len(opponents.in_row)
         stalled_game, self.stall_reward = training_game(game, stall_moves)
-        batch = uno_env.batch(stalled_game, rows, seed=seed, autoreset=False, skip_forced=True)
+        batch = uno_env.batch(
+            stalled_game, rows, seed=seed, threads=threads, autoreset=False, skip_forced=True
+        )
         self.seating = uno_env.Seating(batch, opponents.agents)
         self.latest = np.full((rows, game.players), NONE)
         """Each seat's decision that has no successor yet, by its place in the buffer."""
@@ -50,7 +54,7 @@ class TrainingBatches(list[TrainingBatch]):
 
     def __init__(self, config: Config, opponents: Opponents, seed: int, stall_moves: int) -> None:
         """`opponents` is for the rows of one batch."""
-        self._game, self._vary = config.load_game(), config.vary
+        self._game, self._vary, self._threads = config.load_game(), config.vary, config.threads
         self._opponents, self._seed, self._stall_moves = opponents, seed, stall_moves
         games = variety.every_game(self._game, self._vary, MOST_BATCHES)
         self._drawing = games is None
@@ -71,12 +75,14 @@ class TrainingBatches(list[TrainingBatch]):
     def _open(self, game: uno_env.Game | None) -> TrainingBatch:
         game = game or variety.draw(self._game, self._vary, self._opponents.rng)
         seed = max((one.seed + 1 for one in self), default=self._seed)
-        one = TrainingBatch(game, self._opponents, seed, self._stall_moves)
+        one = TrainingBatch(game, self._opponents, seed, self._stall_moves, self._threads)
         one.seating.reset(self._opponents.plan(game, np.arange(len(one.latest))))
         return one
 
     def load_state_dicts(self, states: list[dict[str, Any]]) -> None:
         for place, state in enumerate(states):
             game = uno_env.load_game(self._game, **state["options"])
-            self[place] = TrainingBatch(game, self._opponents, state["seed"], self._stall_moves)
+            self[place] = TrainingBatch(
+                game, self._opponents, state["seed"], self._stall_moves, self._threads
+            )
             self[place].load_state_dict(state)

@@ -71,8 +71,8 @@ class Recorder:
     def __getitem__(self, name: str) -> Array:
         return self.arrays[name][: self.filled]
 
-    def add(self, fields: Mapping[str, Array], count: int) -> Array:
-        """Record `count` new decisions, and return their rows."""
+    def add(self, count: int) -> int:
+        """Make room for `count` new decisions, and return the first one's row."""
         new, capacity = slice(self.filled, self.filled + count), len(self.arrays["reward"])
         if new.stop > capacity:
             capacity = 2 * new.stop
@@ -80,15 +80,18 @@ class Recorder:
                 name: np.resize(old, (capacity, *old.shape[1:])) for name, old in self.arrays.items()
             }
         self.arrays["reward"][new], self.arrays["successor"][new] = 0, OPEN
+        self.filled = new.stop
+        return new.start
+
+    def write(self, rows: slice, fields: Mapping[str, Array]) -> None:
+        """Threads may write different rows at once."""
         for name, values in fields.items():
             if name not in self.arrays:
                 dtype = np.float32 if values.dtype.kind == "f" else values.dtype
-                self.arrays[name] = np.zeros((capacity, *values.shape[1:]), dtype)
-            if values.shape != (shape := self.arrays[name][new].shape) or values.dtype.kind not in "biuf":
+                self.arrays.setdefault(name, np.zeros((len(self.arrays["reward"]), *values.shape[1:]), dtype))
+            if values.shape != (shape := self.arrays[name][rows].shape) or values.dtype.kind not in "biuf":
                 raise InputError(f"field {brief(name)} must be numbers of shape {shape}, not {values.shape}")
-            self.arrays[name][new] = values
-        self.filled = new.stop
-        return np.arange(new.start, new.stop)
+            self.arrays[name][rows] = values
 
     def ready(self) -> Array:
         """(decisions,) bool: those that have a successor, or with `whole_games`, whose games are over."""

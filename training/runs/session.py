@@ -22,7 +22,7 @@ from training.learning.beliefs import KINDS_WITH_A_BELIEF, belief_of_run
 from training.learning.checkpoints import Checkpoints
 from training.learning.config import Config
 from training.learning.measures import numbers_in
-from training.learning.workers import Leader
+from training.learning.workers import Leader, local_count
 from training.outputs.folder import (
     BEST_FILE,
     CONFIG_FILE,
@@ -210,10 +210,11 @@ class Session:
         self.metrics.add(row | {"seconds": self.seconds})
 
     def _measure(self, policy: agents.Agent, games: int, seed: int) -> dict[str, WinRate]:
+        threads = self.config.threads * local_count(self.config)  # the other workers are idle meanwhile
         for agent in (policy, *(pairing.opponent for pairing in self.pairings.values())):
             agent.seed = seed
         return {
-            name: win_rate(policy, opponent, game, games, seed)
+            name: win_rate(policy, opponent, game, games, seed, threads=threads)
             for name, (opponent, game) in self.pairings.items()
         }
 

@@ -84,6 +84,8 @@ class KernelLibrary(JITCodeLibrary):
 
 
 class EntryPointLibrary(JITCodeLibrary):
+    _linking_libraries: list[Any]
+
     def finalize(self) -> None:
         """The linker drops a function that nothing has called yet, so callers go before their callees."""
         order, waiting = TopologicalSorter[Any](), [self]

@@ -60,6 +60,11 @@ class Agent(ABC):
     def __init__(self, seed: int = 0) -> None:
         self.seed = whole_number("seed", seed, 0)
 
+    @property
+    def is_thread_safe(self) -> bool:
+        """It keeps no state and reads no other game, so threads may each ask it about some of the games."""
+        return self.reads_only_observations and self.batch_invariant
+
     @abstractmethod
     def act(self, view: View) -> Array:
         """One action for each game in the view."""

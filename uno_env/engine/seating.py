@@ -9,6 +9,7 @@ from uno_env.core.loop import Step
 from uno_env.core.structs import Array
 from uno_env.engine.agent import Adapter, Agent
 from uno_env.engine.batching import Batch
+from uno_env.engine.kernel_calls import share_out
 from uno_env.games.base import Game
 from uno_env.inputs.checks import InputError, whole_numbers
 
@@ -168,8 +169,13 @@ class Seating:
     def _ask(self, agent: Agent | None, rows: Array) -> Array:
         if agent is None:
             return self.batch.random_actions(rows)
-        actions = agent.act(self.batch.view(rows))
-        return whole_numbers(f"the actions of {agent.name or type(agent).__name__}", actions, len(rows))
+        actions, subject = np.empty_like(rows), f"the actions of {agent.name or type(agent).__name__}"
+
+        def ask(part: slice) -> None:
+            actions[part] = whole_numbers(subject, agent.act(self.batch.view(rows[part])), len(rows[part]))
+
+        share_out(ask, len(rows), self.batch.threads if agent.is_thread_safe else 1)
+        return actions
 
     def _no_outcome(self) -> Outcome:
         games, seats = len(self.plan), self.plan.shape

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.networks.cards.backs import KINDS, SIDE, describe_sides
 from agents.networks.cards.inputs import (
     CHANNELS,
     CHANNELS_IN_PLAY,
@@ -31,8 +32,6 @@ OF_A_COLOR, RANK_MARKS, OF_A_NUMBER, OF_A_SEAT = (
     INPUTS[name].shape[1] for name in ("colors", "ranks", "numbers", "seats")
 )
 INPUT_SIZE = INPUTS.size
-KINDS = 1 + RANKS - NUMBERS
-"""A number, or one of the action cards."""
 
 KIND_OF_MOVE = np.digitize(
     np.arange(ACTIONS), [PLAY_WILD, PLAY_WILD_DRAW, NAME_COLOR, *range(DRAW, SWAP + 1)]
@@ -79,12 +78,16 @@ MOVE = Layout(
         Field("swapped_with", (OF_A_SEAT,), "For a swap, that seat's row of the inputs' `seats`."),
     ]
 )
-FEATURES = {"card": CARD, "color": COLOR, "table": TABLE, "move": MOVE}
-"""By the matrix that reads them."""
+MOVE_WITH_BACKS = Layout(
+    [
+        *MOVE.values(),
+        Field("front", (SIDE.size,), "The side in play of its card, as in `backs.SIDE`."),
+        Field("back", (SIDE.size,), "The other side."),
+    ]
+)
 
-
-IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(starts_of, (INPUTS, CARD, COLOR, TABLE, MOVE))
-CARD_FEATURES, COLOR_FEATURES, TABLE_FEATURES, MOVE_FEATURES = (one.size for one in FEATURES.values())
+IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(starts_of, (INPUTS, CARD, COLOR, TABLE, MOVE_WITH_BACKS))
+CARD_FEATURES, COLOR_FEATURES, TABLE_FEATURES = CARD.size, COLOR.size, TABLE.size
 PLAIN_INPUTS = sum(field.size for field in PLAIN)
 
 # These keep the sums over a colour and over a rank near 1.
@@ -107,8 +110,14 @@ class Features(NamedTuple):
     action_of_move: Array
 
 
+def layouts(backs: bool) -> dict[str, Layout]:
+    """By the matrix that reads them."""
+    return {"card": CARD, "color": COLOR, "table": TABLE, "move": MOVE_WITH_BACKS if backs else MOVE}
+
+
 @array_kernel
-def features_of(inputs: Array, masks: Array) -> Features:
+def features_of(inputs: Array, masks: Array, move_features: int) -> Features:
+    """`move_features` is the size of MOVE, or of MOVE_WITH_BACKS."""
     held = legal = 0
     for i in range(len(inputs)):
         for face in range(COLORED_FACES):
@@ -120,7 +129,7 @@ def features_of(inputs: Array, masks: Array) -> Features:
         zeros(held, CARD_FEATURES),
         zeros(len(inputs) * COLORS, COLOR_FEATURES),
         zeros(len(inputs), TABLE_FEATURES),
-        zeros(legal, MOVE_FEATURES),
+        zeros(legal, move_features),
         np.empty(held, np.int64),
         np.empty(len(inputs) * COLORS, np.int64),
         of_moves[0],
@@ -158,7 +167,11 @@ def features_of(inputs: Array, masks: Array) -> Features:
             count += masks[i, action]
         for place in range(count):
             action = listed[place]
-            _describe_move(x, action, found.moves[move])
+            own = found.moves[move]
+            _describe_move(x, action, own)
+            if move_features > IN_MOVE.front:
+                front, back = own[IN_MOVE.front : IN_MOVE.back], own[IN_MOVE.back :]
+                describe_sides(x, inputs[i], masks[i], action, front, back)
             color = COLOR_OF_MOVE[action]
             found.color_of_move[move] = NONE if color == NONE else i * COLORS + color
             found.card_of_move[move] = card_of_action[action]

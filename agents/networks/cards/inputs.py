@@ -15,16 +15,21 @@ from uno_env import Game
 from uno_env.core.kernels import entry_point
 from uno_env.core.structs import MAX_SEATS, Array
 from uno_env.games.layout import Field, Layout
-from uno_env.games.uno.cards import COLORS, RANKS
+from uno_env.games.uno.cards import COLORED_FACES, COLORS, MAX_COPIES, RANKS
+from uno_env.games.uno.decks import COLORED_COPIES
 from uno_env.games.uno.moves import QUESTIONS
 
 ONE = 32
 """The byte that stands for an input of 1. So inputs stop at 8, and a rare count cannot swamp the rest."""
 ABSENT = -1
 SEATS = 4
-CHANNELS, CHANNELS_IN_PLAY, HAND = 8, 6, 0
+CHANNELS, CHANNELS_IN_PLAY = 8, 6
+HAND, DRAW_HINT, NEXT_HAND, OWN_BACKS, NEXT_BACKS = 0, 2, 3, 6, 7
 NUMBERS = 10
-TOP, FLIPPED = 0, 1
+TOP, FLIPPED, DRAW_BACK = range(3)
+"""The marks of a rank. The last is the same mark of a colour."""
+FIRST_COPY = np.cumsum([0, *[COLORED_COPIES] * COLORED_FACES, MAX_COPIES, MAX_COPIES])
+"""By face: where its copies start, in a row that has room for all of every face."""
 SWITCHES = (
     "teams",
     "hide_backs",
@@ -85,6 +90,13 @@ INPUTS = Layout(
         *PLAIN,
     ]
 )
+PAIRED_INPUTS = Layout(
+    [
+        *INPUTS.values(),
+        Field("pairing", (2, FIRST_COPY[-1]), "By side and copy: the face on its other side plus 1, or 0."),
+    ]
+)
+"""For a network that reads backs."""
 
 
 class Folding(NamedTuple):
@@ -97,18 +109,21 @@ class Folding(NamedTuple):
 
 
 @functools.lru_cache(maxsize=64)
-def folding(game: Game) -> Folding:
+def folding(game: Game, backs: bool) -> Folding:
     sources, scale = _sources(game), game.layout.scale
     scale[game.layout["pile_sizes"].slice] = 1 / ONE  # or the last cards of a pile would be rounded away
     targets = np.flatnonzero(sources != ABSENT)
     constant = np.minimum(_constants(game) * ONE, 255).astype(np.uint8)
+    if backs:
+        constant = np.append(constant, _pairing(game))
     return Folding(constant, targets, sources[targets], scale[sources[targets]] * ONE)
 
 
-def fold(game: Game, observation: Array) -> Array:
-    """(games, D) uint8 -> (games, INPUTS.size) uint8."""
-    inputs = np.empty((len(observation), INPUTS.size), np.uint8)
-    fold_rows(observation, *folding(game), inputs)
+def fold(game: Game, observation: Array, backs: bool) -> Array:
+    """(games, D) uint8 -> (games, inputs) uint8."""
+    folds = folding(game, backs)
+    inputs = np.empty((len(observation), len(folds.constant)), np.uint8)
+    fold_rows(observation, *folds, inputs)
     return inputs
 
 
@@ -172,6 +187,16 @@ def _sources(game: Game) -> Array:
         into[name][:] = observed[name]
     into["standings"][:] = np.concatenate(standings)
     return sources
+
+
+def _pairing(game: Game) -> Array:
+    pairing, deck = np.zeros(PAIRED_INPUTS["pairing"].shape, np.uint8), game.options_of_play["deck"]
+    for side in range(2 * deck.two_sided):
+        free = FIRST_COPY.copy()
+        for card in deck.faces:
+            pairing[side, free[card[side]]] = card[1 - side] + 1
+            free[card[side]] += 1
+    return pairing
 
 
 def _constants(game: Game) -> Array:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from agents.networks.base import MASKED, PLAY_BIAS
 from agents.networks.cards import features, passes
+from agents.networks.cards.backs_module import Sides, joined
 from agents.networks.cards.features import (
     CARD,
     COLOR,
@@ -17,6 +18,7 @@ from agents.networks.cards.features import (
     RANK_SCALE,
     TABLE,
     Features,
+    layouts,
 )
 from agents.networks.cards.inputs import (
     CHANNELS_IN_PLAY,
@@ -26,11 +28,13 @@ from agents.networks.cards.inputs import (
     NUMBERS,
     ONE,
     OPTIONS,
+    PAIRED_INPUTS,
     TOP,
     folding,
 )
 from agents.networks.cards.passes import Weights, shapes
-from uno_env import Game, Layout
+from agents.networks.transfers import from_device
+from uno_env import Game
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, RANKS
 from uno_env.games.uno.moves import ACTIONS, SWAP
 
@@ -47,9 +51,10 @@ class Cards(nn.Module):
 
     Each held card gets a code from what is known of its face, its colour and its rank. Those are summed into
     a code for each colour, and those into one for the table, which gives the value. A move is scored from the
-    codes of its card, its colour and the table.
+    codes of its card, its colour and the table, and with `backs`, from both sides of its card.
     """
 
+    move: nn.Parameter
     constant: Tensor
     sources: Tensor
     factors: Tensor
@@ -58,19 +63,19 @@ class Cards(nn.Module):
     color_of_move: Tensor
     play_bias: Tensor
 
-    def __init__(self, game: Game, width: int = 128, depth: int = 2) -> None:
+    def __init__(self, game: Game, width: int = 128, depth: int = 2, backs: bool = False) -> None:
         super().__init__()
-        for name, shape, gain in zip(Weights._fields, shapes(width, depth), GAINS, strict=True):
+        for name, shape, gain in zip(Weights._fields, shapes(width, depth, backs), GAINS, strict=True):
             inputs = shape[-2:][0]
             self.register_parameter(name, nn.Parameter(torch.randn(shape) * gain / inputs**0.5))
         for option in OPTIONS:  # so that one which training never meets adds no noise
             self.weights.table.data[TABLE[option].slice] = 0
 
-        constant, targets, sources, factors = map(torch.tensor, folding(game))
+        constant, targets, sources, factors = map(torch.tensor, folding(game, backs=True))
         buffers = {
             "constant": constant.float(),
-            "sources": torch.zeros(INPUTS.size, dtype=torch.int64).index_put((targets,), sources),
-            "factors": torch.zeros(INPUTS.size).index_put((targets,), factors),
+            "sources": torch.zeros(len(constant), dtype=torch.int64).index_put((targets,), sources),
+            "factors": torch.zeros(len(constant)).index_put((targets,), factors),
             "kind_of_rank": nn.functional.one_hot((torch.arange(RANKS + 2) + 1 - NUMBERS).relu()).float(),
             "kind_of_move": nn.functional.one_hot(torch.tensor(features.KIND_OF_MOVE)).float(),
             "color_of_move": (torch.tensor(features.COLOR_OF_MOVE)[:, None] == torch.arange(COLORS)).float(),
@@ -78,15 +83,28 @@ class Cards(nn.Module):
         }
         for name, buffer in buffers.items():
             self.register_buffer(name, buffer, persistent=False)
+        self.sides = Sides()
+
+    def load_state_dict(self, state_dict: Any, *arguments: Any, **settings: Any) -> Any:
+        """It reads backs from then on if those weights do."""
+        if (move := state_dict.get("move")) is not None and len(move) != len(self.move):
+            rows = layouts(len(move) > MOVE.size)["move"].size
+            self.move.data = self.move.new_zeros(rows, self.move.shape[1])
+        return super().load_state_dict(state_dict, *arguments, **settings)
 
     @property
     def weights(self) -> Weights:
         return Weights(*(getattr(self, name) for name in Weights._fields))
 
+    def arrays(self) -> Weights:
+        return Weights(*from_device(self.weights))
+
     @property
     def has_kernels(self) -> bool:
-        """Whether `passes.py` can work on the weights where they are."""
-        return self.factors.is_cpu and self.factors.dtype == torch.float32
+        """Whether `passes.py` can work on the weights where they are. `torch.compile` cannot see into it."""
+        return (
+            self.factors.is_cpu and self.factors.dtype == torch.float32 and not torch.compiler.is_compiling()
+        )
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         inputs = (observation[:, self.sources] * self.factors).floor().clamp(max=255) + self.constant
@@ -94,7 +112,7 @@ class Cards(nn.Module):
 
     def from_inputs(self, inputs: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         """The same for observations that are folded already, and so may come from different games."""
-        x, weights = INPUTS.split(inputs.to(self.factors.dtype) / ONE), self.weights
+        x, weights = INPUTS.split(inputs[:, : INPUTS.size].to(self.factors.dtype) / ONE), self.weights
         held = x["faces"][..., HAND, None] > 0
         cards = (self._card_features(x, action_mask) @ weights.card).relu() * held
         colors = (self._color_features(x) @ weights.color + cards.sum(2) @ weights.card_to_color).relu()
@@ -103,7 +121,7 @@ class Cards(nn.Module):
             table = (table @ layer).relu()
 
         moves = (
-            self._move_features(x) @ weights.move
+            self._move_features(x, inputs, action_mask) @ weights.move
             + _for_moves(cards.flatten(1, 2) @ weights.card_to_move, first=0)
             + self.color_of_move @ (colors @ weights.color_to_move)
             + (table @ weights.table_to_move)[:, None]
@@ -128,7 +146,7 @@ class Cards(nn.Module):
             "top_rank": x["ranks"][:, None, :RANKS, TOP, None],
             "number": x["numbers"][:, None],
         }
-        return _joined(CARD, named, like=faces)
+        return joined(CARD, named, like=faces)
 
     def _color_features(self, x: dict[str, Tensor]) -> Tensor:
         """(B, colours, features)."""
@@ -139,7 +157,7 @@ class Cards(nn.Module):
             "dark": x["dark"][:, None],
             "bias": torch.ones_like(x["dark"][:, None]),
         }
-        return _joined(COLOR, named, like=x["colors"])
+        return joined(COLOR, named, like=x["colors"])
 
     def _table_features(self, x: dict[str, Tensor]) -> Tensor:
         """(B, features)."""
@@ -151,12 +169,16 @@ class Cards(nn.Module):
             "of_flipped_rank": of_marked_rank[:, FLIPPED],
             "nearly_out": (sizes > 0) * ONE_CARD / sizes.clamp(min=1 / ONE),
         }
-        return _joined(TABLE, x | named, like=sizes)
+        return joined(TABLE, x | named, like=sizes)
 
-    def _move_features(self, x: dict[str, Tensor]) -> Tensor:
+    def _move_features(self, x: dict[str, Tensor], inputs: Tensor, action_mask: Tensor) -> Tensor:
         """(B, actions, features)."""
         swapped_with = _for_moves(x["seats"][:, 1:], first=SWAP)
-        return _joined(MOVE, {"kind": self.kind_of_move, "swapped_with": swapped_with}, like=swapped_with)
+        named = {"kind": self.kind_of_move, "swapped_with": swapped_with}
+        if backs := len(self.move) > MOVE.size:
+            pairing = PAIRED_INPUTS["pairing"].read(inputs).long()
+            named["front"], named["back"] = self.sides(x, pairing, action_mask)
+        return joined(layouts(backs)["move"], named, like=swapped_with)
 
 
 class CompiledCards(torch.autograd.Function):
@@ -164,7 +186,7 @@ class CompiledCards(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, action_mask: Tensor, *tensors: Tensor) -> Any:
-        weights, rows, masks = Weights(*tensors).arrays(), inputs.numpy(), action_mask.numpy()
+        weights, rows, masks = Weights(*from_device(tensors)), inputs.numpy(), action_mask.numpy()
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
         context.weights, kept = weights, []
         for block in _blocks(len(masks)):
@@ -188,12 +210,6 @@ class CompiledCards(torch.autograd.Function):
 
 def _blocks(rows: int) -> list[slice]:
     return [slice(start, start + passes.BLOCK) for start in range(0, rows, passes.BLOCK)]
-
-
-def _joined(layout: Layout, named: dict[str, Tensor], like: Tensor) -> Tensor:
-    return torch.cat(
-        [named[name].expand(*like.shape[:-1], field.size) for name, field in layout.items()], dim=-1
-    )
 
 
 def _for_moves(rows: Tensor, first: int) -> Tensor:

@@ -8,8 +8,8 @@ import numpy as np
 
 from agents.networks.base import Architecture, Encoder, Network, fill
 from agents.networks.cards import passes
-from agents.networks.cards.features import FEATURES
-from agents.networks.cards.inputs import INPUTS, fold
+from agents.networks.cards.features import MOVE, layouts
+from agents.networks.cards.inputs import INPUTS, PAIRED_INPUTS, fold
 from agents.networks.cards.passes import Weights, shapes
 from agents.networks.matrices import aligned
 from agents.networks.weights import FirstLayer, Inputs, check_fit
@@ -30,17 +30,27 @@ class CardsNetwork(Network):
     def module(self) -> Any:
         if isinstance(arrays := self._module, Weights):
             sizes = self.sizes(len(arrays.table_to_value), len(arrays.deeper) + 1)
-            self._module = self.new_module(self.game, {"kind": "cards", **sizes})
+            self._module = self.new_module(self.game, {"kind": "cards", **sizes, "backs": self.reads_backs})
             fill(self._module, arrays._asdict())
         return self._module
 
     @property
     def is_compiled(self) -> bool:  # type: ignore[override]
-        return isinstance(self._module, Weights) or self._module.has_kernels
+        """It plays in the kernels even while its module learns on another device."""
+        return isinstance(self._module, Weights) or self._module.factors.element_size() == 4
+
+    @property
+    def reads_backs(self) -> bool:
+        return len(self._module.move) > MOVE.size
 
     @classmethod
-    def named_inputs(cls, game: Game) -> Inputs:
-        return {matrix: FirstLayer(layout, axis=0) for matrix, layout in FEATURES.items()}
+    def further_inputs(cls, game: Game, backs: bool) -> dict[str, Any]:
+        return {"backs": True} if backs and "backs" in game.layout else {}
+
+    @classmethod
+    def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:
+        named = layouts(bool(architecture.get("backs")))
+        return {matrix: FirstLayer(layout, axis=0) for matrix, layout in named.items()}
 
     @classmethod
     def stored_module(
@@ -52,17 +62,17 @@ class CardsNetwork(Network):
         own: Any,
     ) -> Weights:
         width, depth = (whole_number(key, architecture.get(key), 1) for key in ("width", "depth"))
-        check_fit(shapes(width, depth)._asdict(), tensors)
+        check_fit(shapes(width, depth, bool(architecture.get("backs")))._asdict(), tensors)
         return Weights(**{name: aligned(array) for name, array in tensors.items()})
 
     def inputs(self, view: View) -> Array:
-        return fold(view.game, view.observation)
+        return fold(view.game, view.observation, self.reads_backs)
 
     def reads(self, game: Game) -> bool:
         return game.family == self.family
 
     def forward(self, inputs: "Tensor", action_mask: "Tensor", *memory: "Tensor") -> tuple["Tensor", ...]:
-        if not self.is_compiled:
+        if not self.module.has_kernels:
             return self.module.from_inputs(inputs, action_mask)
         from agents.networks.cards.module import CompiledCards  # it brings torch
 
@@ -80,7 +90,7 @@ class CardsNetwork(Network):
         return logits, codes.tables[-1]
 
     def arrays(self) -> Weights:
-        return self._module if isinstance(self._module, Weights) else self._module.weights.arrays()
+        return self._module if isinstance(self._module, Weights) else self._module.arrays()
 
     def stamp(self) -> int:
         """Answers that were given under the same stamp still hold. A torch module may change at any time."""
@@ -97,6 +107,9 @@ class CardsNetwork(Network):
 
     def _check_shapes(self, rows: Any, action_mask: Any) -> None:
         """The kernels trust them."""
-        wanted = (len(rows), INPUTS.size), (len(rows), self.game.action_count)
+        wanted = (
+            (len(rows), (PAIRED_INPUTS if self.reads_backs else INPUTS).size),
+            (len(rows), self.game.action_count),
+        )
         if (rows.shape, action_mask.shape) != wanted:
             raise InputError(f"`cards` takes `inputs(view)` and the mask, of shapes {wanted}")

@@ -7,11 +7,11 @@ from agents.networks.cards.features import (
     CARD,
     COLOR,
     KIND_OF_MOVE,
-    MOVE,
     MOVE_KINDS,
     TABLE,
     Features,
     features_of,
+    layouts,
 )
 from agents.networks.matrices import (
     TILE_WIDTH,
@@ -53,17 +53,13 @@ class Weights(NamedTuple):
     """A row for each kind of move."""
     table_to_value: Any
 
-    def arrays(self) -> "Weights":
-        """For tensors: numpy arrays that share their memory."""
-        return Weights(*(tensor.numpy(force=True) for tensor in self))
-
     def transposed(self) -> "Weights":
         """For arrays: each matrix as (outputs, inputs), as the backward pass reads them."""
         *matrices, score, value = self
         return Weights._make([*(matrix.swapaxes(-1, -2).copy() for matrix in matrices), score, value])
 
 
-def shapes(width: int, depth: int) -> Weights:
+def shapes(width: int, depth: int, backs: bool) -> Weights:
     """The table's code has `width` units, a colour's or a move's half as many, and a card's a quarter."""
     table, color, card = (-(-width // (share * TILE_WIDTH)) * TILE_WIDTH for share in (1, 2, 4))
     return Weights(
@@ -73,7 +69,7 @@ def shapes(width: int, depth: int) -> Weights:
         table=(TABLE.size, table),
         color_to_table=(color, table),
         deeper=(depth - 1, table, table),
-        move=(MOVE.size, color),
+        move=(layouts(backs)["move"].size, color),
         card_to_move=(card, color),
         color_to_move=(color, color),
         table_to_move=(table, color),
@@ -137,7 +133,8 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
 def evaluate(weights: Weights, inputs: Array, masks: Array, logits: Array, values: Array) -> None:
     for start in range(0, len(inputs), BLOCK):
         block = slice(start, start + BLOCK)
-        _forward(weights, features_of(inputs[block], masks[block]), logits[block], values[block])
+        features = features_of(inputs[block], masks[block], len(weights.move))
+        _forward(weights, features, logits[block], values[block])
 
 
 @array_entry_point
@@ -145,7 +142,7 @@ def forward(
     weights: Weights, inputs: Array, masks: Array, logits: Array, values: Array
 ) -> tuple[Features, Codes]:
     """`evaluate` for one block, with what `backward` needs."""
-    features = features_of(inputs, masks)
+    features = features_of(inputs, masks, len(weights.move))
     return features, _forward(weights, features, logits, values)
 
 

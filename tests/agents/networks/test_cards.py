@@ -13,6 +13,9 @@ import training
 import uno_env
 from agents.networks import Cards, NetworkAgent
 from agents.networks.cards import passes
+from agents.networks.cards.backs import SIDE
+from agents.networks.cards.features import MOVE_WITH_BACKS
+from agents.networks.cards.inputs import INPUTS, ONE
 from tests.commands import ENVIRONMENT
 from tests.tables import HOUSE_RULES
 
@@ -23,15 +26,17 @@ GAMES = [
     uno_env.load_game("classic", deck="tiny", hand_size=2, reshuffle=False),
     uno_env.load_game("flip", players=4, teams=True, hide_backs=True, target_score=200),
     uno_env.load_game("flip", players=10, **HOUSE_RULES),
+    uno_env.load_game("flip", deck="small", hand_size=4),
 ]
 
 
-def agent_for(game, width=64, depth=2, **settings):
+def agent_for(game, width=64, depth=2, backs=True, **settings):
     """With every weight well away from 0, so that no input goes unheard."""
-    network, generator = Cards(game, width, depth), torch.Generator().manual_seed(0)
+    sizes = {"width": width, "depth": depth, "backs": backs}
+    network, generator = Cards(game, **sizes), torch.Generator().manual_seed(0)
     for weight in network.parameters():
         weight.data = torch.randn(weight.shape, generator=generator) * 0.1
-    return NetworkAgent(network, game, {"kind": "cards", "width": width, "depth": depth}, **settings)
+    return NetworkAgent(network, game, {"kind": "cards", **sizes}, **settings)
 
 
 def view_of(game, games=150):
@@ -42,9 +47,10 @@ def view_of(game, games=150):
     return batch.view()
 
 
-@pytest.mark.parametrize(("game", "depth"), list(zip(GAMES, [1, 2, 3, 2, 2], strict=True)), ids=repr)
-def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, depth):
-    agent, view = agent_for(game, depth=depth), view_of(game)
+@pytest.mark.parametrize("backs", [False, True])
+@pytest.mark.parametrize(("game", "depth"), list(zip(GAMES, [1, 2, 3, 2, 2, 2], strict=True)), ids=repr)
+def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, depth, backs):
+    agent, view = agent_for(game, depth=depth, backs=backs), view_of(game)
     mask, inputs = torch.from_numpy(view.action_mask), agent.inputs(view)
     found = []
     for logits, value in (
@@ -57,6 +63,29 @@ def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, de
     torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
     for array, tensor in zip(agent.evaluate(inputs, view.action_mask), found[0], strict=False):
         assert np.array_equal(array, tensor.detach())
+
+
+@pytest.mark.parametrize(("back", "kind"), [("orange draw_five", 1 + 2), ("wild", 1 + 4)])
+def test_a_move_reads_the_back_of_its_own_card(back, kind):
+    """A red skip has one of two backs. Each reads as its kind: a number, four action cards, two wilds."""
+    env = uno_env.env("flip")
+    piles = {"discard_pile": ["red 5/pink 2"], "draw_pile": [f"red skip/{back}"]}
+    env.reset(seed=0, options={"position": {"hands": [["yellow 2/teal 8"], ["red 1/pink 3"]], **piles}})
+    env.step(env.legal_moves()["draw"])  # so the seat has seen the back
+    agent, view = agent_for(env.game), env.view()
+    inputs, mask = torch.from_numpy(agent.inputs(view)), torch.from_numpy(view.action_mask)
+    moves = agent.network._move_features(INPUTS.split(inputs[:, : INPUTS.size] / ONE), inputs, mask)
+    of_back = MOVE_WITH_BACKS["back"].read(moves[0, env.legal_moves()["play red skip"]])
+    assert SIDE["kind"].read(of_back)[kind] > 0.99
+
+
+def test_a_module_takes_weights_with_backs_or_without():
+    view = view_of(FLIP)
+    for backs in (False, True):
+        agent, module = agent_for(FLIP, backs=backs), Cards(FLIP, width=64, backs=not backs)
+        module.load_state_dict(agent.network.state_dict())
+        logits, _ = module(torch.from_numpy(view.observation), torch.from_numpy(view.action_mask))
+        assert logits.argmax(1).tolist() == agent.act(view).tolist()
 
 
 def test_a_loss_that_is_kept_for_the_log_holds_no_activations(monkeypatch):

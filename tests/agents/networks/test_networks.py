@@ -206,7 +206,10 @@ def test_each_game_gets_the_move_that_it_gets_alone():
 def test_an_input_that_a_file_lacks_gets_zero_weights(tmp_path, game, matrix, name):
     """As when that input is newer than the file."""
     agent, file = agents.load(file_for(uno_env.load_game(game))), tmp_path / "policy.safetensors"
-    view, (layout, axis) = view_of(agent.game), agent.model.named_inputs(agent.game)[matrix]
+    view, (layout, axis) = (
+        view_of(agent.game),
+        agent.model.named_inputs(agent.game, agent.architecture)[matrix],
+    )
     whole = agent.assess(view)
     agent.network.get_parameter(matrix).data.swapaxes(0, axis)[layout[name].slice] = 0
     agent.save(file)
@@ -222,5 +225,5 @@ def test_an_input_that_a_file_lacks_gets_zero_weights(tmp_path, game, matrix, na
     assert all(map(np.array_equal, agents.load(file).assess(view), agent.assess(view)))
     assert not np.array_equal(whole.value, agent.assess(view).value)
     rewrite(file, inputs=names | {matrix: ["tomorrow"]})
-    with pytest.raises(ValueError, match="reads 'tomorrow', so a newer uno-lab"):
+    with pytest.raises(ValueError, match="reads 'tomorrow', and this one does not"):
         agents.load(file)

@@ -1,6 +1,6 @@
-import json
-import subprocess
-import sys
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -8,12 +8,15 @@ import torch
 
 import training
 import uno_env
-from tests.commands import ENVIRONMENT, TINY
+from tests.commands import TINY
 from tests.training.configs import config_of
-from training.algorithms.ppo import ppo_loss
+from training.algorithms.ppo import PPOLearner, ppo_loss
 from training.learning.checkpoints import pack, unpack
 from training.learning.config import PPO
+from training.learning.distributed import Group
 from training.learning.distributions import MaskedCategorical
+from training.learning.links import Pipes
+from training.learning.policies import new_policy
 from training.learning.workers import start_learner
 from training.rollouts.trajectories import LAST, OPEN, Minibatch, Trajectories
 from training.train import train
@@ -103,43 +106,38 @@ def test_a_short_run_really_learns(tmp_path, algorithm, kind):
     )
 
 
-GRADIENT = """
-import json, sys, torch
-from tests.training.configs import config_of
-from training.algorithms.ppo import PPOLearner
-from training.rollouts.trajectories import Minibatch
-from training.learning.distributed import Group
-from training.learning.workers import start_learner
-from training.train import train
-
-rank, size, meeting, config = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], config_of(**json.loads(sys.argv[4]))
-alone = start_learner(config)
-buffer = alone.rollouts.collect()
-data = {name: torch.from_numpy(buffer[name][:498]) for name in ("inputs", "mask", "action", "log_probability")}
-data |= {"advantage": torch.linspace(-1, 1, 498), "target": torch.linspace(1, -1, 498)}
-alone.learn(Minibatch(**data), 0.02)
-worker = PPOLearner(config, PPOLearner.new_policy(config), Group(rank, size, meeting))
-worker.learn(Minibatch(**{name: tensor[rank::size] for name, tensor in data.items()}), 0.02)
-for one, many in zip(alone.policy.network.parameters(), worker.policy.network.parameters()):
-    assert one.grad.abs().max() > 0
-    torch.testing.assert_close(many.grad, one.grad, rtol=1e-3, atol=1e-7)
-torch.distributed.destroy_process_group()
-"""
-
-
-@pytest.mark.slow
-def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data(tmp_path):
+def test_three_workers_compute_the_gradient_that_one_would_on_the_same_data():
     """As in training, their shares are of one size."""
-    arguments = ["3", str(tmp_path / "meeting"), json.dumps(TINY)]
-    workers = [
-        subprocess.Popen([sys.executable, "-c", GRADIENT, str(rank), *arguments], env=ENVIRONMENT)
-        for rank in range(3)
-    ]
-    try:
-        assert [worker.wait(200) for worker in workers] == [0, 0, 0]
-    finally:
-        for worker in workers:
-            worker.kill()
+    config = config_of(**TINY)
+    alone = start_learner(config)
+    played = alone.rollouts.collect()
+    data = {
+        name: torch.from_numpy(played[name][:498]) for name in ("inputs", "mask", "action", "log_probability")
+    }
+    data |= {"advantage": torch.linspace(-1, 1, 498), "target": torch.linspace(1, -1, 498)}
+    alone.learn(Minibatch(**data), 0.02)
+
+    with ExitStack() as stack, ThreadPoolExecutor(3) as pool:
+        streams = [{}, {}, {}]
+        for rank in (1, 2):
+            (down, to_worker), (up, to_leader) = (
+                [
+                    stack.enter_context(os.fdopen(end, mode))
+                    for end, mode in zip(os.pipe(), ["rb", "wb"], strict=True)
+                ]
+                for _ in range(2)
+            )
+            streams[0][rank], streams[rank][0] = (up, to_worker), (down, to_leader)
+        workers = [
+            PPOLearner(config, new_policy(config, fresh=True), Group(rank, 3, Pipes(streams[rank])))
+            for rank in range(3)
+        ]
+        shares = [Minibatch(**{name: tensor[rank::3] for name, tensor in data.items()}) for rank in range(3)]
+        list(pool.map(PPOLearner.learn, workers, shares, [0.02] * 3))
+    for worker in workers:
+        for one, many in zip(*(each.policy.network.parameters() for each in (alone, worker)), strict=True):
+            assert one.grad.any() or not one.numel()
+            torch.testing.assert_close(many.grad, one.grad, rtol=1e-3, atol=1e-7)
 
 
 def test_a_pull_keeps_the_policy_near_its_slow_copy_and_resumes_exactly():
