@@ -23,12 +23,13 @@ ROWS: list[tuple[str, dict[str, Any], str, int, float]] = [
     ("classic", {"players": 4}, "pretrained", 4000, 0.1),
     ("casual", {}, "pretrained", 4000, 0.08),
     ("flip", {"players": 4}, "pretrained", 2000, 0.05),
-    ("classic", {"seven_zero": True}, "pretrained", 3000, 0.04),
+    ("classic", {"seven_zero": True, "max_moves": 600}, "pretrained", 3000, 0.015),
     ("classic", {"players": 4, "teams": True}, "pretrained", 3000, 0.05),
-    ("classic", {"target_score": 500}, "pretrained", 1000, 0.004),
+    ("classic", {"target_score": 500}, "pretrained", 3000, 0.005),
     ("your_call", {}, "pretrained", 2000, 0.02),
-    ("your_call", {"rounds": 8}, "pretrained", 2000, 0.006),
+    ("your_call", {"rounds": 8}, "pretrained", 2000, 0.009),
     ("classic", {}, "heuristic", 4000, 0.05),
+    ("classic", {"seven_zero": True}, "heuristic", 3000, 0.03),
     ("your_call", {}, "heuristic", 2000, 0.02),
 ]
 
@@ -67,6 +68,7 @@ def row(name: str, options: dict[str, Any], opponent: str, games: int, share: fl
         f"{100 * shown[own].mean():.0f} → {100 * outcome[own].mean():.0f}" if own.sum() >= fewest else "–"
         for own in groups
     ]
+    print(game, opponent, cells, ratio, flush=True)
     return [f"`{game!r}`", f"`{opponent}`", source, f"{len(first):,}", *cells, ratio]
 
 
@@ -78,6 +80,6 @@ if __name__ == "__main__":
         "calibration",
         "Estimates and outcomes",
         f"These are the chances that advice and the [play page](../docs/play.md#advice) give, at a sample of the decisions of `pretrained` on the deals of seed 0. A cell has the mean estimate, and then the share of wins that followed, both in percent. A dash has fewer than {FEWEST} decisions, at which a share's standard error is up to 3 points.",
-        f"The network's value is shown in two games only, and its bands are those of the value itself. The last column is its Brier score over that of endless play-outs. Elsewhere the chance comes from at least 256 play-outs in believed worlds, whose Brier score is within 1/256 of that by construction. To keep this page affordable, {PLAY_OUTS} play-outs choose a decision's band there, and {PLAY_OUTS} others give its estimate.",
+        f"The network's value is shown in two games only, and its bands are those of the value itself. The last column is its Brier score over that of endless play-outs. Elsewhere the chance comes from at least 256 play-outs in believed worlds, whose Brier score is within 1/256 of that by construction. To keep this page affordable, {PLAY_OUTS} play-outs choose a decision's band there, and {PLAY_OUTS} others give its estimate. Under `seven_zero`, about one game in ten between copies of `pretrained` stalls for thousands of moves, so that row has a low `max_moves`.",
         markdown_table(["game", "against", "from", "decisions", *bands, "Brier ratio"], rows),
     )

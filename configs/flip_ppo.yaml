@@ -6,7 +6,7 @@ game:
   players: 2              # any of the game's options can go here
 
 algorithm: ppo            # it trains the `cards` network, unless a `network` section says otherwise
-steps: 12e6               # the learner's unforced decisions
+steps: 5e6                # the learner's unforced decisions
 seed: 0
 workers: 2                # processes, one for each core
 device: cpu               # or cuda, mps
@@ -17,18 +17,19 @@ opponents:                # each gets its weight's share of the games
   random: 1
 
 ppo:
-  games: 2048             # played at once
+  games: 1024             # played at once
   rollout: 32768          # decisions for each update
   minibatch: 4096
   epochs: 1               # fresh games are cheaper than a second pass
   optimizer: soap         # or adam
-  learning_rate: 0.005    # falls in a straight line to 0
+  learning_rate: 0.01     # falls in a straight line to 0
+  warmup: 500000          # a high rate too soon can teach it never to end a game
   entropy: 0.1            # falls to final_entropy; Flip rewards exploring
   final_entropy: 0.02
-  gae_lambda: 0.8
+  gae_lambda: 0.75
 
 evaluation:
   opponents: [random, heuristic]
-  every: 2e6              # steps between evaluations, always on the same deals
+  every: 1e6              # steps between evaluations, always on the same deals
   games: 2000
   final_games: 20000      # for summary.json, on other deals

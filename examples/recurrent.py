@@ -85,6 +85,7 @@ if __name__ == "__main__":
         "game": "classic",
         "algorithm": f"{__file__}:Learner",
         "network": {"kind": f"{__file__}:Policy"},
+        "opponents": {"self": 1, "random": 1},
         "steps": 2_000_000,
         "evaluation": {"every": 500_000, "final_games": 2000},
     }
