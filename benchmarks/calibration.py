@@ -19,7 +19,7 @@ BANDS, FEWEST, PLAY_OUTS = (0, 0.2, 0.4, 0.6, 0.8, 1.01), 300, 4
 # The game, its options, the opponent, the games, and the share of the decisions that is looked at.
 ROWS: list[tuple[str, dict[str, Any], str, int, float]] = [
     ("classic", {}, "pretrained", 4000, 0.06),
-    ("flip", {}, "pretrained", 1000, 0.005),
+    ("flip", {}, "pretrained", 3000, 0.012),
     ("classic", {"players": 4}, "pretrained", 4000, 0.1),
     ("casual", {}, "pretrained", 4000, 0.08),
     ("flip", {"players": 4}, "pretrained", 2000, 0.05),
