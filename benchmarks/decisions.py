@@ -30,7 +30,7 @@ def decide(agent: agents.Agent, views: list[uno_env.View]) -> int:
 
 def row(name: str, games: int) -> list[str]:
     game = uno_env.load_game(name)
-    arrays: Any = Cards(game).arrays()
+    arrays: Any = Cards(game, backs=name == "flip").arrays()
     as_loaded = NetworkAgent(arrays, game, {"kind": "cards"})
     batch, players = mid_game(game), (as_loaded, agents.load("pretrained-v0"))
     views = [batch.view(range(start, start + games)) for start in range(0, 64, games)]

@@ -16,12 +16,12 @@ SEEDS = (0, 1, 2)
 GAMES_AGAINST_PRETRAINED = 4000
 SHORT = {
     "steps": 1_100_000,
-    "ppo.games": 1024,
     "ppo.rollout": 8192,
     "ppo.minibatch": 2048,
     "ppo.learning_rate": 0.012,
+    "ppo.warmup": 100_000,
 }
-"""With these, `flip_ppo` gets as far as it can in a tenth of the decisions."""
+"""With these, `flip_ppo` gets as far as it can in a fifth of the decisions."""
 
 METHOD = f"""Each row is the mean of the seeds {SEEDS}, and a bracket holds the least and the greatest. The recipes take turns on \
 two otherwise idle cores. Learning time counts the updates alone, and the whole command adds start-up, evaluations and \

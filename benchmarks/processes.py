@@ -39,7 +39,8 @@ def python(*arguments: str, watch_memory: bool = False, **environment: str) -> C
 def start_up() -> tuple[float, float]:
     """Seconds to import and deal with a warm cache, and to import numba and pettingzoo alone."""
     codes = ("import uno_env; uno_env.env('flip').reset()", "import numba, pettingzoo")
-    times = [[python("-c", code).seconds for code in codes] for _ in range(6)]
+    # An installed package has its bytecode, so the first round may write ours.
+    times = [[python("-c", code, PYTHONDONTWRITEBYTECODE="").seconds for code in codes] for _ in range(6)]
     ours, theirs = (sorted(column)[2] for column in zip(*times[1:], strict=True))
     return ours, theirs
 

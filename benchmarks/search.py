@@ -17,10 +17,10 @@ ROWS = [
     ("flip", 2, "search", "pretrained-v1", 300),
     ("flip", 2, "search", "pretrained-v0", 200),
     ("flip", 2, "search(worlds=32, horizon=8)", "pretrained-v1", 200),
-    ("classic", 2, "search", "pretrained-v1", 2000),
+    ("classic", 2, "search", "pretrained-v1", 5000),
     ("your_call", 2, "search", "pretrained-v1", 60),
-    ("classic", 4, "search", "pretrained-v1", 1600),
-    ("casual", 4, "search", "pretrained-v1", 1600),
+    ("classic", 4, "search", "pretrained-v1", 8000),
+    ("casual", 4, "search", "pretrained-v1", 10_000),
     ("flip", 4, "search", "pretrained-v1", 600),
     ("your_call", 4, "search", "pretrained-v1", 60),
     ("classic", 2, "search(base=heuristic)", "heuristic", 1000),
@@ -51,14 +51,12 @@ def lone_decisions(name: str, game: uno_env.Game) -> tuple[float, float]:
 
 
 def strength(name: str, players: int, agent: str, opponent: str, games: int) -> list[str]:
-
     rate = training.win_rate(agent, opponent, name, games, players=players)
     print(f"{agent} against {opponent} in {name} with {players} seats: {rate}", flush=True)
     return [f"`{opponent}`", f"{rate.games:,}", percent_with_interval(dataclasses.asdict(rate))]
 
 
 def cost(name: str, players: int, agent: str) -> list[str]:
-
     seconds, ratio = lone_decisions(agent, uno_env.load_game(name, players=players))
     return [f"`{name}`", str(players), f"`{agent}`", f"{1000 * seconds:.1f}", f"**{ratio:.0f}**"]
 
