@@ -25,7 +25,7 @@ SWITCHED_OFF: dict[str, Edit] = {
     "no vectorised loops": ("core/kernels.py", r"LOOP_VECTORIZE = int\(.*", "LOOP_VECTORIZE = 1"),
     **{f"`{name}`": _by_its_definition(name) for name in ("prefetch", "spread", "places_of", "places_with")},
     "an env's call without dispatch": ("envs/pettingzoo_env.py", r"is_jitted\(entry\)", "False"),
-    "machine code for entry points alone": ("core/pipeline.py", r" +(self.state.)?library[ .].*\n", ""),
+    "machine code for entry points alone": ("core/pipeline.py", r"(?m)^ +(self.state.)?library[ .].*\n", ""),
     "kernels for int64 alone, without wrappers": (
         "core/kernels.py",
         r'no_cpython_wrapper=True, |"no_cfunc_wrapper": True,|compiled.get_call_template = .*',
