@@ -12,6 +12,7 @@ from training.learning.config import LEARNERS, SELF, SNAPSHOTS, Config
 from training.learning.hardware import find_device, has_bfloat16
 from training.learning.policies import new_policy, resolved_network
 from training.runs.calibration import can_calibrate
+from uno_env.engine.batching import bytes_of_a_row
 from uno_env.inputs.checks import InputError, brief, within
 from uno_env.inputs.memory import require_memory
 
@@ -36,7 +37,10 @@ def on_this_machine(config: Config, local_workers: int) -> Config:
     """With the precision that `auto` means here. A batch or a roll-out that cannot fit is refused."""
     device, kind, game = find_device(config.device), learner_of(config), config.load_game()
     settings, share = kind.settings_of(config), local_workers / config.workers
-    for key, row_bytes in (("games", game.dtype.itemsize), ("rollout", game.layout.size + game.action_count)):
+    for key, row_bytes in (
+        ("games", bytes_of_a_row(game)),
+        ("rollout", game.layout.size + game.action_count),
+    ):
         if isinstance(rows := getattr(settings, key, None), int):
             require_memory("the run", share * rows * row_bytes, (kind.section, key))
     if config.precision != "auto":

@@ -67,10 +67,7 @@ class UnsignedIndices(FunctionPass):
 
 
 class KernelLibrary(JITCodeLibrary):
-    """A kernel's own LLVM code as numba wrote it. It has no address, and no variables for Python to set."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    """A kernel's own LLVM code, without that of its callees. It has no address, and no variables for Python to set."""
 
     def finalize(self) -> None:
         self._finalized = True

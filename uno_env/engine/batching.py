@@ -22,6 +22,11 @@ from uno_env.inputs.memory import require_memory
 MAX_GAMES = 2**24
 
 
+def bytes_of_a_row(game: Game) -> int:
+    """One game's state, and its part of a Step."""
+    return game.dtype.itemsize + game.layout.size + game.action_count + 9 * game.players
+
+
 class Batch:
     """Games that move together. Make one with `uno_env.batch`.
 
@@ -45,8 +50,7 @@ class Batch:
         self.skip_forced = arguments.switch("skip_forced", skip_forced)
         self.players, self.action_count = game.players, game.action_count
         self.layout, self.state_layout = game.layout, game.state_layout
-        step_bytes = game.layout.size + game.action_count + 9 * game.players
-        require_memory(f"a batch of {self.games:,} games", self.games * (game.dtype.itemsize + step_bytes))
+        require_memory(f"a batch of {self.games:,} games", self.games * bytes_of_a_row(game))
         self._states = new_states(game.dtype, self.games)
         self.store = Store(game, self._states)
         """Not part of the interface."""

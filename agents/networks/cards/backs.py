@@ -87,14 +87,18 @@ def _copies(x: Array, face: int, channel: int) -> float:
 def _describe_held(x: Array, inputs: Array, face: int, front: Array, back: Array) -> None:
     _describe(x, face, FRONTS, np.float32(1), front)
     pairing = inputs[IN.pairing + COPIES * (x[IN.dark] > 0) :]
-    backs, total = pairing[FIRST_COPY[face] : FIRST_COPY[face + 1]], np.float32(0)
-    for other in backs:
-        total += _copies(x, other - 1, OWN_BACKS) + np.float32(UNSEEN) if other else np.float32(0)
-    for other in backs:
-        if other:
-            _describe(
-                x, other - 1, BACKS, (_copies(x, other - 1, OWN_BACKS) + np.float32(UNSEEN)) / total, back
-            )
+    first, end, total = FIRST_COPY[face], FIRST_COPY[face + 1], np.float32(0)
+    for copy in range(first, end):
+        if (other := np.int64(pairing[copy]) - 1) >= 0:
+            total += _weight_of_back(x, other)
+    for copy in range(first, end):
+        if (other := np.int64(pairing[copy]) - 1) >= 0:
+            _describe(x, other, BACKS, _weight_of_back(x, other) / total, back)
+
+
+@inlined
+def _weight_of_back(x: Array, face: Any) -> Any:
+    return _copies(x, face, OWN_BACKS) + np.float32(UNSEEN)
 
 
 @kernel
