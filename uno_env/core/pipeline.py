@@ -67,7 +67,7 @@ class UnsignedIndices(FunctionPass):
 
 
 class KernelLibrary(JITCodeLibrary):
-    """A kernel's own LLVM code, without that of its callees. It has no address, and no variables for Python to set."""
+    """A kernel's LLVM code, without its callees'. It has no address, and no variables for Python to set."""
 
     def finalize(self) -> None:
         self._finalized = True

@@ -87,13 +87,13 @@ def _copies(x: Array, face: int, channel: int) -> float:
 def _describe_held(x: Array, inputs: Array, face: int, front: Array, back: Array) -> None:
     _describe(x, face, FRONTS, np.float32(1), front)
     pairing = inputs[IN.pairing + COPIES * (x[IN.dark] > 0) :]
-    first, end, total = FIRST_COPY[face], FIRST_COPY[face + 1], np.float32(0)
-    for copy in range(first, end):
-        if (other := np.int64(pairing[copy]) - 1) >= 0:
-            total += _weight_of_back(x, other)
-    for copy in range(first, end):
-        if (other := np.int64(pairing[copy]) - 1) >= 0:
-            _describe(x, other, BACKS, _weight_of_back(x, other) / total, back)
+    backs, total = pairing[FIRST_COPY[face] : FIRST_COPY[face + 1]], np.float32(0)
+    for other in backs:
+        if other:
+            total += _weight_of_back(x, np.int64(other) - 1)
+    for other in backs:
+        if other:
+            _describe(x, np.int64(other) - 1, BACKS, _weight_of_back(x, np.int64(other) - 1) / total, back)
 
 
 @inlined
@@ -102,7 +102,7 @@ def _weight_of_back(x: Array, face: Any) -> Any:
 
 
 @kernel
-def _describe(x: Array, face: int, channels: tuple[int, int], chance: Any, out: Array) -> None:
+def _describe(x: Array, face: Any, channels: tuple[int, int], chance: Any, out: Array) -> None:
     color, rank, one = COLOR_OF[face], RANK_OF[face], np.float32(1)
     out[IN_SIDE.kind + max(rank + 1 - NUMBERS, 0)] += chance
     for mark in range(RANK_MARKS):
