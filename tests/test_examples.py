@@ -12,6 +12,7 @@ import agents
 import uno_env
 from agents.pretrained import files_of
 from examples.export_onnx import export
+from tests.agents.networks.test_cards import agent_for
 from tests.commands import ENVIRONMENT, ROOT, on_loopback_alone, run
 
 pytestmark = pytest.mark.slow
@@ -67,13 +68,14 @@ def test_torchrls_gym_env_makes_ours():
         ROOT / "agents/pretrained/v1/your_call.safetensors",
         ROOT / "tests/frozen/format_1/sb3.safetensors",
         ROOT / "tests/frozen/format_2/cards.safetensors",
+        None,
     ],
-    ids=lambda file: file.stem,
+    ids=lambda file: file.stem if file else "a new network for Flip",
 )
 def test_an_exported_network_makes_the_same_moves_at_any_batch_size(tmp_path, file):
     import onnxruntime
 
-    agent = agents.load(file, temperature=0, hedge=0)
+    agent = agents.load(file, temperature=0, hedge=0) if file else agent_for(uno_env.load_game("flip"))
     export(agent, tmp_path / "policy.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "policy.onnx")
     for games in (1, 7, 1000):

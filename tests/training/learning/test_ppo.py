@@ -84,7 +84,7 @@ def test_a_stalled_round_is_a_loss_in_training():
         ("ppo", "cards"),
         *(
             pytest.param(*pair, marks=pytest.mark.slow)
-            for pair in [("ppo", "symmetric"), ("ppo", "mlp"), ("sb3", "mlp")]
+            for pair in [("ppo", "symmetric"), ("ppo", "mlp"), ("sb3", "sb3")]
         ),
     ],
 )

@@ -37,7 +37,7 @@ def test_a_slow_bots_games_are_saved_one_by_one_and_never_played_again(tmp_path,
         f"{bots}:slow",
         "random",
         "--games",
-        "8",
+        "24",  # so that two batches of a few seconds cannot finish them
         "--game",
         "casual",
         "--workers",
@@ -45,7 +45,7 @@ def test_a_slow_bots_games_are_saved_one_by_one_and_never_played_again(tmp_path,
         "--out",
         out,
     ) as process:
-        wait_for(lambda: (out / "games.csv").exists() and len(games_in(out)) >= 5)
+        wait_for(lambda: (out / "games.csv").exists() and len(games_in(out)) >= 9)
         process.send_signal(number)
         process.communicate()
     assert not (out / "summary.json").exists()
@@ -54,7 +54,7 @@ def test_a_slow_bots_games_are_saved_one_by_one_and_never_played_again(tmp_path,
     resume(out, workers=1, progress=False)
     resumed_calls = len(calls.read_text())
     assert results_in(out) == results_in(
-        play(tmp_path / "clean", [f"{bots}:slow", "random"], "casual", 8).folder
+        play(tmp_path / "clean", [f"{bots}:slow", "random"], "casual", 24).folder
     )
     assert resumed_calls < 0.75 * (len(calls.read_text()) - resumed_calls)
 
