@@ -26,6 +26,7 @@ from training.tournaments.launch import load_settings
 
 SAMPLES = Path(__file__).parent / "format_1"
 FORMAT_2 = SAMPLES.with_name("format_2")
+FORMAT_3 = SAMPLES.with_name("format_3")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
 EXPECTED_2 = json.loads((FORMAT_2 / "expected.json").read_text())
 
@@ -202,7 +203,28 @@ def test_a_sweep_of_format_2_goes_on_with_the_recipe_that_it_began_with(tmp_path
     assert {row["opponent"] for row in rows(folder / "curves.csv")} == {"random", "script"}
 
 
-TOURNAMENTS = [SAMPLES / "finished_tournament", *sorted((FORMAT_2 / "tournaments").iterdir())]
+def test_a_run_of_format_3_keeps_its_opinion_and_its_belief_and_goes_on(tmp_path):
+    run = shutil.copytree(FORMAT_3 / "stopped_run", tmp_path / "run")
+    agent, env, expected = (
+        agents.load(run),
+        uno_env.env("flip"),
+        json.loads((FORMAT_3 / "expected.json").read_text()),
+    )
+    env.reset(seed=0)
+    for _ in range(5):
+        env.step(next(iter(env.legal_moves().values())))
+    probabilities, value = agent.assess(view := env.view())
+    assert [*probabilities[0, view.action_mask[0]], *value] == pytest.approx(expected["opinion"], abs=1e-5)
+    assert agent.belief(view)[0, 0, 0, :8] == pytest.approx(expected["odds"], rel=1e-4)
+    last = train.resume(run, progress=False).metrics[-1]
+    assert last["loss/value"] == pytest.approx(expected["last_loss"], rel=1e-3)
+
+
+TOURNAMENTS = [
+    SAMPLES / "finished_tournament",
+    *sorted((FORMAT_2 / "tournaments").iterdir()),
+    FORMAT_3 / "tournament",
+]
 
 
 @pytest.mark.parametrize("sample", TOURNAMENTS, ids=lambda folder: folder.name)

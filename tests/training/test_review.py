@@ -6,6 +6,7 @@ import pytest
 import uno_env
 from tests.commands import assert_refused, run
 from training.advise import advise
+from training.evaluation.reviews import STAGES
 from training.review import review
 from training.tournament import tournament
 from uno_env import InputError
@@ -67,11 +68,9 @@ def test_a_weaker_agent_loses_more_for_each_decision(tmp_path):
 @pytest.mark.slow
 def test_the_command_lists_decisions_and_sums(league):
     done = run("review", league, "--agent", "shy", *(f"--{key}={value}" for key, value in QUICK.items()))
-    assert (
-        "1. Record " in done.stdout
-        and "`draw` instead of `play" in done.stdout
-        and "lost for each decision" in done.stdout.splitlines()[0]
-    )
+    report = [line for line in done.stdout.splitlines() if line and line not in STAGES]
+    assert "lost for each decision" in report[0]
+    assert report[1].startswith("1. Record ") and "`draw` instead of `play" in report[1]
     assert (
         "chance of winning"
         in run("advise", league, "--move", "0", "--worlds", "8", "--agent", "random").stdout

@@ -26,6 +26,7 @@ from uno_env.replays.records import decisions
 
 CANDIDATES, CLOSER_LOOK, LAST_LOOK = 5, 8, 64
 """This many times the decisions shown get so many times the worlds, and those shown so many."""
+STAGES = "Playing out every move", "Looking closer at the costliest", "Measuring those that remain"
 RECENT_EVENTS = 6
 HORIZON = 8
 
@@ -104,12 +105,12 @@ def losses_of(
     worlds: int,
     seed: int,
     horizon: int | None = None,
-    show: bool = False,
+    title: str = "",
 ) -> Losses:
     """All legal moves are played out. Each half of the worlds picks one, and the other half measures it."""
     games, actions = np.nonzero(view.action_mask)
     values, is_taken = (
-        _values(judge, view, games, actions, worlds, seed, horizon, show),
+        _values(judge, view, games, actions, worlds, seed, horizon, title),
         actions == taken[games],
     )
     gains, is_judges = (
@@ -136,9 +137,10 @@ def _values(
     worlds: int,
     seed: int,
     horizon: int | None,
-    show: bool,
+    title: str,
 ) -> Array:
-    with Progress("Playing out", len(actions) * worlds, "games", show=show) as bar:
+    """Progress is shown if it has a title."""
+    with Progress(title, len(actions) * worlds, "games", show=bool(title)) as bar:
         values = believed_values(
             judge, view, games, actions, worlds, seed, horizon=horizon, progress=bar.update
         )
@@ -162,7 +164,8 @@ def review_of(
     view = made[0].view.joined(one.view for one in made[1:])
     taken = np.array([one.action for one in made])
     horizon = horizon_of(judge, view.game)
-    screened = losses_of(judge, view, taken, worlds, 3 * seed, horizon, show)
+    first, second, last = STAGES if show else ("", "", "")
+    screened = losses_of(judge, view, taken, worlds, 3 * seed, horizon, first)
     places, review = _worst(screened, taken, CANDIDATES * shown), Review()
     _, games = np.unique([one.record for one in made], return_inverse=True)
     review.by_kind, review.decisions, review.games = (
@@ -173,13 +176,13 @@ def review_of(
     review.loss, review.error = _for_each_decision(games, screened)
     if len(places):
         closer = losses_of(
-            judge, view.select(places), taken[places], CLOSER_LOOK * worlds, 3 * seed + 1, horizon, show
+            judge, view.select(places), taken[places], CLOSER_LOOK * worlds, 3 * seed + 1, horizon, second
         )
         kept = _worst(closer, taken[places], shown)
         places, better = places[kept], closer.better[kept]
     if len(places):
         pairs = np.column_stack([better, taken[places]]).ravel()
-        fresh = _values(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, None, show)
+        fresh = _values(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, None, last)
         found = map(_mistake, (made[place] for place in places), better.tolist(), fresh[::2] - fresh[1::2])
         review += sorted(
             (mistake for mistake in found if mistake.loss > 0), key=lambda mistake: -mistake.loss

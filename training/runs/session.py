@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -233,18 +234,24 @@ class Session:
         }
         self.checkpoints.write(self.learner.steps, state)
 
+    def _finished_policy(self) -> bytes:
+        """With its value fitted and its belief. The folder may hold that already, so it is made elsewhere."""
+        config = self.config
+        with tempfile.TemporaryDirectory() as elsewhere:
+            self.learner.policy.save(Path(elsewhere, POLICY_FILE))
+            agent = agents.load(elsewhere, **own_code(config))
+            assert isinstance(agent, NetworkAgent)
+            if config.network.calibration:
+                calibrate(agent, config)
+            if config.network.belief and config.network.kind in KINDS_WITH_A_BELIEF:
+                agent.belief = belief_of_run(agent, config, self.learner.steps)
+            return agent.to_bytes()
+
     def _finish(self) -> TrainingResult:
         config, settings = self.config, self.config.evaluation
         self._take_over()
-        write_atomically(self.folder / POLICY_FILE, self.learner.policy.to_bytes())
+        write_atomically(self.folder / POLICY_FILE, self._finished_policy())
         agent = agents.load(self.folder / POLICY_FILE, **own_code(config))
-        assert isinstance(agent, NetworkAgent)
-        if config.network.calibration:
-            calibrate(agent, config)
-        if config.network.belief and config.network.kind in KINDS_WITH_A_BELIEF:
-            agent.belief = belief_of_run(agent, config, self.learner.steps)
-        if config.network.calibration or agent.belief:
-            agent.save(self.folder / POLICY_FILE)
         rates = self._measure(agent, settings.final_games, settings.final_seed)
         labels = list(map(label_in, settings.opponents))
         plot_win_rates(self.metrics.rows, labels, self.game, self.folder / "win_rate.png")

@@ -93,7 +93,9 @@ INPUTS = Layout(
 PAIRED_INPUTS = Layout(
     [
         *INPUTS.values(),
-        Field("pairing", (2, FIRST_COPY[-1]), "By side and copy: the face on its other side plus 1, or 0."),
+        Field(
+            "pairing", (2, int(FIRST_COPY[-1])), "By side and copy: the face on its other side plus 1, or 0."
+        ),
     ]
 )
 """For a network that reads backs."""

@@ -1,0 +1,42 @@
+format: 3
+game:
+  name: casual-v0
+  players: 2
+  hand_size: 7
+  target_score: 0
+  teams: false
+  first_card: number
+  first_reverse: right
+  deck: printed
+  reshuffle: true
+  hide_backs: false
+  must_play: true
+  draw_until_playable: false
+  wild_draw: free
+  uno_call: auto
+  stacking: false
+  mixed_stacking: false
+  wild_finish: true
+  seven_zero: false
+  jump_in: false
+  reward: win
+  max_moves: 10000
+  on_illegal: raise
+agents:
+- search(worlds=2)=search-v2(worlds=2, base=pretrained-v1)
+- heuristic=heuristic-v0
+- random=random-v0
+against: []
+games: 2
+seed: 0
+sequential: null
+records: true
+forfeit: false
+retries: 0
+fallback: null
+concurrency: 1
+move_seconds: null
+workers: 1
+address: null
+left_out: {}
+order: []
