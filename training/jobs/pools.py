@@ -88,12 +88,17 @@ class LocalPool(Pool):
 
     def __init__(self, size: int) -> None:
         self.size = size
+        self._all: list[loky.ProcessPoolExecutor] = []
+        """Ctrl-C may strike while one is neither idle nor busy."""
         self._idle: list[loky.ProcessPoolExecutor] = []
         self._busy: dict[Future[Any], loky.ProcessPoolExecutor] = {}
 
     def submit(self, function: Callable[..., Any], *arguments: Any, **needs: int) -> Future[Any]:
         try:
-            executor = self._idle.pop() if self._idle else _new_executor()
+            if not self._idle:
+                self._all.append(_new_executor())
+                self._idle.append(self._all[-1])
+            executor = self._idle.pop()
             self._busy[job := executor.submit(function, *arguments)] = executor
         except loky.BrokenProcessPool:  # its worker was lost, in a job or since
             return self.submit(function, *arguments)
@@ -107,7 +112,7 @@ class LocalPool(Pool):
             raise ResourceError("a worker process was lost") from error
 
     def close(self) -> None:
-        for executor in (*self._idle, *self._busy.values()):
+        for executor in self._all:
             executor.shutdown(kill_workers=True)
 
 
