@@ -4,7 +4,7 @@
 game:
   name: flip
 
-steps: 12e6
+steps: 6e6
 device: cuda
 threads: 14               # two cores are left for learning and for Python
 precision: float32        # as in the kernels that play
@@ -15,13 +15,14 @@ opponents:
   random: 1
 
 ppo:
-  games: 16384            # each thread's share must outweigh the Python around it
-  rollout: 32768
-  pipeline: 8             # so seven roll-outs in eight are played during learning
+  games: 4096             # each thread's share must outweigh the Python around it
+  rollout: 65536          # with only a few decisions in each game, it learns never to end one
+  pipeline: 4             # so three roll-outs in four are played during learning
   minibatch: 8192
   compile: true
-  learning_rate: 0.006
-  warmup: 500000          # two updates
+  learning_rate: 0.008
+  warmup: 1e6
+  gae_lambda: 0.75
 
 evaluation:
   every: 1e6

@@ -121,7 +121,7 @@ def test_the_compiled_module_agrees_with_the_kernels(game):
 
 @pytest.mark.slow
 def test_the_gpu_config_learns_and_resumes_on_a_cpu_in_one_graph(tmp_path):
-    sizes = {"ppo.games": 512, "ppo.rollout": 2048, "ppo.minibatch": 1024, "ppo.warmup": 20_000, "threads": 2}
+    sizes = {"ppo.games": 128, "ppo.rollout": 4096, "ppo.minibatch": 1024, "ppo.warmup": 20_000, "threads": 2}
     settings = sizes | {"device": "cpu", "steps": 100_000, "evaluation.final_games": 1000}
     torch._dynamo.reset()
     torch._dynamo.utils.counters.clear()
