@@ -1,6 +1,6 @@
 """How the workers of a run reach each other: by pipes on one machine, or under a launcher by Gloo.
 
-Gloo's own threads must win a core from the workers for every sum, which takes ten times as long as a pipe.
+Gloo's own threads must win a core from the workers for every sum, and a pipe needs no thread.
 """
 
 import os

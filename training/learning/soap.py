@@ -74,5 +74,5 @@ def _follow(state: dict[str, Any], gradient: Tensor, bases: Bases) -> None:
 
 def _eigenvectors(covariance: Tensor) -> Tensor:
     """In the order of their eigenvalues, so that Adam's second moments still fit them."""
-    exact = covariance.cpu().nan_to_num().double()  # a GPU is slower at this size, and mps has no doubles
+    exact = covariance.cpu().nan_to_num().double()  # mps has no doubles
     return torch.linalg.eigh(exact).eigenvectors.to(covariance).contiguous()
