@@ -11,8 +11,9 @@ from stable_baselines3.common.vec_env import VecEnv
 import agents
 import uno_env
 from agents.networks import NetworkAgent
-from agents.networks.base import Encoder, fill
+from agents.networks.base import fill
 from agents.networks.dense import ACTIVATIONS, SB3Network
+from agents.networks.encoders import Encoder
 from training.algorithms.sb3_env import SeatVecEnv
 from uno_env.envs.one_seat import OneSeat, one_seat_game
 from uno_env.envs.spaces import FloatBox

@@ -12,7 +12,8 @@ import numpy as np
 
 from agents import beliefs
 from agents.networks import weights
-from agents.networks.base import KINDS, Architecture, Encoder, kind_named, load_encoder
+from agents.networks.base import Architecture, kind_named, own_code
+from agents.networks.encoders import Encoder, OwnFeatures, load_encoder
 from agents.sampling import COLDEST, checked_temperature, sample, softmax
 from uno_env import Agent, Game, View, load_game
 from uno_env.core.structs import Array
@@ -118,8 +119,8 @@ class NetworkAgent(Agent):
 
     @property
     def is_thread_safe(self) -> bool:
-        """A user's module may keep state, and torch has threads of its own."""
-        return self.model.is_compiled
+        """A user's code may keep state, and torch has threads of its own."""
+        return self.model.is_compiled and self.model.encoder is None
 
     def act(self, view: View) -> Array:
         logits, _, *memories = self._outputs(view)
@@ -232,23 +233,28 @@ def load_network(
     encoder: Any = None,
     hedge: float | None = None,
     any_rules: bool = False,
+    features: Any = None,
 ) -> NetworkAgent:
-    """A file that names a user's class or encoder never gets it imported: the caller must name it too."""
+    """A file that names a user's code never gets it imported: the caller must name it too."""
     description = weights.describe(path)
     architecture, kind = description.architecture, description.architecture.get("kind")
     if not kind or not isinstance(kind, str):
         raise InputError(f"{path} names no network: the `kind` in its architecture is {brief(kind)}")
-    needed = {"network": None if kind in KINDS else kind, "encoder": description.encoder}
-    given = {"network": network, "encoder": encoder}
-    for key in needed:
-        if needed[key] and given[key] is None:
-            wanted = ", ".join(f"{key}={name}" for key, name in needed.items() if name)
+    needed = own_code(architecture, description.encoder)
+    for key, given in {"network": network, "encoder": encoder, "features": features}.items():
+        if key in needed and given is None:
+            wanted = ", ".join(f"{key}={name}" for key, name in needed.items())
             raise InputError(f'{path} needs code of its own. If you trust it, name it: "{path}({wanted})"')
-        if given[key] is not None and not needed[key]:
+        if given is not None and key not in needed:
             raise InputError(f"{path} was trained with the built-in {key}, so it takes no `{key}`")
     try:
-        game, encoder, model = description.load_game(), load_encoder(encoder), kind_named(kind)
-        model.check_use(kind, game, encoder)
+        game, model = description.load_game(), kind_named(kind)
+        model.check_use(kind, game, encoder := load_encoder(game, encoder, features))
+        if isinstance(encoder, OwnFeatures) and list(encoder.counts) != architecture.get("features"):
+            trained = brief(architecture.get("features"))
+            raise InputError(
+                f"it reads {trained} features, but {encoder.name} returns {list(encoder.counts)}"
+            )
         tensors = weights.read_tensors(path, model.named_inputs(game, architecture))
         module = model.stored_module(game, architecture, encoder, tensors, network)
         belief = beliefs.read_belief(path, game)

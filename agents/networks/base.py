@@ -6,17 +6,13 @@ Torch is imported only where it is used, since a compiled network plays without 
 import inspect
 import math
 import pkgutil
-from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
 from itertools import pairwise
 from operator import index
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
-
-import uno_env
 from agents.bots.importing import find
+from agents.networks.encoders import Encoder, OwnFeatures, input_shape
 from agents.networks.weights import Inputs, check_fit
 from uno_env import Game, View
 from uno_env.core.structs import Array
@@ -44,47 +40,14 @@ Architecture = dict[str, Any]
 """`kind`, and the arguments of its module."""
 
 
-@dataclass(frozen=True)
-class Encoder:
-    """A user's function from a view to the network's input."""
-
-    name: str
-    function: Callable[[View], Any]
-
-    def __call__(self, view: View) -> Array:
-        inputs = np.asarray(self.function(view))
-        if inputs.ndim < 2 or len(inputs) != len(view) or inputs.dtype.kind not in "biuf":
-            found = f"{inputs.dtype} of shape {inputs.shape}"
-            raise InputError(
-                f"encoder {self.name} must return numbers of shape ({len(view)}, ...), not {found}"
-            )
-        return np.array(inputs, np.float32 if inputs.dtype.kind == "f" else None, order="C")
-
-
-def load_encoder(encoder: Any) -> Encoder | None:
-    if encoder is None:
-        return None
-    return Encoder(encoder, find(encoder)) if isinstance(encoder, str) else Encoder(encoder.__name__, encoder)
-
-
-def first_view(game: Game) -> View:
-    batch = uno_env.batch(game, games=3)
-    batch.reset()
-    return batch.view()
-
-
-def input_shape(game: Game, encoder: Encoder | None) -> tuple[int, ...] | None:
-    """What the encoder makes of one game, or None for the plain observation."""
-    return None if encoder is None else encoder(first_view(game)).shape[1:]
-
-
 class Network:
     """As it stands, it runs any module on the observation or on an encoder's output. Each kind extends it."""
 
     module_class: ClassVar[str]
     family: ClassVar[str | None] = None
     """The family of games that it is made for. It plays no other."""
-    takes_encoder: ClassVar[bool] = True
+    takes: ClassVar[type[Encoder] | None] = Encoder
+    """The sort of a user's inputs that it can read."""
     is_compiled = False
     """It runs in kernels, where no row's result depends on the rest of its batch."""
 
@@ -170,7 +133,9 @@ class Network:
     def check_use(cls, name: str, game: Game, encoder: Encoder | None) -> None:
         if cls.family not in (None, game.family):
             raise InputError(f"`{name}` is not made for {game.name}, which needs `kind: {best_kind(game)}`")
-        if encoder and not cls.takes_encoder:
+        if isinstance(encoder, OwnFeatures) and cls.takes is not OwnFeatures:
+            raise InputError(f"`features` are for `cards` and `lines`, not for `{name}`")
+        if encoder and type(encoder) is not cls.takes:
             raise InputError(
                 f"`{name}` reads the plain observation; with an encoder use `mlp` or your own class"
             )
@@ -214,7 +179,17 @@ def kind_named(name: str) -> type[Network]:
 
 def is_sized_by_a_config(architecture: Architecture) -> bool:
     """Whether a config's `network` section can give this very network."""
-    return architecture.keys() - {"backs"} == {"kind", "width", "depth"} and architecture["kind"] in KINDS
+    return (
+        architecture.keys() - {"backs", "features"} == {"kind", "width", "depth"}
+        and architecture["kind"] in KINDS
+    )
+
+
+def own_code(architecture: Architecture, encoder: str | None) -> dict[str, str]:
+    """What `agents.load` must be told, to load it. `encoder` names its encoder or its features."""
+    named = {"network": None if architecture["kind"] in KINDS else architecture["kind"]}
+    named["features" if kind_named(architecture["kind"]).takes is OwnFeatures else "encoder"] = encoder
+    return {key: name for key, name in named.items() if name}
 
 
 def best_kind(game: Game) -> str:

@@ -196,7 +196,7 @@ class MLPNetwork(Network):
 
 
 class SymmetricNetwork(Network):
-    module_class, takes_encoder = f"{__name__}:Symmetric", False
+    module_class, takes = f"{__name__}:Symmetric", None
 
 
 class SB3Network(Network):

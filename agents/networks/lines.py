@@ -4,14 +4,17 @@ The seats are folded to two: the observer, and its rival, which is the seat that
 that calls for it. Of the others, only the best score is kept.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from agents.networks.base import MASKED, Architecture, Network, first_view
+from agents.networks.base import MASKED, Architecture, Network
 from agents.networks.dense import linear, stack
+from agents.networks.encoders import FeatureCounts, OwnFeatures, first_view, require_no_own_features
 from agents.networks.weights import FirstLayer, Inputs
 from uno_env import Field, Game, Layout, View
 from uno_env.core.structs import Array
@@ -33,37 +36,47 @@ class Lines(nn.Module):
     """Has the same weights for every table and hand size of one deck.
 
     An MLP scores the picks, the plays and the calls, and sets a price on a point and on a strike. A switch is
-    scored by what it changes, at those prices.
+    scored by what it changes, at those prices. A user's `features` by move get prices likewise.
     """
 
-    def __init__(self, game: Game, width: int = 128, depth: int = 2) -> None:
+    def __init__(self, game: Game, width: int = 128, depth: int = 2, features: Sequence[int] = ()) -> None:
         super().__init__()
         self.game, self.first_switch = game, game.action_names.index("switch 0")
         self.body = stack([_layout(game).size, *[width] * depth])
         self.head = linear(width, self.first_switch + OF_A_PLACE + 1, gain=0.01)
+        self.own = FeatureCounts(*features)
+        if any(self.own):
+            self.own_table, self.own_move = (nn.Parameter(torch.zeros(count, width)) for count in self.own)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        require_no_own_features(self.own)
         return self.from_inputs(fold(self.game, observation), action_mask)
 
     def from_inputs(self, inputs: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        outputs = self.head(self.body(inputs[:, :-PLACES])).float()
-        logits, prices, value = outputs.split([self.first_switch, OF_A_PLACE, 1], 1)
-        places = inputs[:, -PLACES:].unflatten(1, (-1, OF_A_PLACE))[
-            :, : action_mask.shape[1] - self.first_switch
-        ]
-        switches = (places * prices[:, None]).sum(2) * SWITCH_GAIN
-        return torch.where(action_mask, torch.cat([logits, switches], 1), MASKED), value[:, 0]
+        actions, (first, *deeper) = action_mask.shape[1], self.body
+        named, places, own = inputs.split([first.in_features, PLACES, self.own.size(actions)], 1)
+        by_table, by_move = self.own.split(own, actions)
+        code = first(named) + by_table @ self.own_table if any(self.own) else first(named)
+        for layer in deeper:
+            code = layer(code)
+        logits, prices, value = self.head(code).float().split([self.first_switch, OF_A_PLACE, 1], 1)
+        places = places.unflatten(1, (-1, OF_A_PLACE))[:, : actions - self.first_switch]
+        logits = torch.cat([logits, (places * prices[:, None]).sum(2) * SWITCH_GAIN], 1)
+        if any(self.own):
+            logits = logits + (by_move * (code @ self.own_move.T)[:, None]).sum(2)
+        return torch.where(action_mask, logits, MASKED), value[:, 0]
 
 
 class LinesNetwork(Network):
-    module_class, family, takes_encoder = f"{__name__}:Lines", "your_call", False
+    module_class, family, takes = f"{__name__}:Lines", "your_call", OwnFeatures
 
     @classmethod
     def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:
         return {"body.0.weight": FirstLayer(_layout(game), axis=1)}
 
     def inputs(self, view: View) -> Array:
-        return fold(view.game, torch.from_numpy(view.observation)).numpy()
+        folded = fold(view.game, torch.from_numpy(view.observation)).numpy()
+        return np.hstack([folded, self.encoder(view)]) if self.encoder else folded
 
     def reads(self, game: Game) -> bool:
         return game.family == self.family and game.options["deck"] == self.game.options["deck"]

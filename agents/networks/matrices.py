@@ -71,6 +71,8 @@ def add_product(out: Array, left: Array, right: Array) -> None:
     """`out += left @ right`."""
     assert left.shape == (out.shape[0], right.shape[0])
     assert right.shape[1] == out.shape[1] and out.shape[1] % TILE_WIDTH == 0
+    if not len(right):
+        return
     tiled = len(out) - len(out) % TILE_HEIGHT
     for row in range(0, tiled, TILE_HEIGHT):
         for column in range(0, out.shape[1], TILE_WIDTH):

@@ -48,6 +48,7 @@ class Description(Model):
     inputs: dict[str, list[str]] = Field(default_factory=dict)
     """For each matrix that reads named inputs, their names in its order."""
     encoder: str | None = None
+    """The name of a user's encoder, or for `cards` and `lines`, of their features."""
     temperature: Real = Field(ge=0)
     hedge: Real = Field(default=0, ge=0, le=0.5)
 

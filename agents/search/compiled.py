@@ -16,6 +16,7 @@ from agents.networks.agent import NetworkAgent
 from agents.networks.cards.inputs import PAIRED_INPUTS, Folding, fold_rows, folding
 from agents.networks.cards.network import CardsNetwork
 from agents.networks.cards.passes import Weights, evaluate, shapes
+from agents.networks.encoders import FeatureCounts
 from agents.pretrained import Pretrained
 from agents.sampling import sample_rows
 from agents.scripted.heuristic import Heuristic
@@ -36,7 +37,9 @@ LANES = 128
 ANSWERS, BUCKETS = 2**13, 2**15
 """The most answers that are remembered, and the size of the hash table that finds them."""
 TO_THE_END, IDLE = -1, -1
-NO_WEIGHTS = Weights(*(np.zeros((0,) * len(shape), np.float32) for shape in shapes(1, 1, backs=False)))
+NO_WEIGHTS = Weights(
+    *(np.zeros((0,) * len(shape), np.float32) for shape in shapes(1, 1, False, FeatureCounts()))
+)
 
 
 class Player(NamedTuple):
@@ -99,7 +102,11 @@ def _player(agent: Agent, game: Game) -> Player | None:
         return Player(False, NO_WEIGHTS, 0, 0.0, seed_key(agent.seed))
     if isinstance(agent, Pretrained):
         agent = agent.network_for(game)
-    if type(agent) is NetworkAgent and isinstance(model := agent.model, CardsNetwork) and model.is_compiled:
+    if (
+        type(agent) is NetworkAgent
+        and isinstance(model := agent.model, CardsNetwork)
+        and agent.is_thread_safe
+    ):
         agent.check(game)
         return Player(
             True, model.arrays(), hash((model.stamp(), game)), float(agent.temperature), seed_key(agent.seed)

@@ -15,7 +15,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 import uno_env
 from agents.bots.importing import find
 from agents.networks import NetworkAgent
-from agents.networks.base import PLAY_BIAS, input_shape
+from agents.networks.base import PLAY_BIAS
+from agents.networks.encoders import input_shape
 from training.algorithms.ppo import BasePPO
 from training.algorithms.sb3_env import SeatVecEnv
 from training.learning import hardware

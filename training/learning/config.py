@@ -48,6 +48,8 @@ class NetworkSettings(Section):
     """Keyword arguments for your own class."""
     encoder: str | None = None
     """Your own function from a view to the network's input, as `file.py:name`."""
+    features: str | None = None
+    """For `cards` and `lines`: your own further inputs, by table and by move, as `file.py:name`."""
     weights: Annotated[str, AfterValidator(_with_its_version)] | None = None
     """A `policy.safetensors`, a run folder or `pretrained`, to start from. The shapes must agree."""
     temperature: Weight = 0
@@ -197,7 +199,7 @@ class Config(Model):
         """Every name in it that may lead to a user's files."""
         network = self.network
         listed = [*self.opponents, *self.evaluation.opponents, self.shaping]
-        listed += [network.kind, network.encoder, network.weights, self.ppo.extra_loss]
+        listed += [network.kind, network.encoder, network.features, network.weights, self.ppo.extra_loss]
         listed += [self.algorithm] * (":" in self.algorithm)
         return [names.parse(name) for name in listed if name]
 
@@ -221,6 +223,10 @@ class Config(Model):
     def _parts_fit(self) -> "Config":
         if not sum(self.opponents.values()):
             raise InputError("needs a weight above 0", ("opponents",))
+        if self.network.encoder and self.network.features:
+            raise InputError(
+                "cannot go with `encoder`, which makes all of the input", ("network", "features")
+            )
         if self.network.hedge and (game := self.load_game()).guess_actions is None:
             raise InputError(f"must be 0, since {game.name} has no guess to hedge", ("network", "hedge"))
         if len(set(map(names.label_in, self.evaluation.opponents))) < len(self.evaluation.opponents):

@@ -10,11 +10,10 @@ from agents.networks.base import (
     Architecture,
     best_kind,
     fill,
-    input_shape,
     is_sized_by_a_config,
     kind_named,
-    load_encoder,
 )
+from agents.networks.encoders import OWN, OwnFeatures, input_shape, load_encoder
 from agents.pretrained import file_for
 from training.learning.config import Config, NetworkSettings
 from uno_env.inputs.checks import InputError, brief, checked, plain_word, suggestion, within
@@ -37,6 +36,7 @@ def resolved_network(config: Config, only_kind: str | None, fresh: bool) -> Netw
         with within("network", "weights"):
             theirs = weights.describe(_starting_weights(config)).architecture
         if is_sized_by_a_config(theirs):
+            theirs.pop("features", None)
             network = checked(NetworkSettings, theirs | network.model_dump(exclude_unset=True))
     kind = network.kind if ":" in network.kind else plain_word(network.kind)
     if ":" not in kind and network.parameters:
@@ -68,17 +68,20 @@ def new_policy(config: Config, fresh: bool) -> NetworkAgent:
     """Unless it is `fresh`, its weights are about to be replaced, and `network.weights` is not read."""
     game, settings = config.load_game(), config.network
     kind, architecture = kind_named(settings.kind), architecture_of(config)
-    with within("network", "encoder"):
-        encoder = load_encoder(settings.encoder)
+    with within("network", "features" if settings.features else "encoder"):
+        encoder = load_encoder(game, settings.encoder, settings.features)
         input_shape(game, encoder)  # which checks its output
+    if isinstance(encoder, OwnFeatures):
+        architecture["features"] = list(encoder.counts)
     with within("network", "kind"):
         own = None if settings.kind in KINDS else settings.kind
         module = kind.new_module(game, architecture, encoder, config.seed, own)
     if settings.weights and fresh:
         with within("network", "weights"):
             description = weights.describe(path := _starting_weights(config))
+            unread = {name: module.get_parameter(name).detach() for name in OWN if settings.features}
             try:
-                fill(module, weights.read_tensors(path, kind.named_inputs(game, architecture)))
+                fill(module, unread | weights.read_tensors(path, kind.named_inputs(game, architecture)))
             except InputError as error:
                 raise InputError(f"{error}. The file's network is {description.architecture}") from None
     return NetworkAgent(

@@ -6,7 +6,7 @@ import uno_env
 from agents.bots.importing import find
 from agents.names import load_player
 from agents.networks import NetworkAgent
-from agents.networks.base import first_view
+from agents.networks.encoders import first_view
 from training.learning.base import learner_of
 from training.learning.config import LEARNERS, SELF, SNAPSHOTS, Config
 from training.learning.hardware import find_device, has_bfloat16

@@ -13,7 +13,7 @@ import agents
 import uno_env
 from agents.bots.files import POLICY_FILE
 from agents.names import label_in, load_player
-from agents.networks import NetworkAgent
+from agents.networks import NetworkAgent, base
 from training.console.commands import resume_command
 from training.console.progress import Progress, per_second, say
 from training.console.signals import StopRequests
@@ -64,8 +64,8 @@ class Pairing(NamedTuple):
 
 def own_code(config: Config) -> dict[str, Any]:
     """What `agents.load` must be told, to load this config's policy."""
-    named = {"network": config.network.kind, "encoder": config.network.encoder}
-    return {key: name for key, name in named.items() if name and ":" in name}
+    network = config.network
+    return base.own_code({"kind": network.kind}, network.encoder or network.features)
 
 
 class Session:

@@ -14,12 +14,13 @@ from agents.networks.cards.inputs import (
     DRAW_HINT,
     FIRST_COPY,
     HAND,
-    INPUTS,
     NEXT_BACKS,
     NEXT_HAND,
     NUMBERS,
+    OF_A_COLOR,
     OWN_BACKS,
     PAIRED_INPUTS,
+    RANK_MARKS,
 )
 from agents.networks.matrices import NONE
 from uno_env import Field, Layout
@@ -29,7 +30,6 @@ from uno_env.games.layout import starts_of
 from uno_env.games.uno.cards import COLOR_OF, COLORED_FACES, COLORS, FACES, RANK_OF, RANKS, WILD, WILD_DRAW
 from uno_env.games.uno.moves import ACTIONS, DRAW, NAME_COLOR, PASS
 
-OF_A_COLOR, RANK_MARKS = INPUTS["colors"].shape[1], INPUTS["ranks"].shape[1]
 KINDS = 1 + RANKS - NUMBERS
 """A number, or one of the action cards."""
 COLOR_MARKS = 4

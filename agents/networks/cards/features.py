@@ -4,7 +4,7 @@ The layouts below name each feature, and a weights file stores those names. `mod
 features in torch, for every face and every move.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,12 @@ from agents.networks.cards.inputs import (
     HAND,
     INPUTS,
     NUMBERS,
+    OF_A_COLOR,
+    OF_A_NUMBER,
+    OF_A_SEAT,
     ONE,
     PLAIN,
+    RANK_MARKS,
     TOP,
 )
 from agents.networks.matrices import NONE, zeros
@@ -28,10 +32,9 @@ from uno_env.games.layout import starts_of
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, RANKS
 from uno_env.games.uno.moves import ACTIONS, COLOR_ACTIONS, DRAW, NAME_COLOR, PLAY_WILD, PLAY_WILD_DRAW, SWAP
 
-OF_A_COLOR, RANK_MARKS, OF_A_NUMBER, OF_A_SEAT = (
-    INPUTS[name].shape[1] for name in ("colors", "ranks", "numbers", "seats")
-)
 INPUT_SIZE = INPUTS.size
+FLOAT_BYTES = 4
+"""A user's features follow the inputs' bytes, as float32."""
 
 KIND_OF_MOVE = np.digitize(
     np.arange(ACTIONS), [PLAY_WILD, PLAY_WILD_DRAW, NAME_COLOR, *range(DRAW, SWAP + 1)]
@@ -101,6 +104,9 @@ class Features(NamedTuple):
     colors: Array
     tables: Array
     moves: Array
+    own_tables: Array
+    own_moves: Array
+    """These two are a user's, with no columns if there are none."""
     color_of_card: Array
     """The row in `colors` to which each card belongs. The others are alike, with NONE where there is none."""
     table_of_color: Array
@@ -110,14 +116,19 @@ class Features(NamedTuple):
     action_of_move: Array
 
 
+def reads_backs(move: Any) -> bool:
+    """From the matrix of that name."""
+    return len(move) > MOVE.size
+
+
 def layouts(backs: bool) -> dict[str, Layout]:
     """By the matrix that reads them."""
     return {"card": CARD, "color": COLOR, "table": TABLE, "move": MOVE_WITH_BACKS if backs else MOVE}
 
 
 @array_kernel
-def features_of(inputs: Array, masks: Array, move_features: int) -> Features:
-    """`move_features` is the size of MOVE, or of MOVE_WITH_BACKS."""
+def features_of(inputs: Array, masks: Array, move_features: int, by_table: int, by_move: int) -> Features:
+    """`move_features` is the size of MOVE, or of MOVE_WITH_BACKS. The other two count a user's features."""
     held = legal = 0
     for i in range(len(inputs)):
         for face in range(COLORED_FACES):
@@ -130,6 +141,8 @@ def features_of(inputs: Array, masks: Array, move_features: int) -> Features:
         zeros(len(inputs) * COLORS, COLOR_FEATURES),
         zeros(len(inputs), TABLE_FEATURES),
         zeros(legal, move_features),
+        zeros(len(inputs), by_table),
+        zeros(legal, by_move),
         np.empty(held, np.int64),
         np.empty(len(inputs) * COLORS, np.int64),
         of_moves[0],
@@ -143,6 +156,9 @@ def features_of(inputs: Array, masks: Array, move_features: int) -> Features:
     for i in range(len(inputs)):
         for place in range(INPUT_SIZE):
             x[place] = inputs[i, place] * np.float32(1 / ONE)
+        own = inputs[i, inputs.shape[1] - FLOAT_BYTES * (by_table + ACTIONS * by_move) :].view(np.float32)
+        for k in range(by_table):
+            found.own_tables[i, k] = own[k]
         _sum_faces(x, in_color, in_rank)
         _describe_table(x, in_rank, found.tables[i])
         for color in range(COLORS):
@@ -167,11 +183,13 @@ def features_of(inputs: Array, masks: Array, move_features: int) -> Features:
             count += masks[i, action]
         for place in range(count):
             action = listed[place]
-            own = found.moves[move]
-            _describe_move(x, action, own)
+            row = found.moves[move]
+            _describe_move(x, action, row)
             if move_features > IN_MOVE.front:
-                front, back = own[IN_MOVE.front : IN_MOVE.back], own[IN_MOVE.back :]
+                front, back = row[IN_MOVE.front : IN_MOVE.back], row[IN_MOVE.back :]
                 describe_sides(x, inputs[i], masks[i], action, front, back)
+            for k in range(by_move):
+                found.own_moves[move, k] = own[by_table + action * by_move + k]
             color = COLOR_OF_MOVE[action]
             found.color_of_move[move] = NONE if color == NONE else i * COLORS + color
             found.card_of_move[move] = card_of_action[action]

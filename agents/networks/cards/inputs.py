@@ -90,6 +90,9 @@ INPUTS = Layout(
         *PLAIN,
     ]
 )
+OF_A_COLOR, RANK_MARKS, OF_A_NUMBER, OF_A_SEAT = (
+    INPUTS[name].shape[1] for name in ("colors", "ranks", "numbers", "seats")
+)
 PAIRED_INPUTS = Layout(
     [
         *INPUTS.values(),

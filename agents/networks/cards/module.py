@@ -1,5 +1,6 @@
 """The definition of the `cards` network in plain torch, and its kernels as one operation of torch's."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,18 +8,21 @@ import torch
 from torch import Tensor, nn
 
 from agents.networks.base import MASKED, PLAY_BIAS
-from agents.networks.cards import features, passes
+from agents.networks.cards import passes
+from agents.networks.cards.backs import KINDS
 from agents.networks.cards.backs_module import Sides, joined
 from agents.networks.cards.features import (
     CARD,
     COLOR,
+    COLOR_OF_MOVE,
     COLOR_SCALE,
-    MOVE,
+    FLOAT_BYTES,
+    KIND_OF_MOVE,
     ONE_CARD,
     RANK_SCALE,
     TABLE,
-    Features,
     layouts,
+    reads_backs,
 )
 from agents.networks.cards.inputs import (
     CHANNELS_IN_PLAY,
@@ -33,12 +37,13 @@ from agents.networks.cards.inputs import (
     folding,
 )
 from agents.networks.cards.passes import Weights, shapes
+from agents.networks.encoders import OWN, FeatureCounts, require_no_own_features
 from agents.networks.transfers import from_device
 from uno_env import Game
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, RANKS
 from uno_env.games.uno.moves import ACTIONS, SWAP
 
-GAINS = Weights(
+GAINS = dict(
     **dict.fromkeys(("card", "color", "table", "deeper"), 2**0.5),
     **dict.fromkeys(("move", "card_to_move", "color_to_move", "table_to_move"), 1.0),
     **dict.fromkeys(("card_to_color", "color_to_table"), 0.5),
@@ -63,11 +68,19 @@ class Cards(nn.Module):
     color_of_move: Tensor
     play_bias: Tensor
 
-    def __init__(self, game: Game, width: int = 128, depth: int = 2, backs: bool = False) -> None:
+    def __init__(
+        self, game: Game, width: int = 128, depth: int = 2, backs: bool = False, features: Sequence[int] = ()
+    ) -> None:
         super().__init__()
-        for name, shape, gain in zip(Weights._fields, shapes(width, depth, backs), GAINS, strict=True):
-            inputs = shape[-2:][0]
-            self.register_parameter(name, nn.Parameter(torch.randn(shape) * gain / inputs**0.5))
+        self.own = FeatureCounts(*features)
+        for name, shape in shapes(width, depth, backs, self.own)._asdict().items():
+            if name not in OWN:
+                inputs = shape[-2:][0]
+                self.register_parameter(name, nn.Parameter(torch.randn(shape) * GAINS[name] / inputs**0.5))
+            elif any(self.own):
+                self.register_parameter(name, nn.Parameter(torch.zeros(shape)))
+            else:
+                self.register_buffer(name, torch.zeros(shape), persistent=False)
         for option in OPTIONS:  # so that one which training never meets adds no noise
             self.weights.table.data[TABLE[option].slice] = 0
 
@@ -77,8 +90,8 @@ class Cards(nn.Module):
             "sources": torch.zeros(len(constant), dtype=torch.int64).index_put((targets,), sources),
             "factors": torch.zeros(len(constant)).index_put((targets,), factors),
             "kind_of_rank": nn.functional.one_hot((torch.arange(RANKS + 2) + 1 - NUMBERS).relu()).float(),
-            "kind_of_move": nn.functional.one_hot(torch.tensor(features.KIND_OF_MOVE)).float(),
-            "color_of_move": (torch.tensor(features.COLOR_OF_MOVE)[:, None] == torch.arange(COLORS)).float(),
+            "kind_of_move": nn.functional.one_hot(torch.tensor(KIND_OF_MOVE)).float(),
+            "color_of_move": (torch.tensor(COLOR_OF_MOVE)[:, None] == torch.arange(COLORS)).float(),
             "play_bias": PLAY_BIAS * torch.tensor(game.play_actions),
         }
         for name, buffer in buffers.items():
@@ -88,7 +101,7 @@ class Cards(nn.Module):
     def load_state_dict(self, state_dict: Any, *arguments: Any, **settings: Any) -> Any:
         """It reads backs from then on if those weights do."""
         if (move := state_dict.get("move")) is not None and len(move) != len(self.move):
-            rows = layouts(len(move) > MOVE.size)["move"].size
+            rows = layouts(reads_backs(move))["move"].size
             self.move.data = self.move.new_zeros(rows, self.move.shape[1])
         return super().load_state_dict(state_dict, *arguments, **settings)
 
@@ -107,16 +120,19 @@ class Cards(nn.Module):
         )
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        require_no_own_features(self.own)
         inputs = (observation[:, self.sources] * self.factors).floor().clamp(max=255) + self.constant
         return self.from_inputs(inputs, action_mask)
 
     def from_inputs(self, inputs: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         """The same for observations that are folded already, and so may come from different games."""
         x, weights = INPUTS.split(inputs[:, : INPUTS.size].to(self.factors.dtype) / ONE), self.weights
+        by_table, by_move = self._own_features(inputs)
         held = x["faces"][..., HAND, None] > 0
         cards = (self._card_features(x, action_mask) @ weights.card).relu() * held
         colors = (self._color_features(x) @ weights.color + cards.sum(2) @ weights.card_to_color).relu()
-        table = (self._table_features(x) @ weights.table + colors.sum(1) @ weights.color_to_table).relu()
+        table = self._table_features(x) @ weights.table + colors.sum(1) @ weights.color_to_table
+        table = (table + by_table).relu()
         for layer in weights.deeper.unbind():
             table = (table @ layer).relu()
 
@@ -125,15 +141,24 @@ class Cards(nn.Module):
             + _for_moves(cards.flatten(1, 2) @ weights.card_to_move, first=0)
             + self.color_of_move @ (colors @ weights.color_to_move)
             + (table @ weights.table_to_move)[:, None]
+            + by_move
         ).relu()
         logits = (moves * (self.kind_of_move @ weights.score)).sum(2).float() + self.play_bias
         return torch.where(action_mask, logits, MASKED), (table @ weights.table_to_value).float()
+
+    def _own_features(self, inputs: Tensor) -> tuple[Tensor | int, Tensor | int]:
+        """What they add to the table's first layer, and to each move's."""
+        if not (size := FLOAT_BYTES * self.own.size(ACTIONS)):
+            return 0, 0
+        own = inputs[:, -size:].clone(memory_format=torch.contiguous_format).view(torch.float32)
+        by_table, by_move = self.own.split(own.to(self.factors.dtype), ACTIONS)
+        return by_table @ self.weights.own_table, by_move @ self.weights.own_move
 
     def _card_features(self, x: dict[str, Tensor], action_mask: Tensor) -> Tensor:
         """(B, colours, ranks, features)."""
         faces = x["faces"][..., :CHANNELS_IN_PLAY]
         in_color, in_rank = faces.sum(2, keepdim=True), faces.sum(1, keepdim=True)
-        kind = self.kind_of_rank[:RANKS, : features.KINDS]
+        kind = self.kind_of_rank[:RANKS, :KINDS]
         named = {
             "face": faces,
             "color": in_color * COLOR_SCALE,
@@ -175,7 +200,7 @@ class Cards(nn.Module):
         """(B, actions, features)."""
         swapped_with = _for_moves(x["seats"][:, 1:], first=SWAP)
         named = {"kind": self.kind_of_move, "swapped_with": swapped_with}
-        if backs := len(self.move) > MOVE.size:
+        if backs := reads_backs(self.move):
             pairing = PAIRED_INPUTS["pairing"].read(inputs).long()
             named["front"], named["back"] = self.sides(x, pairing, action_mask)
         return joined(layouts(backs)["move"], named, like=swapped_with)
@@ -188,22 +213,21 @@ class CompiledCards(torch.autograd.Function):
     def forward(context: Any, inputs: Tensor, action_mask: Tensor, *tensors: Tensor) -> Any:
         weights, rows, masks = Weights(*from_device(tensors)), inputs.numpy(), action_mask.numpy()
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
-        context.weights, kept = weights, []
-        for block in _blocks(len(masks)):
-            features, codes = passes.forward(weights, rows[block], masks[block], logits[block], values[block])
-            kept += [*features, *codes]
-        context.save_for_backward(*map(torch.from_numpy, kept))  # so that the backward pass frees them
+        holder: Any = torch.empty(0)
+        holder.passes = [
+            passes.forward(weights, rows[block], masks[block], logits[block], values[block])
+            for block in _blocks(len(masks))
+        ]
+        context.weights = weights
+        context.save_for_backward(holder)  # so that the backward pass frees what it holds
         return torch.from_numpy(logits), torch.from_numpy(values)
 
     @staticmethod
     def backward(context: Any, d_logits: Tensor, d_values: Tensor) -> Any:
         transposed, gradient = context.weights.transposed(), Weights(*map(np.zeros_like, context.weights))
         of_logits, of_values = d_logits.contiguous().numpy(), d_values.contiguous().numpy()
-        kept, width = [tensor.numpy() for tensor in context.saved_tensors], len(Features._fields)
-        size = width + len(passes.Codes._fields)
-        for block in reversed(_blocks(len(of_values))):  # the last are still in the processor's cache
-            kept, own = kept[:-size], kept[-size:]
-            features, codes = Features(*own[:width]), passes.Codes(*own[width:])
+        blocks = list(zip(_blocks(len(of_values)), context.saved_tensors[0].passes, strict=True))
+        for block, (features, codes) in reversed(blocks):  # the last are still in the processor's cache
             passes.backward(transposed, features, codes, of_logits[block], of_values[block], gradient)
         return None, None, *map(torch.from_numpy, gradient)
 

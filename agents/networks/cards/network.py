@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from agents.networks.base import Architecture, Encoder, Network, fill
+from agents.networks.base import Architecture, Network, fill
 from agents.networks.cards import passes
-from agents.networks.cards.features import MOVE, layouts
+from agents.networks.cards.features import FLOAT_BYTES, layouts, reads_backs
 from agents.networks.cards.inputs import INPUTS, PAIRED_INPUTS, fold
 from agents.networks.cards.passes import Weights, shapes
+from agents.networks.encoders import OWN, Encoder, FeatureCounts, OwnFeatures
 from agents.networks.matrices import aligned
 from agents.networks.weights import FirstLayer, Inputs, check_fit
 from uno_env import Game, View
@@ -24,14 +25,15 @@ if TYPE_CHECKING:
 class CardsNetwork(Network):
     """It is made with a `Cards` module, or with `Weights` of arrays, from which it builds one if asked."""
 
-    module_class, family, takes_encoder = "agents.networks.cards.module:Cards", "uno", False
+    module_class, family, takes = "agents.networks.cards.module:Cards", "uno", OwnFeatures
 
     @property
     def module(self) -> Any:
         if isinstance(arrays := self._module, Weights):
             sizes = self.sizes(len(arrays.table_to_value), len(arrays.deeper) + 1)
-            self._module = self.new_module(self.game, {"kind": "cards", **sizes, "backs": self.reads_backs})
-            fill(self._module, arrays._asdict())
+            inputs = {"backs": self.reads_backs, "features": _counts(self.encoder)}
+            self._module = self.new_module(self.game, {"kind": "cards", **sizes, **inputs})
+            fill(self._module, {name: getattr(arrays, name) for name in self._module.state_dict()})
         return self._module
 
     @property
@@ -41,7 +43,7 @@ class CardsNetwork(Network):
 
     @property
     def reads_backs(self) -> bool:
-        return len(self._module.move) > MOVE.size
+        return reads_backs(self._module.move)
 
     @classmethod
     def further_inputs(cls, game: Game, backs: bool) -> dict[str, Any]:
@@ -62,11 +64,15 @@ class CardsNetwork(Network):
         own: Any,
     ) -> Weights:
         width, depth = (whole_number(key, architecture.get(key), 1) for key in ("width", "depth"))
-        check_fit(shapes(width, depth, bool(architecture.get("backs")))._asdict(), tensors)
+        wanted = shapes(width, depth, bool(architecture.get("backs")), _counts(encoder))._asdict()
+        if encoder is None:
+            tensors = {name: np.zeros(wanted[name]) for name in OWN} | tensors
+        check_fit(wanted, tensors)
         return Weights(**{name: aligned(array) for name, array in tensors.items()})
 
     def inputs(self, view: View) -> Array:
-        return fold(view.game, view.observation, self.reads_backs)
+        folded = fold(view.game, view.observation, self.reads_backs)
+        return np.hstack([folded, self.encoder(view).view(np.uint8)]) if self.encoder else folded
 
     def reads(self, game: Game) -> bool:
         return game.family == self.family
@@ -107,9 +113,12 @@ class CardsNetwork(Network):
 
     def _check_shapes(self, rows: Any, action_mask: Any) -> None:
         """The kernels trust them."""
-        wanted = (
-            (len(rows), (PAIRED_INPUTS if self.reads_backs else INPUTS).size),
-            (len(rows), self.game.action_count),
-        )
+        size, actions = (PAIRED_INPUTS if self.reads_backs else INPUTS).size, self.game.action_count
+        own = FeatureCounts(len(self._module.own_table), len(self._module.own_move))
+        wanted = (len(rows), size + FLOAT_BYTES * own.size(actions)), (len(rows), actions)
         if (rows.shape, action_mask.shape) != wanted:
             raise InputError(f"`cards` takes `inputs(view)` and the mask, of shapes {wanted}")
+
+
+def _counts(encoder: Encoder | None) -> FeatureCounts:
+    return encoder.counts if isinstance(encoder, OwnFeatures) else FeatureCounts()

@@ -13,6 +13,7 @@ from agents.networks.cards.features import (
     features_of,
     layouts,
 )
+from agents.networks.encoders import FeatureCounts
 from agents.networks.matrices import (
     TILE_WIDTH,
     add_picked,
@@ -52,14 +53,18 @@ class Weights(NamedTuple):
     score: Any
     """A row for each kind of move."""
     table_to_value: Any
+    own_table: Any
+    own_move: Any
+    """These two read a user's features. Without any they have no rows, and are not stored."""
 
     def transposed(self) -> "Weights":
         """For arrays: each matrix as (outputs, inputs), as the backward pass reads them."""
-        *matrices, score, value = self
-        return Weights._make([*(matrix.swapaxes(-1, -2).copy() for matrix in matrices), score, value])
+        *matrices, score, value, own_table, own_move = self
+        turned = (matrix.swapaxes(-1, -2).copy() for matrix in matrices)
+        return Weights._make([*turned, score, value, own_table, own_move])
 
 
-def shapes(width: int, depth: int, backs: bool) -> Weights:
+def shapes(width: int, depth: int, backs: bool, own: FeatureCounts) -> Weights:
     """The table's code has `width` units, a colour's or a move's half as many, and a card's a quarter."""
     table, color, card = (-(-width // (share * TILE_WIDTH)) * TILE_WIDTH for share in (1, 2, 4))
     return Weights(
@@ -75,6 +80,8 @@ def shapes(width: int, depth: int, backs: bool) -> Weights:
         table_to_move=(table, color),
         score=(MOVE_KINDS, color),
         table_to_value=(table,),
+        own_table=(own.by_table, table),
+        own_move=(own.by_move, color),
     )
 
 
@@ -92,6 +99,11 @@ class Codes(NamedTuple):
 
 
 @array_kernel
+def _features(weights: Weights, inputs: Array, masks: Array) -> Features:
+    return features_of(inputs, masks, len(weights.move), len(weights.own_table), len(weights.own_move))
+
+
+@array_kernel
 def _forward(weights: Weights, features: Features, logits: Array, values: Array) -> Codes:
     cards = product(features.cards, weights.card)
     rectify(cards)
@@ -105,6 +117,7 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
     depth, width = len(weights.deeper) + 1, len(weights.table_to_value)
     tables = zeros(depth * len(values), width).reshape(depth, len(values), width)
     add_product(tables[0], features.tables, weights.table)
+    add_product(tables[0], features.own_tables, weights.own_table)
     add_product(tables[0], colors_of_tables, weights.color_to_table)
     rectify(tables[0])
     for layer in range(len(weights.deeper)):
@@ -114,6 +127,7 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
     cards_of_moves = picked(cards, features.card_of_move)
     moves = picked(product(tables[-1], weights.table_to_move), features.table_of_move)
     add_product(moves, features.moves, weights.move)
+    add_product(moves, features.own_moves, weights.own_move)
     add_product(moves, cards_of_moves, weights.card_to_move)
     add_picked(moves, product(colors, weights.color_to_move), features.color_of_move)
     rectify(moves)
@@ -133,8 +147,7 @@ def _forward(weights: Weights, features: Features, logits: Array, values: Array)
 def evaluate(weights: Weights, inputs: Array, masks: Array, logits: Array, values: Array) -> None:
     for start in range(0, len(inputs), BLOCK):
         block = slice(start, start + BLOCK)
-        features = features_of(inputs[block], masks[block], len(weights.move))
-        _forward(weights, features, logits[block], values[block])
+        _forward(weights, _features(weights, inputs[block], masks[block]), logits[block], values[block])
 
 
 @array_entry_point
@@ -142,7 +155,7 @@ def forward(
     weights: Weights, inputs: Array, masks: Array, logits: Array, values: Array
 ) -> tuple[Features, Codes]:
     """`evaluate` for one block, with what `backward` needs."""
-    features = features_of(inputs, masks, len(weights.move))
+    features = _features(weights, inputs, masks)
     return features, _forward(weights, features, logits, values)
 
 
@@ -166,6 +179,7 @@ def backward(
     d_moves_by_table = pooled(d_moves, features.table_of_move, len(d_values))
     d_moves_by_color = pooled(d_moves, features.color_of_move, len(codes.colors))
     add_product(gradient.move, features.moves.T, d_moves)
+    add_product(gradient.own_move, features.own_moves.T, d_moves)
     add_product(gradient.card_to_move, codes.cards_of_moves.T, d_moves)
     add_product(gradient.color_to_move, codes.colors.T, d_moves_by_color)
     add_product(gradient.table_to_move, codes.tables[-1].T, d_moves_by_table)
@@ -180,6 +194,7 @@ def backward(
         d_tables = product(d_tables, transposed.deeper[layer])
     rectify_backwards(d_tables, codes.tables[0])
     add_product(gradient.table, features.tables.T, d_tables)
+    add_product(gradient.own_table, features.own_tables.T, d_tables)
     add_product(gradient.color_to_table, codes.colors_of_tables.T, d_tables)
 
     d_colors = picked(product(d_tables, transposed.color_to_table), features.table_of_color)

@@ -58,7 +58,7 @@ def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, de
         agent.network(torch.from_numpy(view.observation), mask),
     ):
         loss = logits.sin()[mask].mean() + value.cos().mean()
-        gradients = torch.autograd.grad(loss, agent.network.weights, materialize_grads=True)
+        gradients = torch.autograd.grad(loss, list(agent.network.parameters()), materialize_grads=True)
         found.append([logits, value, *gradients])
     torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
     for array, tensor in zip(agent.evaluate(inputs, view.action_mask), found[0], strict=False):
