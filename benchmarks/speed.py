@@ -50,7 +50,7 @@ RATIOS = [
     Ratio("two functions, in `win_rate` (games)", RLCARD_RULES),
     Ratio("two bot files, in a tournament (games)", RLCARD_RULES),
     Ratio("`pretrained-v0` and a bot file, in a Flip tournament (games)", "the same in `win_rate`"),
-    Ratio("a function's decisions, in games of 10,000 moves", "in games of 100 moves"),
+    Ratio("a function's decisions, in games of 1,000 moves", "in games of 100 moves"),
     Ratio("ratings for 50 agents (pairings)", "ratings for 10 agents"),
     Ratio("`load_arrays` (bytes)", "replaying the records one by one"),
 ]
@@ -92,7 +92,7 @@ def _long_workloads() -> dict[str, Work]:
             "pretrained-v0", BOT_FILE, "flip", 10_000
         ),
         "the same in `win_rate`": win_rate("pretrained-v0", BOT_FILE, "flip", 4000),
-        "a function's decisions, in games of 10,000 moves": long_games(10_000),
+        "a function's decisions, in games of 1,000 moves": long_games(1000),
         "in games of 100 moves": long_games(100),
         "ratings for 50 agents (pairings)": ratings(50),
         "ratings for 10 agents": ratings(10),

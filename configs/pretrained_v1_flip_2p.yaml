@@ -22,6 +22,8 @@ ppo:
   minibatch: 8192
   learning_rate: 0.004
   warmup: 500000
+  lead_in: 64
+  levelling: false
   entropy: 0.07
   final_entropy: 0.005
 

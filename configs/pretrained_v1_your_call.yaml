@@ -14,6 +14,7 @@ steps: 8e6
 
 network:
   kind: lines
+  margins: false
   temperature: 1          # as in matching pennies, a policy that always takes its likeliest move is read
   hedge: 0.4              # or an opponent who picks a lopsided hand steers its calls
 
@@ -23,6 +24,9 @@ ppo:
   minibatch: 4096
   lead_in: 150
   gae_lambda: 0.6         # the value prices a card at once, and later calls only add noise
+  learning_rate: 0.008
+  warmup: 100000
+  levelling: false
   entropy: 0.1
   final_entropy: 0.02
   pull: 1                 # without it, self-play cycles, and ends on lopsided picks

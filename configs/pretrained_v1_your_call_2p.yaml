@@ -8,6 +8,7 @@ steps: 66e6               # all against itself: a script would teach it to count
 
 network:
   kind: lines
+  margins: false
   temperature: 1          # as in matching pennies, a policy that always takes its likeliest move is read
   hedge: 0.4              # lower lets an opponent steer its calls, and higher loses to `heuristic`
 
@@ -17,6 +18,9 @@ ppo:
   minibatch: 8192
   lead_in: 150
   gae_lambda: 0.5         # the value prices a card at once, and later calls only add noise
+  learning_rate: 0.008
+  warmup: 100000
+  levelling: false
   entropy: 0.1
   final_entropy: 0.04
   pull: 1                 # without it, self-play cycles, and ends on lopsided picks

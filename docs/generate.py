@@ -9,6 +9,7 @@ import pkgutil
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,21 @@ import uno_env
 from benchmarks import leaderboards
 from benchmarks.results import markdown_table
 from training.learning.config import LEARNERS, Config
-from training.runs.metrics import EVALUATION_METRICS, METRICS, OPPONENT_METRICS
+from training.runs.metrics import EVALUATION_METRICS, EXACT_METRICS, METRICS, OPPONENT_METRICS
+from training.runs.preflight import resolved
 from training.tournaments.settings import Sequential, Settings
+from uno_env.inputs.checks import checked
 
 DOCS = Path(__file__).parent
+FOLLOWS = "follows the run"
 HEADLINES = {"classic_2p": "classic", "flip_2p": "Flip", "your_call_2p": "Your Call"}
+
+
+def _followers(algorithm: str) -> set[str]:
+    """The settings whose defaults follow the run."""
+    kind = pkgutil.resolve_name(LEARNERS[algorithm])
+    own = kind.defaults(checked(Config, {"game": "flip"}), {})
+    return {"evaluation.every", *(f"{kind.section}.{key}" for key in own)}
 
 
 def _settings(model: type[pydantic.BaseModel], prefix: str = "") -> Iterator[list[str]]:
@@ -44,7 +55,20 @@ def settings(name: str) -> str:
         rows = list(_settings(pkgutil.resolve_name(LEARNERS[name]).Settings, "learner."))
     else:
         rows = list(_settings(Config if name == "config" else uno_env.load_game(name).options_model))
+    followers = _followers("ppo" if name == "config" else name) if name in ("config", *LEARNERS) else set()
+    rows = [
+        [key, FOLLOWS if key.strip("`") in followers else default, meaning] for key, default, meaning in rows
+    ]
     return markdown_table(["setting", "default", "meaning"], rows)
+
+
+def defaults(game: str) -> str:
+    runs = [resolved(checked(Config, {"game": game, "steps": 10**power}), True) for power in range(5, 9)]
+    rows = [
+        [f"`{key}`", *(f"{attrgetter(key)(run):,}".lower() for run in runs)]
+        for key in ("steps", *sorted(_followers("ppo") - {"ppo.levelling"}))
+    ]
+    return markdown_table(rows[0], rows[1:])
 
 
 def metrics(learner: str) -> str:
@@ -53,7 +77,7 @@ def metrics(learner: str) -> str:
     named = (
         pkgutil.resolve_name(LEARNERS[learner]).metrics
         if learner
-        else METRICS | win_rates | EVALUATION_METRICS
+        else METRICS | win_rates | EVALUATION_METRICS | EXACT_METRICS
     )
     return markdown_table(["metric", "meaning"], [[f"`{name}`", meaning] for name, meaning in named.items()])
 
@@ -112,7 +136,8 @@ def table_picture() -> str:
 
 
 TABLES: dict[str, Any] = {
-    table.__name__: table for table in (settings, metrics, actions, observation, state, events, leaderboard)
+    table.__name__: table
+    for table in (settings, defaults, metrics, actions, observation, state, events, leaderboard)
 }
 
 

@@ -26,6 +26,13 @@ TINY = {
     "ppo": {"games": 64, "rollout": 1024, "minibatch": 256, "warmup": 2000, "lead_in": 8},
     "evaluation": {"every": 4000, "games": 20, "final_games": 40},
 }
+SIX_CARDS = {
+    "name": "classic",
+    "deck": ["red 1", "red skip", "blue 1", "blue draw_two", "wild", "wild_draw_four"],
+    "hand_size": 2,
+    "reshuffle": False,
+}
+SMALL_YOUR_CALL = {"name": "your_call", "rounds": 1, "hand_size": 2, "deck": ["6/0", "0/5", "2/3"]}
 
 
 # Importing the libraries takes longer than most commands' work, so commands fork from a process that has them.

@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").r
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 # Commands run as they stand, but with less work.
-LESS_TRAINING = "steps=2000 workers=1 ppo.games=64 ppo.rollout=1024 ppo.minibatch=512 evaluation.games=4 evaluation.final_games=4"
+LESS_TRAINING = "steps=2000 workers=1 evaluation.games=4 evaluation.final_games=4"
 LESS = {"training.tournament": ["--games", "8"], "training.advise": ["--worlds", "8"]} | {
     f"training.{command}": [word for setting in LESS_TRAINING.split() for word in ("--set", setting)]
     for command in ("train", "sweep", "exploit")
@@ -74,12 +74,7 @@ def test_every_code_block_runs(page, tmp_path):
 
 
 def less_work(words):
-    flags = [] if {"--resume", "--exact"} & set(words) else LESS[words[1]]
-    return (
-        [flag.replace("ppo.", "learner.") for flag in flags]
-        if {"flip_dmc", "flip_nfsp"} & set(words)
-        else flags
-    )
+    return [] if {"--resume", "--exact"} & set(words) else LESS[words[1]]
 
 
 def assert_serves(arguments, folder):

@@ -1,4 +1,4 @@
-"""Train a grid of settings times seeds, and compare their win rates.
+"""Train a config's arms, times a grid of settings, times seeds, and compare them.
 
 python -m training.sweep flip_ppo --grid ppo.entropy=0.01,0.05 --seeds 3 --set steps=2e6 --workers 2
 python -m training.sweep --resume results/sweeps/flip_ppo-20270101-120000
@@ -21,6 +21,7 @@ def sweep(
     grid: Mapping[str, Sequence[Any]] | None = None,
     seeds: int | Sequence[int] = 3,
     *,
+    arms: Mapping[str, Mapping[str, Any]] | None = None,
     settings: Mapping[str, Any] | None = None,
     out: str | os.PathLike[str] | None = None,
     workers: int = 1,
@@ -29,12 +30,13 @@ def sweep(
 ) -> dict[str, Any]:
     """Train every combination in `grid`, such as `{"ppo.entropy": [0.01, 0.05]}`, with each seed.
 
+    `arms` are named variants of the config, which may list them itself. Each is compared with the first.
     `settings` change the config for all runs. `workers` runs train at once, or as many as the Ray cluster
     at `address` has cores. Returns what `summary.json` holds, and the `folder`.
     """
     from training.sweeps import launch  # it brings torch
 
-    return launch.start(config, grid or {}, seeds, settings, out, workers, address, progress)
+    return launch.start(config, grid or {}, seeds, arms, settings, out, workers, address, progress)
 
 
 def resume(
@@ -69,9 +71,13 @@ def main() -> None:
         settings = commands.parse_settings(arguments.set)
         summary = sweep(arguments.config, grid, seeds, settings=settings, out=arguments.out, **where)
 
-    from training.sweeps.comparison import table  # it brings matplotlib
+    from training.sweeps import comparison, differences  # they bring matplotlib
 
-    print_table(*table(summary["cells"]), text_columns=(0, 1))
+    if summary["arms"]:
+        print_table(*differences.table(summary["arms"]), text_columns=(0, 1))
+        say(differences.caption(summary))
+    else:
+        print_table(*comparison.table(summary["cells"]), text_columns=(0, 1))
     say(f"The runs, the table and the learning curves are in {summary['folder']}")
 
 

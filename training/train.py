@@ -67,6 +67,8 @@ def _report(result: "TrainingResult") -> None:
     say(f"\nTrained for {summary['steps']:,} decisions in {clock(summary['seconds'])}. On fresh deals:")
     for name, rate in summary["win_rates"].items():
         say(f"  against {name}: {WinRate.from_summary(rate)}")
+    for name in (name for name in summary if name.startswith("exploitability")):
+        say(f"  {name}: {summary[name]:.4f}")
     say(f"The run is in {result.folder}. To try next:")
     say(f"  tensorboard --logdir {folder}")
     say(f"  {_tournament_command(result)}")

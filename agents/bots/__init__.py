@@ -32,6 +32,7 @@ class Bot(Agent):
             self.finish = self._finish
         if own := host.object:
             self.game, self.assess, self.policy = own.game, own.assess, own.policy
+            self.move_values = own.move_values
             self.worlds = own.worlds  # type: ignore[method-assign]
 
     def __getattr__(self, name: str) -> Any:

@@ -6,6 +6,7 @@ Torch is imported only where it is used, since a compiled network plays without 
 import inspect
 import math
 import pkgutil
+from collections.abc import Mapping
 from contextlib import nullcontext
 from itertools import pairwise
 from operator import index
@@ -70,7 +71,7 @@ class Network:
         return {"width": width, "depth": depth}
 
     @classmethod
-    def further_inputs(cls, game: Game, backs: bool) -> dict[str, Any]:
+    def further_inputs(cls, game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
         """Likewise for the inputs that a config asks for, as far as this kind and this game have them."""
         return {}
 
@@ -180,7 +181,7 @@ def kind_named(name: str) -> type[Network]:
 def is_sized_by_a_config(architecture: Architecture) -> bool:
     """Whether a config's `network` section can give this very network."""
     return (
-        architecture.keys() - {"backs", "features"} == {"kind", "width", "depth"}
+        architecture.keys() - {"backs", "margins", "features"} == {"kind", "width", "depth"}
         and architecture["kind"] in KINDS
     )
 

@@ -4,7 +4,7 @@ The seats are folded to two: the observer, and its rival, which is the seat that
 that calls for it. Of the others, only the best score is kept.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,8 @@ OF_A_PLACE = 2
 """What turning its card adds to the line's points, and to its strikes."""
 PLACES = MAX_CARDS * OF_A_PLACE
 """The inputs end with this many, for the line in which a card would be turned."""
+MARGIN = 8
+"""A lead of up to so many points has an input for each. One can decide, and is faint in a number."""
 SWITCH_GAIN = 10
 """A choice between switches is mostly plain, so its logits should grow fast."""
 
@@ -39,10 +41,18 @@ class Lines(nn.Module):
     scored by what it changes, at those prices. A user's `features` by move get prices likewise.
     """
 
-    def __init__(self, game: Game, width: int = 128, depth: int = 2, features: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        game: Game,
+        width: int = 128,
+        depth: int = 2,
+        margins: bool = False,
+        features: Sequence[int] = (),
+    ) -> None:
         super().__init__()
         self.game, self.first_switch = game, game.action_names.index("switch 0")
-        self.body = stack([_layout(game).size, *[width] * depth])
+        self.margins = margins
+        self.body = stack([_layout(game, margins).size, *[width] * depth])
         self.head = linear(width, self.first_switch + OF_A_PLACE + 1, gain=0.01)
         self.own = FeatureCounts(*features)
         if any(self.own):
@@ -50,7 +60,7 @@ class Lines(nn.Module):
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         require_no_own_features(self.own)
-        return self.from_inputs(fold(self.game, observation), action_mask)
+        return self.from_inputs(fold(self.game, observation, self.margins), action_mask)
 
     def from_inputs(self, inputs: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         actions, (first, *deeper) = action_mask.shape[1], self.body
@@ -71,11 +81,15 @@ class LinesNetwork(Network):
     module_class, family, takes = f"{__name__}:Lines", "your_call", OwnFeatures
 
     @classmethod
+    def further_inputs(cls, game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
+        return {"margins": True} if asked["margins"] else {}
+
+    @classmethod
     def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:
-        return {"body.0.weight": FirstLayer(_layout(game), axis=1)}
+        return {"body.0.weight": FirstLayer(_layout(game, bool(architecture.get("margins"))), axis=1)}
 
     def inputs(self, view: View) -> Array:
-        folded = fold(view.game, torch.from_numpy(view.observation)).numpy()
+        folded = fold(view.game, torch.from_numpy(view.observation), self._module.margins).numpy()
         return np.hstack([folded, self.encoder(view)]) if self.encoder else folded
 
     def reads(self, game: Game) -> bool:
@@ -86,18 +100,18 @@ class LinesNetwork(Network):
         return module.from_inputs(inputs, action_mask)
 
 
-def fold(game: Game, observation: Tensor) -> Tensor:
+def fold(game: Game, observation: Tensor, margins: bool) -> Tensor:
     """(games, D) uint8 -> (games, inputs) float32: the named inputs, and then the PLACES."""
-    named, places = _inputs(game, observation)
+    named, places = _inputs(game, observation, margins)
     return torch.cat([*named.values(), pad(places, (0, PLACES - places.shape[1]))], 1)
 
 
-def _layout(game: Game) -> Layout:
-    named, _ = _inputs(game, torch.from_numpy(first_view(game).observation))
+def _layout(game: Game, margins: bool) -> Layout:
+    named, _ = _inputs(game, torch.from_numpy(first_view(game).observation), margins)
     return Layout(Field(name, (values.shape[1],), "") for name, values in named.items())
 
 
-def _inputs(game: Game, observation: Tensor) -> tuple[dict[str, Tensor], Tensor]:
+def _inputs(game: Game, observation: Tensor, margins: bool) -> tuple[dict[str, Tensor], Tensor]:
     """What the MLP reads, by name, and what turning the card at each place of a line would do."""
     x, options = game.layout.split(observation), game.options
     asked, active = x["asked"].float(), x["active"].float()
@@ -134,6 +148,9 @@ def _inputs(game: Game, observation: Tensor) -> tuple[dict[str, Tensor], Tensor]
         "best_turning": torch.cat([change.amax(2) for change in changes], 1),
         "all_turnings": torch.cat([change.relu().sum(2) / 2 for change in changes], 1),
     }
+    if margins:
+        between_points = torch.arange(-MARGIN, MARGIN, device=lead.device) + 0.5
+        named["margins"] = (named["best_lead"] * 2 * POINTS > between_points).float() - 0.5
     places = torch.stack([points, strikes], 3).flatten(2)
     # Its own line's gain is good for the observer, and its commander's is bad.
     places = torch.where(asked[:, ASK_SWITCH_OWN, None] > 0, places[:, 0], -places[:, 1])

@@ -11,7 +11,7 @@ from agents.names import SEARCH_BASE, load_player
 from agents.sampling import sample_from
 from agents.search.halving import Comparison
 from agents.search.static_value import has_static_value
-from agents.search.values import LONGEST_ROLLOUT, move_values
+from agents.search.values import LONGEST_ROLLOUT, believed_values, move_values
 from uno_env import Agent, Batch, Game, View
 from uno_env.core.structs import Array
 from uno_env.engine.agent import Assessment
@@ -70,6 +70,16 @@ class Search(Agent):
         probabilities, value = self._search(view, self.base_for(view.game).act(view), valued=True)
         return Assessment(probabilities.astype(np.float32), value.astype(np.float32))
 
+    def move_values(self, view: View) -> Array:
+        """Each move that it would try plays all the worlds, since halving biases those that it drops."""
+        base, values = self.base_for(view.game), np.full(view.action_mask.shape, np.nan, np.float32)
+        games, moves = self._comparison(view, base.act(view)).open_moves(1)
+        how: dict[str, Any] = {"opponent": self.opponent, "horizon": self._horizon(base, view.game)}
+        values[games, moves] = believed_values(
+            base, view, games, moves, self.world_count, self.seed, **how
+        ).mean(1)
+        return values
+
     def _policy(self, view: View) -> Array:
         """Its worlds follow from its seed and the view, so it searches once for each move of the base."""
         base = self.base_for(view.game)
@@ -89,9 +99,7 @@ class Search(Agent):
             found = [self._search(view.select(part), np.asarray(usual)[part], valued) for part in parts]
             probabilities, values = map(np.concatenate, zip(*found, strict=True))
             return probabilities, values
-        base = self.base_for(view.game)
-        prior = base.assess(view)[0] if base.assess else np.ones(view.action_mask.shape)
-        comparison = Comparison(usual, prior, view.action_mask)
+        base, comparison = self.base_for(view.game), self._comparison(view, usual)
         games, moves = comparison.open_moves(1 if valued else 2)
         if len(games):
             searched, horizon = np.unique(games), self._horizon(base, view.game)
@@ -110,6 +118,11 @@ class Search(Agent):
                 if not len(games):
                     break
         return comparison.verdict(self.caution, self.temperature)
+
+    def _comparison(self, view: View, usual: Array) -> Comparison:
+        base = self.base_for(view.game)
+        prior = base.assess(view)[0] if base.assess else np.ones(view.action_mask.shape)
+        return Comparison(usual, prior, view.action_mask)
 
     def _horizon(self, base: Agent, game: Game) -> int:
         """Without an estimate to stop at, roll-outs go as far as they may."""

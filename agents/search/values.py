@@ -90,6 +90,7 @@ def believed_values(
     seed: int,
     *,
     players: Players | None = None,
+    opponent: Agent | None = None,
     horizon: int | None = None,
     progress: Callable[[int], None] = lambda done: None,
 ) -> Array:
@@ -109,6 +110,7 @@ def believed_values(
             rows,
             moves[own],
             players or judge,
+            opponent=opponent,
             horizon=horizon,
             progress=lambda more, done=done: progress(done + more),  # type: ignore[misc]
         )

@@ -17,6 +17,10 @@ STEPS, RESPONSE_STEPS, GAMES, PEER_GAMES = 3_000_000, 1_000_000, 20_000, 6000
 DEALS = 5
 """The seed of the deals. They serve to choose among methods, so no shipped agent is reported on them."""
 SYMMETRIC_RECIPE = {
+    "games": 1024,
+    "rollout": 16_384,
+    "minibatch": 2048,
+    "levelling": False,
     "optimizer": "adam",
     "learning_rate": 0.003,
     "warmup": 0,

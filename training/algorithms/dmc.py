@@ -3,14 +3,29 @@
 from functools import partial
 
 from agents.networks import NetworkAgent
-from training.algorithms.q_learning import MAX_GRAD_NORM, QLearner
+from agents.sampling import normalised, sample_from
+from training.algorithms.batched import MAX_GRAD_NORM
+from training.algorithms.q_learning import QLearner
 from training.learning.base import new_optimizer, set_rate
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.measures import mean_metrics
 from training.rollouts import Rollouts
 from training.rollouts.trajectories import Trajectories
+from uno_env import Agent, View
 from uno_env.core.structs import Array
+
+
+class EpsilonGreedy(Agent):
+    def __init__(self, greedy: NetworkAgent, epsilon: float) -> None:
+        self.greedy, self.epsilon = greedy, epsilon
+        self.reads_events, self.reads_only_observations = greedy.reads_events, greedy.reads_only_observations
+
+    def policy(self, view: View) -> Array:
+        return (1 - self.epsilon) * self.greedy.policy(view) + self.epsilon * normalised(view.action_mask)
+
+    def act(self, view: View) -> Array:
+        return sample_from(self.policy(view), view.random_keys(self.seed))
 
 
 class DeepMonteCarlo(QLearner):
@@ -40,6 +55,10 @@ class DeepMonteCarlo(QLearner):
             self.descend(self.optimizer, loss, MAX_GRAD_NORM)
             steps.append({"loss/q": loss})
         return mean_metrics(steps) | schedule | self.rollouts.metrics
+
+    def sampled_policy(self) -> Agent:
+        greedy = self.policy.with_network(self.policy.network, 0, self.seed)
+        return EpsilonGreedy(greedy, self.schedule()["epsilon"])
 
     def targets(self, trajectories: Trajectories) -> Array:
         """G = r + discount · ((1 - λ) max Q' + λ G'), where the primes are the seat's next decision."""

@@ -12,7 +12,8 @@ from torch import Tensor
 
 from agents.networks import NetworkAgent
 from agents.networks.transfers import to_device
-from training.algorithms.q_learning import MAX_GRAD_NORM, QLearner, QSettings
+from training.algorithms.batched import MAX_GRAD_NORM
+from training.algorithms.q_learning import QLearner, QSettings
 from training.learning.base import new_optimizer, set_rate
 from training.learning.config import Config
 from training.learning.distributed import Group

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from agents.networks import NetworkAgent
 from training.algorithms.extra_loss import ExtraLoss
-from training.learning import hardware
-from training.learning.base import Learner, new_optimizer, set_rate
+from training.learning import defaults, hardware
+from training.learning.base import Learner, follow, new_optimizer, set_rate
 from training.learning.config import PPO, Config
 from training.learning.distributed import Group
 from training.learning.distributions import MaskedCategorical
@@ -21,8 +21,11 @@ from training.rollouts import METRICS, Rollouts
 from training.rollouts.shaping import training_game
 from training.rollouts.trajectories import Minibatch, Trajectories
 from training.rollouts.turns import fields_by_name
+from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, within
 
+LEVELLING_DAMPING = 0.03
+"""It keeps the correction finite in a roll-out in which no game ends."""
 LOGGED = {
     "policy": "loss/policy",
     "value": "loss/value",
@@ -59,6 +62,7 @@ class BasePPO(Learner):
     """What ours and Stable-Baselines3's have in common."""
 
     section = "ppo"
+    rate_for_a_million, usual_entropy = 0.012, 0.1
     metrics: ClassVar[dict[str, str]] = {
         "loss/policy": "PPO's clipped loss.",
         "loss/value": "The value's mean squared error.",
@@ -75,6 +79,17 @@ class BasePPO(Learner):
         if config.learner:
             raise InputError(f"is not for `algorithm: {config.algorithm}`, which reads `ppo`", ("learner",))
         return config.ppo
+
+    @classmethod
+    def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
+        entropy = given.get("entropy", cls.usual_entropy / (10 if config.network.weights else 1))
+        return defaults.batch_sizes(config, given) | {
+            "learning_rate": defaults.learning_rate(config, cls.rate_for_a_million),
+            "warmup": min(config.steps // 10, 10**6),
+            "lead_in": defaults.game_length(config),
+            "entropy": entropy,
+            "final_entropy": defaults.rounded(entropy / 5),
+        }
 
     @classmethod
     def check(cls, config: Config) -> None:
@@ -128,10 +143,7 @@ class PPOLearner(BasePPO):
                         self.learn(batch, entropy_weight) for batch in self.rollouts.minibatches(trajectories)
                     ]
         if self.slow:
-            for slow, fast in zip(
-                self.slow.network.parameters(), self.policy.network.parameters(), strict=True
-            ):
-                slow.lerp_(fast.detach(), settings.pull_rate)
+            follow(self.slow.network, self.policy.network, settings.pull_rate)
         return (
             mean_metrics(steps)
             | self.rollouts.metrics
@@ -141,11 +153,29 @@ class PPOLearner(BasePPO):
     def add_targets(self, trajectories: Trajectories) -> float:
         """Add `target` and the normalised `advantage`. Returns the value's explained variance."""
         advantages = trajectories.advantages(self.settings.discount, self.settings.gae_lambda)
-        trajectories["target"] = advantages + trajectories["value"]
+        values = trajectories["value"]
+        if self.settings.levelling:
+            advantages, values = self.levelled(trajectories, advantages)
+        trajectories["target"] = advantages + values
         advantage = self.group.moments(advantages[trajectories.ready])
         target = self.group.moments(trajectories["target"][trajectories.ready])
         trajectories["advantage"] = (advantages - advantage.mean) / (advantage.variance**0.5 + 1e-8)
         return 1 - advantage.variance / max(target.variance, 1e-12)
+
+    def levelled(self, trajectories: Trajectories, advantages: Array) -> tuple[Array, Array]:
+        """The advantages and the values, with all values moved alike until the mean advantage is 0.
+
+        Only the ends of games hold that level in place, so a slight bias in each update would pile up.
+        Values that are too high everywhere make every end look bad, and the policy learns to avoid them.
+        """
+        settings, ready, values = self.settings, trajectories.ready, trajectories["value"]
+        lowered = Trajectories(trajectories | {"value": values - 1})
+        gains = lowered.advantages(settings.discount, settings.gae_lambda) - advantages
+        sums = self.group.sums(
+            {"advantage": advantages[ready].sum(), "gain": (gains[ready] + LEVELLING_DAMPING).sum()}
+        )
+        excess = -sums["advantage"] / sums["gain"]
+        return advantages + excess * gains, values - excess
 
     def learn(self, batch: Minibatch, entropy_weight: float) -> Mapping[str, Any]:
         """One gradient step, and its metrics. Nothing here waits for the device."""
@@ -169,6 +199,10 @@ class PPOLearner(BasePPO):
         with torch.autocast(self.device.type, torch.bfloat16) if agent.bfloat16 else nullcontext():
             logits, value = agent.forward(batch.inputs, batch.mask)
         return MaskedCategorical(logits, batch.mask), value.float().reshape(-1)
+
+    @classmethod
+    def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
+        return super().defaults(config, given) | {"levelling": True}
 
     @classmethod
     def check(cls, config: Config) -> None:

@@ -1,6 +1,6 @@
 """What the learners of action values share: their settings, their exploration and their loss."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -9,30 +9,18 @@ from torch import Tensor
 
 from agents.networks import NetworkAgent
 from agents.networks.base import MASKED
-from training.learning.base import Learner
+from training.algorithms.batched import BatchedLearner, BatchSettings
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.rollouts import METRICS
 from training.rollouts.trajectories import Minibatch
 from training.rollouts.turns import Turn
-from training.settings.sections import Positive, Section, Share, Weight
+from training.settings.sections import Share, Weight
 from uno_env.core.structs import Array
-from uno_env.inputs.checks import InputError, Real, Word
-
-MAX_GRAD_NORM = 0.5
+from uno_env.inputs.checks import Real
 
 
-class QSettings(Section):
-    games: Positive = Field(default=512, le=2**20)
-    """Games played at once, shared out over the workers."""
-    rollout: Positive = 8192
-    """Decisions collected for each update."""
-    minibatch: Positive = 2048
-    """Decisions in each gradient step."""
-    optimizer: Annotated[Literal["adam", "soap"], Word] = "soap"
-    """`adam` or `soap`, as for PPO."""
-    learning_rate: Real = Field(default=0.004, gt=0)
-    """The optimiser's rate at the start. It falls in a straight line to 0."""
+class QSettings(BatchSettings):
     epsilon: Share = 0.2
     """The chance of a uniformly random move at the start."""
     final_epsilon: Share = 0.02
@@ -47,9 +35,9 @@ class QSettings(Section):
     """Playing a card is chosen over drawing or passing, unless its value is lower by more than this."""
 
 
-class QLearner(Learner):
+class QLearner(BatchedLearner):
     Settings = QSettings
-    data_parallel = True
+    rate_for_a_million = 0.005
     metrics: ClassVar[dict[str, str]] = {
         "loss/q": "The mean squared error of the chosen moves' values.",
         "epsilon": "The chance of a random move in the last update.",
@@ -67,7 +55,7 @@ class QLearner(Learner):
         settings, progress = self.settings, self.progress
         return {
             "epsilon": settings.epsilon + progress * (settings.final_epsilon - settings.epsilon),
-            "learning_rate": settings.learning_rate * (1 - progress),
+            "learning_rate": self.rate,
         }
 
     def epsilon_greedy(self, q: NetworkAgent, turn: Turn) -> dict[str, Array]:
@@ -98,17 +86,5 @@ class QLearner(Learner):
         return (values.gather(1, batch.action[:, None])[:, 0] - batch.target).square().mean()
 
     @classmethod
-    def check(cls, config: Config) -> None:
-        settings = cls.settings_of(config)
-        if settings.minibatch > settings.rollout:
-            raise InputError(f"is more than learner.rollout ({settings.rollout})", ("learner", "minibatch"))
-        if config.workers > min(settings.games, settings.minibatch):
-            raise InputError("is more than learner.games or learner.minibatch", ("workers",))
-        if config.precision == "bfloat16":
-            raise InputError(f"`algorithm: {config.algorithm}` trains in float32 only", ("precision",))
-
-    @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:
-        return {
-            f"learner.{key}": getattr(cls.settings_of(config), key) for key in ("games", "optimizer", "gap")
-        }
+        return super().fixed(config) | {"learner.gap": cls.settings_of(config).gap}

@@ -97,6 +97,7 @@ class SB3Learner(BasePPO):
     """`policy` is a copy of SB3's network in our own form, renewed after each update."""
 
     network_kind = "sb3"
+    rate_for_a_million, usual_entropy = 0.0025, 0.01  # for Adam, and a network that knows nothing of cards
 
     @classmethod
     def check(cls, config: Config) -> None:
@@ -108,7 +109,7 @@ class SB3Learner(BasePPO):
             raise InputError(problem, ("ppo", "minibatch"))
         if config.ppo.pull:
             raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
-        for key in ("extra_loss", "pipeline", "compile"):
+        for key in ("extra_loss", "levelling", "pipeline", "compile"):
             if getattr(config.ppo, key) != PPO.model_fields[key].default:
                 raise InputError("needs `algorithm: ppo`", ("ppo", key))
         if config.vary:

@@ -21,6 +21,7 @@ from training.learning.measures import checked_metrics
 from training.learning.policies import training_seed
 from training.learning.soap import Soap
 from training.settings.sections import Section
+from uno_env import Agent
 from uno_env.inputs.checks import InputError, brief, checked, within
 
 
@@ -41,8 +42,8 @@ class Learner(ABC):
     """Whether it can have `workers`. All must call `descend` equally often, and log the same names."""
     metrics: ClassVar[dict[str, str]] = {}
     """The meaning of each metric, for the docs."""
-    temperature: ClassVar[float] = 0
-    """The saved policy's, unless the config sets `network.temperature`."""
+    temperature: ClassVar[float | None] = 0
+    """The saved policy's, unless the config sets one. None means 1 in Your Call, and 0 in UNO."""
     network_kind: ClassVar[str | None] = None
     """The one kind of network that it trains, if it takes no other."""
     mixed_precision: ClassVar[bool] = False
@@ -101,6 +102,11 @@ class Learner(ABC):
         cls.settings_of(config)
 
     @classmethod
+    def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
+        """Settings that follow the run's length or the game. The config's own, which are `given`, win."""
+        return {}
+
+    @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:
         """What its state depends on, by the setting that decides it. A resumed run cannot change these."""
         return {}
@@ -109,6 +115,12 @@ class Learner(ABC):
     def settings_of(cls, config: Config) -> Any:
         with within("learner"):
             return checked(cls.Settings, config.learner)
+
+    def sampled_policy(self) -> Agent:
+        """`policy` as training samples it, whatever the temperature and the hedge of the saved one."""
+        policy = self.policy
+        is_sampled = policy.temperature == 1 and not policy.hedge
+        return policy if is_sampled else policy.with_network(policy.network, 1, self.seed)
 
     def close(self) -> None:  # noqa: B027
         """Release whatever it holds, at the end of a run."""
@@ -163,6 +175,14 @@ def new_optimizer(name: str, *modules: nn.Module) -> Optimizer:
 
 def set_rate(optimizer: Optimizer, rate: float) -> None:
     optimizer.param_groups[0]["lr"] = rate
+
+
+def follow(slow: nn.Module, fast: nn.Module, share: float) -> None:
+    """Move the weights of `slow` this share of the way to those of `fast`."""
+    for own, other in zip(slow.parameters(), fast.parameters(), strict=True):
+        own.data.lerp_(other.data, share)
+    for own, other in zip(slow.buffers(), fast.buffers(), strict=True):
+        own.copy_(other)
 
 
 def parameters_of(optimizer: Optimizer) -> list[nn.Parameter]:

@@ -18,6 +18,8 @@ LEARNERS = {
     "sb3": "training.algorithms.sb3:SB3Learner",
     "dmc": "training.algorithms.dmc:DeepMonteCarlo",
     "nfsp": "training.algorithms.nfsp:FictitiousSelfPlay",
+    "mmd": "training.algorithms.mmd:MagneticMirrorDescent",
+    "imitation": "training.algorithms.imitation:Imitation",
 }
 """A config's `algorithm` -> a subclass of `Learner`."""
 
@@ -44,6 +46,8 @@ class NetworkSettings(Section):
     """Its hidden layers."""
     backs: bool = True
     """For `cards` in Flip: each move reads both sides of the card that it plays or draws."""
+    margins: bool = True
+    """For `lines`: it reads a small lead to the point, and not only as one number."""
     parameters: dict[str, Any] = Field(default_factory=dict)
     """Keyword arguments for your own class."""
     encoder: str | None = None
@@ -93,6 +97,8 @@ class PPO(Section):
     """The discount for each of a seat's decisions."""
     gae_lambda: Share = 0.8
     """The λ of generalised advantage estimation."""
+    levelling: bool = False
+    """Each roll-out first corrects its values' common level. It is on for `ppo`, and `sb3` lacks it."""
     clip: Real = Field(default=0.2, gt=0)
     """How far a move's probability ratio may leave 1."""
     value_weight: Weight = 2
@@ -135,6 +141,8 @@ class Evaluation(Section):
     """Games against each opponent for `summary.json`."""
     final_seed: Seed = 0
     """The seed of those deals. Training never plays the deals of either seed."""
+    exact: bool = False
+    """Each evaluation also logs the true exploitability. The game must be small enough to solve."""
 
 
 class CheckpointSettings(Section):
@@ -152,7 +160,7 @@ class Config(Model):
     vary: dict[str, list[Any]] = Field(default_factory=dict)
     """Options of the game, each with a list of values that games draw from with equal chances."""
     algorithm: Annotated[str, AfterValidator(_known_learner)] = "ppo"
-    """`ppo`, `dmc`, `nfsp`, `sb3` (sb3-contrib's MaskablePPO), or your own learner as `file.py:Name`."""
+    """`ppo`, `mmd`, `dmc`, `nfsp`, `imitation`, `sb3`, or your own learner as `file.py:Name`."""
     steps: Positive = 10_000_000
     """The learner's unforced decisions. A run ends with the update that reaches them."""
     seed: Seed = 0
@@ -173,7 +181,7 @@ class Config(Model):
     network: NetworkSettings = NetworkSettings()
     ppo: PPO = PPO()
     learner: dict[str, Any] = Field(default_factory=dict)
-    """The settings of `dmc`, `nfsp` or your own learner."""
+    """The settings of any algorithm but `ppo` and `sb3`."""
     evaluation: Evaluation = Field(default_factory=Evaluation)
     checkpoints: CheckpointSettings = CheckpointSettings()
 
@@ -201,6 +209,7 @@ class Config(Model):
         listed = [*self.opponents, *self.evaluation.opponents, self.shaping]
         listed += [network.kind, network.encoder, network.features, network.weights, self.ppo.extra_loss]
         listed += [self.algorithm] * (":" in self.algorithm)
+        listed += [self.learner.get(key) for key in ("teacher", "records") if self.algorithm == "imitation"]
         return [names.parse(name) for name in listed if name]
 
     def fingerprints(self) -> dict[str, str]:

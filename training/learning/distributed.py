@@ -69,3 +69,6 @@ class Group:
 
     def receive(self, rank: int) -> Any:
         return unpack(self._link.receive(rank))[0]
+
+    def close(self) -> None:
+        self._link.close()

@@ -35,6 +35,8 @@ class Link(Protocol):
 
     def receive(self, rank: int) -> bytes: ...
 
+    def close(self) -> None: ...
+
 
 class Pipes:
     """The leader has a stream from and one to each other worker, by rank. Those have only the leader's."""
@@ -64,6 +66,9 @@ class Pipes:
         _poll(lambda: bool(wait([source], 0)))
         return _read(source, int.from_bytes(_read(source, HEADER_BYTES)))
 
+    def close(self) -> None:
+        """The streams end with their processes."""
+
 
 class Gloo:
     """The workers meet as their launcher has arranged."""
@@ -90,6 +95,9 @@ class Gloo:
             data = torch.empty(int(size), dtype=torch.uint8)
             dist.recv(data, rank)
         return data.numpy().tobytes()
+
+    def close(self) -> None:
+        dist.destroy_process_group()
 
 
 def _poll(is_done: Callable[[], bool]) -> None:

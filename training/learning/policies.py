@@ -60,7 +60,7 @@ def architecture_of(config: Config) -> Architecture:
     network, kind = config.network, kind_named(config.network.kind)
     if network.kind not in KINDS:
         return {"kind": network.kind, **network.parameters}
-    inputs = kind.further_inputs(config.load_game(), network.backs)
+    inputs = kind.further_inputs(config.load_game(), dict(network))
     return {"kind": network.kind, **kind.sizes(network.width, network.depth), **inputs}
 
 

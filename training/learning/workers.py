@@ -13,7 +13,6 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import torch
-import torch.distributed as dist
 
 from agents.bots.child import become_child, start_child, take_streams
 from agents.networks import NetworkAgent
@@ -24,6 +23,7 @@ from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.links import LEADER, PIPE_BYTES, Gloo, Pipes
 from training.learning.policies import new_policy
+from uno_env import Agent
 from uno_env.core.kernels import compile_quietly
 from uno_env.inputs.checks import checked
 from uno_env.inputs.files import ResourceError
@@ -55,6 +55,7 @@ class Leader:
         self._children: list[subprocess.Popen[bytes]] = []
         self._in_step = False
         self._others = range(1, config.workers)
+        self.group = Group()
         try:
             self.group = Group(LEADER, config.workers, Gloo() if launched() else self._start_others())
             # The others get the first weights from here, since the file may be on this machine alone.
@@ -93,6 +94,9 @@ class Leader:
         with self._together(UPDATE):
             return self.learner.advance()
 
+    def sampled_policy(self) -> Agent:
+        return self.learner.sampled_policy()
+
     def state_dict(self) -> dict[str, Any]:
         with self._together(SEND_STATE):
             return {"workers": [self.learner.state_dict(), *map(self.group.receive, self._others)]}
@@ -111,8 +115,7 @@ class Leader:
         for child in self._children:
             with suppress(OSError), child:
                 child.kill()
-        if dist.is_initialized():
-            dist.destroy_process_group()
+        self.group.close()
 
 
 def start_learner(config: Config, fresh: bool = True) -> Learner | Leader:
@@ -151,8 +154,7 @@ def follow(group: Group | None = None) -> None:
     except ResourceError:
         sys.exit(1)
     finally:
-        if dist.is_initialized():
-            dist.destroy_process_group()
+        group.close()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Configs, checkpoints, finished runs and sweeps of formats 1 and 2."""
+"""Configs, checkpoints, finished runs and sweeps of older formats."""
 
 import copy
 import re
@@ -22,13 +22,19 @@ EVERY_KEY = """game algorithm steps seed workers threads device precision oppone
 FORMAT_1_PPO = {
     "games": 2048,
     "rollout": 32_768,
+    "minibatch": 2048,
     "optimizer": "adam",
     "learning_rate": 0.003,
     "warmup": 0,
     "lead_in": 0,
     "entropy": 0.06,
+    "final_entropy": 0.02,
+    "discount": 1,
+    "gae_lambda": 0.8,
     "value_weight": 0.5,
 }
+NEWER_FEATURES = {"network": ("belief", "backs", "margins"), "ppo": ("levelling",)}
+"""They stay off in a config that was stored without them."""
 FORMAT_1_METRICS = """steps seconds steps_per_second loss/policy loss/value policy/entropy policy/kl
     policy/clipped value/explained games/ended games/truncated learning_rate""".split()  # noqa: SIM905
 
@@ -47,10 +53,15 @@ def upgraded_config(data: dict[str, Any], say: Callable[[str], None], stored: bo
         data["format"] = formats.CONFIG.newest
     if number == 1 and isinstance(ppo := data.get("ppo") or {}, dict):
         data["ppo"] = FORMAT_1_PPO | ppo if _algorithm(data) in ("ppo", "sb3") else _without_defaults(ppo)
+    if number == 1 or stored or is_stored(data):
+        for section, switches in NEWER_FEATURES.items():
+            if isinstance(own := data.get(section) or {}, dict):
+                data[section] = dict.fromkeys(switches, False) | own
+    if number == 1 and isinstance(evaluation := data.get("evaluation") or {}, dict):
+        data["evaluation"] = {"every": 2_000_000} | evaluation
     if isinstance(network := data.get("network") or {}, dict):
         if number == 1 or stored:
             network = _with_old_kind(data, network, "symmetric" if number == 1 else "cards")
-            network = {"belief": False, "backs": False} | network
         if plain_word(network.get("weights")) == "pretrained":
             network["weights"] = (FIRST_VERSIONS if number == 1 else versions).get("pretrained", "pretrained")
         data["network"] = network
@@ -95,6 +106,8 @@ def _with_old_kind(data: dict[str, Any], network: dict[str, Any], for_uno: str) 
 
 def upgraded_checkpoint(state: dict[str, Any], number: int) -> dict[str, Any]:
     """A batch reads its own part in any format."""
+    config = upgraded_config(state["config"], lambda notice: None, stored=True)
+    state = {"learning_seconds": state["seconds"]} | state | {"config": config}
     if number == formats.CHECKPOINT.newest:
         return state
     metrics, learner = state["metrics"], state["learner"]
@@ -108,7 +121,6 @@ def upgraded_checkpoint(state: dict[str, Any], number: int) -> dict[str, Any]:
         "steps": state.get("steps", workers[0].get("steps")),
         "code_versions": {},
         "metrics": {_metric(name): column for name, column in metrics.items()},
-        "config": upgraded_config(state["config"], lambda notice: None, stored=True),
     }
 
 
@@ -126,6 +138,7 @@ def upgraded_results(
     summary: dict[str, Any], rows: list[dict[str, str]], config: Config
 ) -> tuple[dict[str, Any], list[dict[str, str]]]:
     """A finished run's `summary.json`, and the rows of its `metrics.csv`."""
+    rows = [row | {"learning_seconds": row.get("learning_seconds") or row["seconds"]} for row in rows]
     if summary.get("format", 1) == formats.RUN_SUMMARY.newest:
         return summary, rows
     win_rates = {_opponent(name): rate for name, rate in summary["win_rates"].items()}
@@ -150,7 +163,7 @@ def _opponent(key: str) -> str:
 def upgraded_sweep(sweep: Any, folder: Path, say: Callable[[str], None]) -> tuple[Any, list[dict[str, Any]]]:
     """One of format 1 kept no resolved configs, so they come from its runs, or else from its own config."""
     if sweep.format > 1:
-        return sweep, []
+        return sweep.model_copy(update={"format": formats.SWEEP.newest}), []
     configs = []
     for cell, run_names in zip(sweep.cells(), sweep.run_names(), strict=True):
         begun = [file for name in run_names if (file := folder / name / CONFIG_FILE).exists()]

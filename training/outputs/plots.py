@@ -3,8 +3,9 @@
 import io
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -39,11 +40,17 @@ def _styled(axes: Axes, title: str) -> Axes:
     return axes
 
 
-def curve(axes: Axes, rates: Mapping[Any, Mapping[str, Any]], color: str, label: str) -> None:
-    """At each x, a `win_rate` in a band from `low` to `high`."""
-    middle, low, high = ([rate[key] for rate in rates.values()] for key in ("win_rate", "low", "high"))
+def curve(
+    axes: Axes, rates: Mapping[Any, Mapping[str, Any]], color: str, label: str, line: str = "win_rate"
+) -> None:
+    """At each x, the value of `line` in a band from `low` to `high`."""
+    middle, low, high = ([rate[key] for rate in rates.values()] for key in (line, "low", "high"))
     axes.plot(list(rates), middle, color=color, marker=".", label=literal(label))
     axes.fill_between(list(rates), low, high, color=color, alpha=0.2, linewidth=0)
+
+
+def span(values: Sequence[float]) -> dict[str, float]:
+    return {"mean": fmean(values), "low": min(values), "high": max(values)}
 
 
 def win_rate_axes(axes: Axes, across: str, even_shares: Iterable[float]) -> None:

@@ -1,7 +1,7 @@
 """Collects the learner's decisions. Each seat's decisions in a game form a trajectory of their own."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from training.rollouts.opponents import Opponents
 from training.rollouts.shaping import Transitions, shaped
 from training.rollouts.trajectories import LAST, Minibatch, Recorder, Trajectories
 from training.rollouts.turns import Decide, Fields, Turn, fields_by_name, sample_the_policy
+from uno_env import View
 from uno_env.core.structs import Array
 from uno_env.engine.kernel_calls import share_out
 from uno_env.inputs.checks import InputError, brief, whole_number, whole_numbers
@@ -37,7 +38,7 @@ class Rollouts:
     other fields to record; without it the policy is sampled. `fields` records more: any of `observation`,
     `full_state` and `seat`, or functions of the turn by name. With `whole_games`, a decision is ready only
     once its game has ended. `policy` plays the lead-in and the snapshots, and is by default sampled. With a
-    `pipeline` above 1, call `collect_each`.
+    `pipeline` above 1, call `collect_each`. `finish` is told of the learner's ended games, as an agent's is.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Rollouts:
         lead_in: int = 0,
         policy: NetworkAgent | None = None,
         pipeline: int = 1,
+        finish: Callable[[View, Array], None] | None = None,
     ) -> None:
         config, group = learner.config, learner.group
         games, size = whole_number("games", games, group.size), whole_number("size", size, group.size)
@@ -61,7 +63,7 @@ class Rollouts:
         self._learner, self._decide, self._lead_in = learner, decide or sample_the_policy, lead_in
         self._minibatches = size // minibatch
         self._size = self._minibatches * group.share(minibatch)
-        self._pipeline = pipeline
+        self._pipeline, self._finish = pipeline, finish
         self.policy = policy = policy or learner.policy.with_network(learner.policy.network, 1, learner.seed)
         self._learning = policy.network
         if pipeline > 1 or (policy.model.is_compiled and learner.device.type != "cpu"):
@@ -179,7 +181,12 @@ class Rollouts:
                 values[linked] = self._recorder[name][earlier[linked]]
             return values
 
-        turn = Turn(self.policy, batch.view(rows), partial(batch.full_state, rows), previous)
+        def add_to_previous(name: str, amounts: Array) -> None:
+            if (linked := (latest := games.latest[rows]) != NONE).any():
+                self._recorder[name][latest[linked]] += amounts[linked]
+
+        turn = Turn(self.policy, batch.view(rows), partial(batch.full_state, rows), previous, add_to_previous)
+
         with torch.no_grad():
             decided = self._decide(turn)
             if not isinstance(decided, Mapping) or "action" not in decided:
@@ -202,6 +209,8 @@ class Rollouts:
             recorder["successor"][latest[rows, seats]] = LAST
             if self._shaping:
                 self._shape(games, latest[rows, seats], games.seating.batch.observe(seats, rows), ended=True)
+            if self._finish and len(rows):
+                self._finish(games.seating.batch.view(rows, seats), games.seating.returns[rows, seats])
             latest[rows, seats] = NONE
             games.games_ended += ended
             self.metrics["games/ended"] += ended

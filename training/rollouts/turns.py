@@ -22,8 +22,11 @@ class Turn:
         view: uno_env.View,
         full_state: Callable[[], Array],
         previous: Callable[[str, Array], Array],
+        add_to_previous: Callable[[str, Array], None],
     ) -> None:
         self.policy, self.view, self._full_state, self._previous = policy, view, full_state, previous
+        self.add_to_previous = add_to_previous
+        """Adds (games, seats) amounts to a field of every seat's last decision."""
         self.inputs, self.mask = policy.inputs(self.view), self.view.action_mask
         self.fields: dict[str, Array] = {"inputs": self.inputs, "mask": self.mask}
         """What will be recorded, so far."""

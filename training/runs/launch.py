@@ -23,7 +23,7 @@ from training.runs.metrics import METRICS_FILE
 from training.runs.session import Callback, Session, TrainingResult
 from training.settings.sources import Source, open_settings
 from uno_env.inputs.checks import InputError, brief, checked
-from uno_env.inputs.documents import read_document, write_document
+from uno_env.inputs.documents import Document, read_document, write_document
 from uno_env.inputs.shell import our_command
 
 SAFE = "The last checkpoint is safe"
@@ -48,14 +48,20 @@ def load_config(
     fresh: bool = True,
     here: bool = True,
 ) -> tuple[Config, str]:
-    """Unless it will train `here`, this machine's devices and memory do not matter."""
     document, name = open_settings(source, {**(settings or {}), **workers.launcher_settings()})
+    return config_of(document, fresh, here), name
+
+
+def config_of(document: Document, fresh: bool = True, here: bool = True) -> Config:
+    """Unless it will train `here`, this machine's devices and memory do not matter."""
     with document.blamed():
+        if "arms" in document.data:
+            raise InputError("make this a sweep, so give it to `training.sweep`", ("arms",))
         config = preflight.resolved(checked(Config, upgraded_config(document.data, say)), fresh)
         if here:
             config = preflight.on_this_machine(config, workers.local_count(config))
         preflight.check_names(config, fresh)
-    return config, name
+    return config
 
 
 def start(

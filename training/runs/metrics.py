@@ -21,6 +21,7 @@ from uno_env.inputs.files import append, write_atomically
 METRICS = {
     "steps": "The learner's unforced decisions so far.",
     "seconds": "Time spent in the run so far, evaluations included.",
+    "learning_seconds": "The time of the updates alone, without compiling.",
     "steps_per_second": "Over the last update.",
 }
 OPPONENT_METRICS = {
@@ -31,7 +32,11 @@ OPPONENT_METRICS = {
 EVALUATION_METRICS = {
     "nominal_steps": "When an evaluation was due. It is the same for every seed, so group evaluations by it.",
 }
-TIMINGS = ("seconds", "steps_per_second")
+EXACT_METRICS = {
+    "exploitability": "With `evaluation.exact`: half the NashConv of the policy as training samples it.",
+    "exploitability/saved": "That of the saved policy, if its temperature or its hedge makes it another.",
+}
+TIMINGS = ("seconds", "learning_seconds", "steps_per_second")
 METRICS_FILE, EVENTS = "metrics.csv", "events.out.tfevents"
 
 Row = dict[str, float]

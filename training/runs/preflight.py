@@ -1,5 +1,7 @@
 """Checks all of a config that its types cannot, before a run starts or a folder is made."""
 
+from typing import Any
+
 import torch
 
 import uno_env
@@ -7,30 +9,54 @@ from agents.bots.importing import find
 from agents.names import load_player
 from agents.networks import NetworkAgent
 from agents.networks.encoders import first_view
+from training.evaluation.exact import solvable_size
 from training.learning.base import learner_of
-from training.learning.config import LEARNERS, SELF, SNAPSHOTS, Config
+from training.learning.config import LEARNERS, SELF, SNAPSHOTS, Config, Evaluation
 from training.learning.hardware import find_device, has_bfloat16
 from training.learning.policies import new_policy, resolved_network
 from training.runs.calibration import can_calibrate
+from training.settings.sections import Section
 from uno_env.engine.batching import bytes_of_a_row
 from uno_env.inputs.checks import InputError, brief, within
 from uno_env.inputs.memory import require_memory
 
+EVALUATIONS, LEAST_STEPS_APART = 5, 20_000
+
 
 def resolved(config: Config, fresh: bool) -> Config:
-    """With the learner's defaults and the network's kind filled in, as a run folder stores them."""
+    """With all that it leaves out filled in, as a run folder stores it."""
     kind = learner_of(config)
     settings, network = kind.settings_of(config), resolved_network(config, kind.network_kind, fresh)
-    if "temperature" not in network.model_fields_set:
-        network = network.model_copy(update={"temperature": kind.temperature})
-    whole = settings.model_dump(mode="json", by_alias=True) if kind.section == "learner" else {}
-    config = config.model_copy(update={"learner": whole, "network": network})
+    with within(kind.section):
+        settings = _filled(settings, kind.defaults(config, _given(settings)))
+    has_guesses = config.load_game().guess_actions is not None
+    temperature = float(has_guesses) if kind.temperature is None else kind.temperature
+    every = min(max(config.steps // EVALUATIONS, LEAST_STEPS_APART), Evaluation().every)
+    config = config.model_copy(
+        update={
+            kind.section: settings
+            if kind.section == "ppo"
+            else settings.model_dump(mode="json", by_alias=True),
+            "network": _filled(network, {"temperature": temperature}),
+            "evaluation": _filled(config.evaluation, {"every": every}),
+        }
+    )
     if config.workers > 1 and not kind.data_parallel:
         raise InputError(
             f"must be 1 with `algorithm: {config.algorithm}`, which is not data-parallel", ("workers",)
         )
     kind.check(config)
     return config
+
+
+def _given(section: Section) -> dict[str, Any]:
+    return {key: getattr(section, key) for key in section.model_fields_set}
+
+
+def _filled(section: Section, defaults: dict[str, Any]) -> Section:
+    if unknown := defaults.keys() - type(section).model_fields.keys():
+        raise InputError(f"has no setting {brief(min(unknown))}, for which the learner gives a default")
+    return section.model_copy(update=defaults | _given(section))
 
 
 def on_this_machine(config: Config, local_workers: int) -> Config:
@@ -67,6 +93,9 @@ def check_names(config: Config, fresh: bool) -> None:
         if policy.model.memory_size and config.algorithm in LEARNERS:
             raise InputError(f"has a memory, which `algorithm: {config.algorithm}` does not carry")
         _check_outputs(policy, first_view(games[0]))
+    if config.evaluation.exact:
+        with within("evaluation", "exact"):
+            solvable_size(games[0], policy)
     if config.network.calibration and not can_calibrate(policy):
         raise InputError(f"is for `cards`, not for {policy.architecture['kind']}", ("network", "calibration"))
     if unread := [

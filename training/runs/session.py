@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from numba.core.event import install_timer
+
 import agents
 import uno_env
 from agents.bots.files import POLICY_FILE
@@ -17,6 +19,7 @@ from agents.networks import NetworkAgent, base
 from training.console.commands import resume_command
 from training.console.progress import Progress, per_second, say
 from training.console.signals import StopRequests
+from training.evaluation.exact import exact
 from training.evaluation.win_rates import WinRate, win_rate
 from training.learning.base import Learner, learner_of
 from training.learning.beliefs import KINDS_WITH_A_BELIEF, belief_of_run
@@ -34,7 +37,7 @@ from training.outputs.folder import (
     write_json,
 )
 from training.runs.calibration import calibrate
-from training.runs.metrics import METRICS_FILE, Metrics, Row, is_reserved, plot_win_rates
+from training.runs.metrics import EXACT_METRICS, METRICS_FILE, Metrics, Row, is_reserved, plot_win_rates
 from uno_env.inputs import formats
 from uno_env.inputs.checks import InputError
 from uno_env.inputs.files import write_atomically
@@ -85,7 +88,7 @@ class Session:
         """For each of the user's files that the config names: its fingerprints, and the steps of each."""
         self._fingerprints = config.fingerprints()
         self.best: float = -1
-        self._seconds_before = 0.0
+        self._seconds_before = self._learning_seconds = 0.0
         if saved:
             learner.load_state_dict(saved["learner"])
             if learner.steps != saved["steps"]:
@@ -93,6 +96,7 @@ class Session:
                     f"the `load_state_dict` of {config.algorithm} must call `super()`, for `steps`"
                 )
             self.best, self._seconds_before = saved["best"], saved["seconds"]
+            self._learning_seconds = saved["learning_seconds"]
         self.metrics = Metrics(
             folder, self.kind.metrics, list(self.pairings), saved["metrics"] if saved else {}
         )
@@ -114,7 +118,7 @@ class Session:
             if not self.metrics.rows:
                 self._write_checkpoint()  # so that no folder has outputs without one
                 self._take_over()
-                self._log({"steps": 0} | self._evaluate(progress))
+                self._log({"steps": 0, "learning_seconds": 0} | self._evaluate(progress))
                 self._save()
             going_on = learner.steps < config.steps
             while going_on:
@@ -162,11 +166,15 @@ class Session:
     def _update(self, progress: Progress, callback: Callback | None) -> bool:
         """Returns whether the callback lets the run go on."""
         config, before, started = self.config, self.learner.steps, time.perf_counter()
-        row = self.learner.advance()
-        steps = self.learner.steps
+        compiling: list[float] = []
+        with install_timer("numba:compiler_lock", compiling.append):
+            row = self.learner.advance()
+        steps, seconds = self.learner.steps, time.perf_counter() - started - sum(compiling)
+        self._learning_seconds += seconds
         self._require_sound(row)
         self._take_over()
-        row |= {"steps": steps, "steps_per_second": per_second(steps - before, time.perf_counter() - started)}
+        row |= {"steps": steps, "steps_per_second": per_second(steps - before, seconds)}
+        row["learning_seconds"] = self._learning_seconds
 
         def passed(every: int) -> bool:
             return steps // every > before // every or steps >= config.steps
@@ -200,12 +208,25 @@ class Session:
         for name, rate in rates.items():
             row |= {f"win_rate/{name}": rate.win_rate, f"win_rate_low/{name}": rate.low}
             row[f"win_rate_high/{name}"] = rate.high
-        progress.update(self.learner.steps, [f"against {name}: {rate}" for name, rate in rates.items()])
+        solved = self._exploitability()
+        lines = [f"against {name}: {rate}" for name, rate in rates.items()]
+        progress.update(
+            self.learner.steps, lines + [f"{name}: {value:.4f}" for name, value in solved.items()]
+        )
         score = sum(rate.win_rate for rate in rates.values())
         if score >= self.best:
             self.best = score
             write_atomically(self.folder / BEST_FILE, self.learner.policy.to_bytes())
-        return row
+        return row | solved
+
+    def _exploitability(self) -> Row:
+        if not self.config.evaluation.exact:
+            return {}
+        policies = dict.fromkeys([self.learner.sampled_policy(), self.learner.policy])
+        return {
+            name: exact(policy, self.game, progress=False).exploitability
+            for name, policy in zip(EXACT_METRICS, policies, strict=False)
+        }
 
     def _log(self, row: Row) -> None:
         self.metrics.add(row | {"seconds": self.seconds})
@@ -227,6 +248,7 @@ class Session:
         self._saved_at = time.perf_counter()
         state: dict[str, Any] = {"steps": self.learner.steps, "best": self.best, "seconds": self.seconds}
         state |= {
+            "learning_seconds": self._learning_seconds,
             "metrics": self.metrics.by_name(),
             "config": self.config.model_dump(mode="json"),
             "code_versions": self._code_versions,
@@ -263,6 +285,7 @@ class Session:
                 name: {**dataclasses.asdict(rate), "version": self.pairings[name].opponent.version}
                 for name, rate in rates.items()
             },
+            **self._exploitability(),
             "game": {"name": self.game.id, **self.game.options},
             "seed": settings.final_seed,
             "versions": versions(),

@@ -41,11 +41,11 @@ def open_settings(
             elif not exists(path):
                 raise InputError(f"{path} is no file, and no shipped config; {suggestion(bare, known)}")
         document, name = read_document(path), Path(path).stem
-    _apply_settings(document, dict(settings or {}))
+    apply_settings(document, dict(settings or {}))
     return document, name
 
 
-def _apply_settings(document: Document, settings: dict[str, Any]) -> None:
+def apply_settings(document: Document, settings: dict[str, Any], origin: str = "the arguments") -> None:
     """Write dotted keys into a document. Below `opponents`, the rest of the key is one agent's name."""
     if not isinstance(document.data, dict):
         raise InputError(f"{document.source}: expected keys and values, not {brief(document.data)}")
@@ -58,9 +58,9 @@ def _apply_settings(document: Document, settings: dict[str, Any]) -> None:
         for depth, parent in enumerate(parents, 1):
             if section.get(parent) is None:
                 section[parent] = {}
-                document.overridden[tuple(place[:depth])] = "the arguments"
+                document.overridden[tuple(place[:depth])] = origin
             section = section[parent]
             if not isinstance(section, dict):
                 raise InputError(f"--set {dotted}: {parent} is a single setting, with none below it")
         section[key] = value
-        document.overridden[tuple(place)] = "the arguments"
+        document.overridden[tuple(place)] = origin

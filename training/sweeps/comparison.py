@@ -1,5 +1,6 @@
 """A sweep's result: win rates with intervals across seeds, as a table and a plot."""
 
+from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -10,21 +11,50 @@ from scipy.special import stdtrit
 
 from training.outputs import plots
 from training.outputs.folder import csv_cell, csv_text
+from training.sweeps.plan import ARM
 from uno_env.inputs.files import write_atomically
 
 
+def student(values: Sequence[float]) -> dict[str, Any]:
+    """The `mean` over seeds, and Student's 95% interval. With one seed, `low` and `high` are None."""
+    mean, count = float(np.mean(values)), len(values)
+    if count == 1:
+        return {"mean": mean, "low": None, "high": None}
+    half = float(stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / count**0.5)
+    return {"mean": mean, "low": mean - half, "high": mean + half}
+
+
 def across_seeds(runs: list[dict[str, Any]]) -> dict[str, Any]:
-    """The runs' mean win rate, with Student's 95% interval. One run keeps its own interval, over deals."""
-    rates, low, high = [run["win_rate"] for run in runs], runs[0]["low"], runs[0]["high"]
-    mean, count = float(np.mean(rates)), len(rates)
-    if count > 1:
-        half = float(stdtrit(count - 1, 0.975) * np.std(rates, ddof=1) / count**0.5)
-        low, high = max(mean - half, 0), min(mean + half, 1)
-    return {"win_rate": mean, "low": low, "high": high, "by_seed": rates, "even_share": runs[0]["even_share"]}
+    """The runs' mean win rate, with its interval. One run keeps its own, over deals."""
+    rates = [run["win_rate"] for run in runs]
+    found = student(rates)
+    bounds = found if len(runs) > 1 else runs[0]
+    return {
+        "win_rate": found["mean"],
+        "low": max(bounds["low"], 0),
+        "high": min(bounds["high"], 1),
+        "by_seed": rates,
+        "even_share": runs[0]["even_share"],
+    }
+
+
+def finals(summaries: list[dict[str, Any]]) -> dict[str, Any]:
+    """Across the runs of one cell."""
+    rates = [summary["win_rates"] for summary in summaries]
+    found: dict[str, Any] = {
+        "win_rates": {name: across_seeds([own[name] for own in rates]) for name in rates[0]}
+    }
+    if all("exploitability" in summary for summary in summaries):
+        values = [summary["exploitability"] for summary in summaries]
+        found["exploitability"] = student(values) | {"by_seed": values}
+    return found
 
 
 def label_of(cell: dict[str, Any]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in cell["settings"].items()) or "the config as it is"
+    return (
+        ", ".join(value if key == ARM else f"{key}={value}" for key, value in cell["settings"].items())
+        or "the config as it is"
+    )
 
 
 def setting_cells(cell: dict[str, Any]) -> list[Any]:

@@ -18,6 +18,8 @@ SHIPPED_BELIEF = "agents.beliefs:shipped_belief"
 
 Belief = Callable[[View], Array]
 """It gives the odds for `view.deal`."""
+Method = MethodType | partial
+"""The methods of an object from a user's file come wrapped."""
 MemoryKey = tuple[int, int]
 """A game's id and a seat."""
 
@@ -52,6 +54,8 @@ class Agent(ABC):
     """Each move's probability, and a value."""
     policy: Callable[[View], Array] | None = None
     """The probabilities with which `act` really moves."""
+    move_values: Callable[[View], Array] | None = None
+    """(games, A): the reward that it expects after each move, or NaN for one that it has not valued."""
     finish: Callable[[View, Array], None] | None = None
     """It is told of the games that are over, and of its seats' total rewards in them."""
     belief: Belief | None = None
@@ -108,10 +112,12 @@ class Adapter(Agent):
         self.finish = getattr(inner, "finish", None)
         self.reads_events = bool(self._about_act("reads_events", True))
         self.assess = self._about_act("assess", None)
-        # Many bots keep a network under `policy`, and a game's name under `game`.
-        if isinstance(policy := self._about_act("policy", None), MethodType | partial):
+        # Many bots keep a network under `policy`, a count under `worlds`, and a game's name under `game`.
+        if isinstance(move_values := self._about_act("move_values", None), Method):
+            self.move_values = move_values
+        if isinstance(policy := self._about_act("policy", None), Method):
             self.policy = policy
-        if isinstance(worlds := getattr(inner, "worlds", None), MethodType):  # for others it is a count
+        if isinstance(worlds := getattr(inner, "worlds", None), Method):
             self.worlds = worlds  # type: ignore[method-assign]
         if isinstance(game := getattr(inner, "game", None), Game):
             self.game = game

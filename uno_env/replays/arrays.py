@@ -4,7 +4,7 @@ import functools
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
@@ -15,12 +15,15 @@ from uno_env.core.structs import Array
 from uno_env.engine.batching import Batch
 from uno_env.engine.deal_numbers import DEAL_LIMIT
 from uno_env.engine.transcript import ILLEGAL
+from uno_env.engine.view import View
 from uno_env.games.base import Game, load_game, load_stored_game
 from uno_env.inputs.checks import InputError, seed_key
 from uno_env.replays.records import Record, at_line, numbered_records, replay
 
 GAMES_AT_ONCE = 1024
 NO_ACTION = -1
+
+Inputs = Callable[[View], Array]
 
 
 class _Entry(NamedTuple):
@@ -30,25 +33,29 @@ class _Entry(NamedTuple):
     game: Game
 
 
-def load_arrays(path: str | os.PathLike[str], forced: bool = False) -> dict[str, Array]:
+def load_arrays(
+    path: str | os.PathLike[str], forced: bool = False, inputs: Inputs | None = None
+) -> dict[str, Array]:
     """Every decision in a file of finished games with the same options, for imitation or offline learning.
 
     The arrays have a row for each: `observation`, `action_mask`, `action`, `seat`, `agent` (its label, if
     any), `game` (the record's place in the file), `won`, and `outcome`, the seat's total reward. Illegal
-    moves are left out, and so are forced ones unless `forced` asks for them.
+    moves are left out, and so are forced ones unless `forced` asks for them. A function from a view to
+    rows, such as a network's `inputs`, adds an array of that name.
     """
     entries, filled = list(_entries(path)), 0
     if not entries:
         raise InputError(f"{path} holds no record")
-    arrays = _room_for(entries)
+    arrays = _room_for(entries, inputs)
     for start in range(0, len(entries), GAMES_AT_ONCE):
         by_game = defaultdict(list)
         for entry in entries[start : start + GAMES_AT_ONCE]:
             by_game[entry.game].append(entry)
-        parts = [part for alike in by_game.values() for part in _Replays(path, alike).decisions(forced)]
-        places = (
-            filled + np.argsort(np.concatenate([part["game"] for part in parts]), kind="stable").argsort()
-        )
+        parts = [
+            part for alike in by_game.values() for part in _Replays(path, alike).decisions(forced, inputs)
+        ]
+        games = np.concatenate([np.empty(0, np.int64), *(part["game"] for part in parts)])
+        places = filled + np.argsort(games, kind="stable").argsort()
         filled += len(places)
         for part in parts:
             own, places = np.split(places, [len(part["game"])])
@@ -57,7 +64,7 @@ def load_arrays(path: str | os.PathLike[str], forced: bool = False) -> dict[str,
     return {name: array[:filled] for name, array in arrays.items()}
 
 
-def _room_for(entries: list[_Entry]) -> dict[str, Array]:
+def _room_for(entries: list[_Entry], inputs: Inputs | None) -> dict[str, Array]:
     """A row for every move. Those that are never written take no memory."""
     game, moves = entries[0].game, sum(len(entry.record.moves) for entry in entries)
     longest_label = max(len(label) for entry in entries for label in entry.record.agents or [""])
@@ -71,6 +78,10 @@ def _room_for(entries: list[_Entry]) -> dict[str, Array]:
         "game": np.int64,
         "agent": (np.str_, max(longest_label, 1)),
     }
+    if inputs:
+        (batch := Batch(game, 1)).reset()
+        example = inputs(batch.view())
+        rows["inputs"] = example.dtype, example.shape[1:]
     return {name: np.empty(moves, np.dtype(row)) for name, row in rows.items()}
 
 
@@ -113,7 +124,7 @@ class _Replays:
         self.actions = np.array([[its.get(name, NO_ACTION) for name in names] for its in actions], np.int64)
         """By naming, and by a move's number."""
 
-    def decisions(self, forced: bool) -> list[dict[str, Array]]:
+    def decisions(self, forced: bool, inputs: Inputs | None) -> list[dict[str, Array]]:
         """A part for each count of moves."""
         game, batch = self.game, Batch(self.game, len(self.records), autoreset=False)
         self._refuse(
@@ -131,7 +142,9 @@ class _Replays:
             self._refuse(~legal & ((moves != self.illegal) | (choices == 0)))
             rows = np.flatnonzero(legal & (choices > (not forced)))
             seen = {"observation": step.observation[rows], "action_mask": mask[rows]}
-            parts.append(seen | {"action": actions[rows], "seat": step.player[rows], "game": rows})
+            if len(rows):
+                seen |= {"inputs": inputs(batch.view(rows))} if inputs else {}
+                parts.append(seen | {"action": actions[rows], "seat": step.player[rows], "game": rows})
             step = batch.step(np.where(legal, actions, mask.argmin(axis=1)), slice(live))
             totals[:live] += step.reward
             for name in ("terminated", "truncated", "winners", "scores"):

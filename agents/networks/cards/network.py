@@ -2,6 +2,7 @@
 
 import functools
 import secrets
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,8 +47,8 @@ class CardsNetwork(Network):
         return reads_backs(self._module.move)
 
     @classmethod
-    def further_inputs(cls, game: Game, backs: bool) -> dict[str, Any]:
-        return {"backs": True} if backs and "backs" in game.layout else {}
+    def further_inputs(cls, game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
+        return {"backs": True} if asked["backs"] and "backs" in game.layout else {}
 
     @classmethod
     def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:

@@ -12,8 +12,8 @@ import numpy as np
 
 import uno_env
 from agents.names import load_player
-from training.attacks.policies import Questioner
 from training.console.progress import Progress
+from training.evaluation.questioner import Questioner
 from uno_env.core.structs import Array
 from uno_env.engine.game_tree import Nodes, estimated_size, every_deal
 from uno_env.inputs.checks import InputError, whole_number
@@ -37,6 +37,10 @@ class Exact:
     """The best response's win rate in each seat."""
     samples: int | None
     """How often the agent was asked to act in each situation, or None if it has a `policy`."""
+
+    @property
+    def exploitability(self) -> float:
+        return self.nash_conv / 2
 
     @property
     def estimated(self) -> bool:
@@ -129,6 +133,18 @@ def _refusal(game: uno_env.Game, problem: str) -> InputError:
     )
 
 
+def solvable_size(game: uno_env.Game, player: uno_env.Agent) -> float:
+    """About how many nodes the walk has. A game that it cannot finish is refused."""
+    if game.players != len(SEATS):
+        raise _refusal(game, "has more than two seats")
+    if (deal := game.deal) is None:
+        raise _refusal(game, "shuffles during play and need not end")
+    player.check(game)
+    if (size := estimated_size(game, deal, player.reads_only_observations, MOST_NODES)) > MOST_NODES:
+        raise _refusal(game, f"has more than {MOST_NODES:,} positions")
+    return size
+
+
 def exact(
     agent: Any,
     game: str | uno_env.Game | None = None,
@@ -144,13 +160,8 @@ def exact(
     """
     player = load_player(agent, 0)
     game = uno_env.load_game(game or player.game or "classic", **options)
-    if game.players != len(SEATS):
-        raise _refusal(game, "has more than two seats")
-    if (deal := game.deal) is None:
-        raise _refusal(game, "shuffles during play and need not end")
-    player.check(game)
-    if (size := estimated_size(game, deal, player.reads_only_observations, MOST_NODES)) > MOST_NODES:
-        raise _refusal(game, f"has more than {MOST_NODES:,} positions")
+    size, deal = solvable_size(game, player), game.deal
+    assert deal
     if samples is None:
         samples = int(np.clip(SAMPLES_IN_ALL / size, FEWEST_SAMPLES, MOST_SAMPLES))
     questioner = Questioner(player, whole_number("samples", samples, 1))
