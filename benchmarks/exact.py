@@ -13,7 +13,7 @@ import pyspiel
 import agents
 import uno_env
 from benchmarks.results import RESULTS, markdown_table, write_page, write_rows
-from benchmarks.timed_training import config_of, trained
+from benchmarks.timed_training import trained
 from training.exploit import exact
 from training.outputs import plots
 
@@ -28,11 +28,11 @@ LARGER = [
         "your_call", rounds=1, hand_size=3, deck=["10/strike", "strike/9", "6/0", "0/6", "3/3", "double/1"]
     ),
 ]
-LEARNERS: dict[str, dict[str, Any]] = {"ppo": {"network.temperature": 1}, "dmc": {}, "nfsp": {}}
+LEARNERS: dict[str, dict[str, Any]] = {"ppo": {"network.temperature": 1}, "mmd": {}, "dmc": {}, "nfsp": {}}
 CFR, SEEDS, MARKS = "CFR", range(3), (1, 2, 4, 8, 16)
 
 METHOD = f"""Exploitability is half of NashConv, with a win worth 1 and a loss −1. The games are {" and ".join(f"`{game!r}`" for game in SMALL.values())}. \
-Each learner has its defaults and plays only itself, for {MARKS[-1]} seconds of one core, with its schedules stretched to end then. `ppo` and `nfsp` \
+Each learner has its defaults and plays only itself, for {MARKS[-1]} seconds of one core, with its schedules stretched to end then. `ppo`, `mmd` and `nfsp` \
 are sampled, and `dmc` takes its best move. A cell or a band covers {len(SEEDS)} seeds. CFR is OpenSpiel's `CFRSolver` on its `cached_tree` of our game, and \
 its clock starts once that tree is built. It has perfect recall, while a network sees only its observation. [exact.csv](exact.csv) has every point."""
 
@@ -51,7 +51,7 @@ def _cfr(game: uno_env.Game) -> Iterator[agents.Agent]:
 
 def _learnt(game: uno_env.Game, name: str, seed: int) -> Iterator[agents.Agent]:
     settings = {"game": {"name": game.id, **game.options}, "seed": seed, "opponents": {"self": 1}}
-    return (learner.policy for learner in trained(config_of(name, settings | LEARNERS[name]), MARKS))
+    return (learner.policy for learner in trained(name, settings | LEARNERS[name], MARKS))
 
 
 def curve(label: str, name: str, seed: int) -> list[dict[str, Any]]:

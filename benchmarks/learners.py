@@ -8,34 +8,27 @@ from typing import Any
 
 import training
 from benchmarks.results import RESULTS, markdown_table, percent_with_interval, write_page, write_rows
-from benchmarks.timed_training import RECIPES, config_of, trained
+from benchmarks.timed_training import RECIPES, trained
 from training.outputs import plots
 
 GAMES = {"classic": "classic", "flip": "Flip", "your_call": "Your Call"}
-SEEDS, MARKS, OPPONENTS = range(3), (2, 5, 10, 20, 30, 45), ("random", "heuristic")
+SEEDS, MARKS, OPPONENTS = range(3), (2, 5, 10, 20, 30), ("random", "heuristic")
 CURVE_GAMES, FINAL_GAMES = 1000, 6000
-IN_YOUR_CALL = {
-    "ppo": {"ppo.gae_lambda": 0.95},
-    "sb3": {"ppo.gae_lambda": 0.95},
-    "nfsp": {"learner.q_lambda": 0.95},
-}
 
 METHOD = f"""Each run has two seats and {MARKS[-1]} seconds of one core, evaluations aside, and its schedules are stretched to end \
 then. A cell is the mean of {len(SEEDS)} seeds, and a bracket or a band holds the least and the greatest. The last policy plays \
 {FINAL_GAMES:,} games against each opponent, and each earlier point {CURVE_GAMES:,}, on the deals of seed 0. \
 [learners.csv](learners.csv) has every point.
 
-`ppo`, `dmc` and `nfsp` have their defaults, and the same network: `cards` in UNO and `mlp` in Your Call. They \
-meet themselves, `heuristic` and `random` as 6 : 3 : 1. `sb3` has the settings of `flip_sb3`, with its own network. All were \
-tuned in Flip, on other deals. In Your Call, where a pick pays off late, `ppo`, `sb3` and `nfsp` have a λ of 0.95. \
-`nfsp` samples its average policy, and the others take their best move. `nfsp` aims at an equilibrium, not at beating these \
+All but `sb3` have the defaults for the steps that fit into that time, and the same network: `cards` in UNO and `lines` in Your Call. They \
+meet themselves, `heuristic` and `random` as 6 : 3 : 1. `sb3` has the settings of `flip_sb3`, with its own network. \
+`mmd` and `nfsp` sample their average policies, and the others take their best move. Those two aim at an equilibrium, not at beating these \
 opponents."""
 
 
 def run(game: str, name: str, seed: int) -> list[dict[str, Any]]:
-    rows, own = [], IN_YOUR_CALL.get(name, {}) if game == "your_call" else {}
-    config = config_of(name, {"game": game, "seed": seed} | own)
-    for seconds, learner in zip(MARKS, trained(config, MARKS), strict=True):
+    rows = []
+    for seconds, learner in zip(MARKS, trained(name, {"game": game, "seed": seed}, MARKS), strict=True):
         row = {"game": game, "learner": name, "seed": seed, "seconds": seconds, "steps": learner.steps}
         for opponent in OPPONENTS:
             games = FINAL_GAMES if seconds == MARKS[-1] else CURVE_GAMES

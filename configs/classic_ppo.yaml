@@ -11,9 +11,3 @@ opponents:                # each gets its weight's share of the games
   self: 2
   heuristic: 2            # self-play alone learns little about seats that never bluff or challenge
   random: 1
-
-ppo:
-  discount: 0.99          # without it, the value of a hoard of cards can feed on itself until no game ends
-
-evaluation:
-  every: 5e5

@@ -16,14 +16,14 @@ opponents:                # each gets its weight's share of the games
   heuristic: 3            # any agent's name will do, your own bot's too
   random: 1
 
-ppo:
+ppo:                      # whatever is left out follows the run's length
   games: 1024             # played at once
   rollout: 32768          # decisions for each update
   minibatch: 4096
   epochs: 1               # fresh games are cheaper than a second pass
   optimizer: soap         # or adam
   learning_rate: 0.01     # falls in a straight line to 0
-  warmup: 500000          # a high rate too soon can teach it never to end a game
+  warmup: 500000          # steps over which the rate rises from 0
   entropy: 0.1            # falls to final_entropy; Flip rewards exploring
   final_entropy: 0.02
   gae_lambda: 0.75

@@ -14,12 +14,3 @@ opponents:                # each gets its weight's share of the games
 
 network:
   width: 64
-
-ppo:
-  games: 512
-  rollout: 8192
-  learning_rate: 0.012    # a short run bears a higher rate
-  warmup: 30000
-
-evaluation:
-  every: 1e5

@@ -14,9 +14,11 @@ network:
   hedge: 0.4              # or an opponent who picks a lopsided hand steers its calls
 
 ppo:
+  games: 1024
+  rollout: 16384
   minibatch: 4096
-  lead_in: 150            # about the length of a game
   gae_lambda: 0.6
   entropy: 0.08           # the saved policy samples, so it keeps whatever noise is left
+  final_entropy: 0.02
   pull: 1                 # without it, self-play cycles, and ends on lopsided picks
   pull_rate: 0.1

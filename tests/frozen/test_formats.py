@@ -73,8 +73,11 @@ def test_a_short_file_of_format_1_means_what_it_did():
     ]
 
 
-def test_a_short_config_of_format_2_means_what_it_did():
+def test_a_short_config_of_format_2_means_what_it_did_but_for_the_defaults_that_follow_the_run():
     expected = as_stored(EXPECTED_2["config"])
+    expected["ppo"] |= {"games": 64, "rollout": 2048, "minibatch": 512, "learning_rate": 0.012}
+    expected["ppo"] |= {"warmup": 4000, "lead_in": 63}
+    expected["evaluation"] |= {"every": 20_000}
     expected["network"] |= {"kind": "cards"}
     assert holds(load_config(FORMAT_2 / "config.yaml", None)[0].model_dump(mode="json"), expected)
 
@@ -201,6 +204,16 @@ def test_a_sweep_of_format_2_goes_on_with_the_recipe_that_it_began_with(tmp_path
     new = yaml.safe_load((folder / second["runs"][0] / "config.yaml").read_text())
     assert (new["network"]["kind"], new["ppo"]["optimizer"], new["ppo"]["entropy"]) == ("mlp", "adam", 0.05)
     assert {row["opponent"] for row in rows(folder / "curves.csv")} == {"random", "script"}
+
+
+def test_a_sweep_of_format_3_keeps_its_arms_and_takes_another(tmp_path):
+    folder = shutil.copytree(FORMAT_3 / "sweep", tmp_path / "sweep")
+    stored, asked = (yaml.safe_load((folder / name).read_text()) for name in ("summary.json", "sweep.yaml"))
+    assert sweep.resume(folder, progress=False)["arms"] == stored["arms"]
+    more = sweep.sweep(
+        asked["config"], seeds=1, arms={"dmc": {"algorithm": "dmc"}}, out=folder, progress=False
+    )
+    assert more["cells"][:-1] == stored["cells"] and more["cells"][-1]["settings"] == {"arm": "dmc"}
 
 
 def test_a_run_of_format_3_keeps_its_opinion_and_its_belief_and_goes_on(tmp_path):

@@ -10,6 +10,7 @@ from torch import Tensor
 from agents.networks import NetworkAgent
 from agents.networks.base import MASKED
 from training.algorithms.batched import BatchedLearner, BatchSettings
+from training.learning import defaults
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.rollouts import METRICS
@@ -84,6 +85,15 @@ class QLearner(BatchedLearner):
         logits, value = q.forward(batch.inputs, batch.mask)
         values = self.action_values(logits, value, batch.mask)
         return (values.gather(1, batch.action[:, None])[:, 0] - batch.target).square().mean()
+
+    @classmethod
+    def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
+        """A policy's logits are no values, so fitting them as such spoils it far sooner than PPO would."""
+        usual = QSettings()
+        return super().defaults(config, given) | {
+            "learning_rate": defaults.learning_rate(config, cls.rate_for_a_million, gentle=0.005),
+            "epsilon": usual.final_epsilon if config.network.weights else usual.epsilon,
+        }
 
     @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:

@@ -181,8 +181,8 @@ def follow(slow: nn.Module, fast: nn.Module, share: float) -> None:
     """Move the weights of `slow` this share of the way to those of `fast`."""
     for own, other in zip(slow.parameters(), fast.parameters(), strict=True):
         own.data.lerp_(other.data, share)
-    for own, other in zip(slow.buffers(), fast.buffers(), strict=True):
-        own.copy_(other)
+    for kept, newest in zip(slow.buffers(), fast.buffers(), strict=True):
+        kept.copy_(newest)
 
 
 def parameters_of(optimizer: Optimizer) -> list[nn.Parameter]:

@@ -58,7 +58,7 @@ def start(
     if "seed" in sweep.grid or len(set(sweep.seeds)) < len(sweep.seeds):
         raise InputError("give each seed once, with --seeds and not in the grid")
     folder = None if out is None else Path(out).expanduser()
-    workers, kept = whole_number("workers", workers, 1, 1024), []
+    workers, kept = whole_number("workers", workers, 1, 1024), list[Config]()
     if folder and not is_unused(folder):
         saved, kept = _saved(folder, here=not address)
         try:

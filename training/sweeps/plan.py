@@ -83,7 +83,7 @@ class Sweep(Model):
 
 
 def _dotted(arm: dict[str, Any]) -> dict[str, Any]:
-    settings = {}
+    settings: dict[str, Any] = {}
     for key, value in arm.items():
         value = {"name": value} if key == "game" and isinstance(value, str) else value
         if isinstance(value, dict) and key in Config.model_fields and key not in REPLACED_WHOLE:
