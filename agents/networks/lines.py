@@ -89,7 +89,8 @@ class LinesNetwork(Network):
         return {"body.0.weight": FirstLayer(_layout(game, bool(architecture.get("margins"))), axis=1)}
 
     def inputs(self, view: View) -> Array:
-        folded = fold(view.game, torch.from_numpy(view.observation), self._module.margins).numpy()
+        module: Any = self.module
+        folded = fold(view.game, torch.from_numpy(view.observation), module.margins).numpy()
         return np.hstack([folded, self.encoder(view)]) if self.encoder else folded
 
     def reads(self, game: Game) -> bool:

@@ -150,7 +150,7 @@ class MagneticMirrorDescent(BatchedLearner):
 
     def fit_critic(self, batch: Minibatch, rate: float) -> dict[str, Tensor]:
         probabilities, made = MaskedCategorical(batch.logits, batch.mask).probabilities, batch.action[:, None]
-        q = batch.own_value + self.critic(batch.state, probabilities).gather(1, made)[:, 0]
+        q = batch.own_value + self.critic(batch.full_state, probabilities).gather(1, made)[:, 0]
         error = (q - batch.value - batch.gains.gather(1, made)[:, 0] - batch.surprise).square().mean()
         set_rate(self.critic_optimizer, rate)
         self.descend(self.critic_optimizer, error, MAX_GRAD_NORM)
@@ -163,8 +163,10 @@ class MagneticMirrorDescent(BatchedLearner):
         fields, more = {"action": action, "logits": logits, "own_value": own_value}, np.zeros_like(logits)
         if self.settings.critic:
             state = turn.full_state * turn.view.game.state_layout.scale
-            fields["state"] = np.pad(state, [(0, 0), (0, self.critic.state_size - state.shape[1])])
-            (more,) = from_device([self.critic(*to_device([fields["state"], probabilities], self.device))])
+            fields["full_state"] = np.pad(state, [(0, 0), (0, self.critic.state_size - state.shape[1])])
+            (more,) = from_device(
+                [self.critic(*to_device([fields["full_state"], probabilities], self.device))]
+            )
         mean = (probabilities * more).sum(1)
         luck = more[np.arange(len(action)), action] - mean
         turn.add_to_previous("luck", luck[:, None] * _shares_of_the_others(turn.view))

@@ -68,7 +68,12 @@ def table(compared: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
     for entry in compared:
         unit = entry["equal"]
         rows.append(
-            [f"{entry[unit]:,.0f} steps" if unit == "steps" else f"{entry[unit]:,.1f} s", label_of(entry)]
+            [
+                f"{entry[unit]:,.0f} steps"
+                if unit == "steps"
+                else f"{round(entry[unit], 1 if entry[unit] > 1 else 3):,} s",
+                label_of(entry),
+            ]
         )
         for name in measures:
             result = entry["results"].get(name)

@@ -18,7 +18,7 @@ def test_a_place_says_what_turning_its_card_does(players):
     batch.reset()
     for _ in range(16 * players):
         view, actions = batch.view(), batch.random_actions()
-        places = fold(game, torch.from_numpy(view.observation))[:, -PLACES:].reshape(
+        places = fold(game, torch.from_numpy(view.observation), False)[:, -PLACES:].reshape(
             len(view), -1, OF_A_PLACE
         )
         before = game.layout.split(view.observation.astype(int))

@@ -143,7 +143,7 @@ def test_two_workers_learn_and_resume_exactly(tmp_path, algorithm):
     ("change", "message"),
     [
         ({"learner": {"q_lambda": 2}}, "learner.q_lambda"),
-        ({"learner": {"minibatch": 10**6}}, "learner.minibatch: is more than"),
+        ({"learner": {"rollout": 8192, "minibatch": 10**6}}, "learner.minibatch: is more than"),
         ({"learner": {"reservoir": 5}}, "reservoir"),
         ({"algorithm": "ppo", "learner": {"games": 5}}, "reads `ppo`"),
         ({"algorithm": "dcm"}, "did you mean 'dmc'"),
