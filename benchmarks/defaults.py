@@ -1,73 +1,133 @@
-"""PPO's defaults against a grid around them, and from finished weights: `python -m benchmarks.defaults`."""
+"""What the defaults reach, and PPO's against a grid around them: `python -m benchmarks.defaults`."""
 
-from concurrent.futures import ProcessPoolExecutor
+import time
+from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import product
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 import training
+from benchmarks.exact import SMALL
 from benchmarks.results import markdown_table, write_page
+from training.exploit import exact
 from training.learning.workers import start_learner
 from training.runs.launch import load_config
 
 GAMES, EVALUATION_GAMES = ("classic", "flip"), 6000
-SEEDS = {100_000: 4, 1_000_000: 3, 10_000_000: 1}
+GRID_SEEDS = {100_000: 4, 1_000_000: 3, 10_000_000: 1}
 """By the run's length."""
-CHANGES = [(None, 1), *product(("learning_rate", "rollout", "entropy"), (0.5, 2))]
-TUNED_STEPS, TUNED_SEEDS = 400_000, 2
+CHANGES = list(product(("learning_rate", "rollout", "entropy"), (0.5, 2)))
+SEEDS = 3
+
+Settings = dict[str, Any]
 
 
-def win_rate(config: dict[str, Any], opponent: str) -> float:
+class Case(NamedTuple):
+    label: str
+    config: Settings
+    opponent: str | None = None
+    """Without one, it is solved exactly."""
+
+
+def _small(name: str, **settings: Any) -> Settings:
+    return {"game": {"name": SMALL[name].id, **SMALL[name].options}, **settings}
+
+
+FINISHED = {"steps": 400_000, "network": {"weights": "pretrained"}}
+STUDENT = {"steps": 1_000_000, "algorithm": "imitation", "learner": {"teacher": "heuristic"}}
+CASES = [
+    Case("`ppo` in six-card UNO", _small("six-card UNO", steps=100_000)),
+    Case(
+        "`mmd` in small Your Call, with an `mlp` of width 64",
+        _small("small Your Call", algorithm="mmd", network={"kind": "mlp", "width": 64}),
+    ),
+    Case("`mmd` in small Your Call, with `lines`", _small("small Your Call", algorithm="mmd")),
+    *(
+        Case(f"`ppo` from `pretrained`, in `{game}`", FINISHED | {"game": game}, "pretrained")
+        for game in GAMES
+    ),
+    *(
+        Case(f"a student of `heuristic`, in `{game}`", STUDENT | {"game": game}, "heuristic")
+        for game in GAMES
+    ),
+]
+
+METHOD = f"""Each config names only what its row says, so it has two seats and plays only itself. A win rate is over {EVALUATION_GAMES:,} games \
+on the deals of seed 0, and the defaults were chosen with other seeds and on other deals. The exploitability is that of the sampled policy, in the games of \
+[the exact benchmark](exact.md). The seconds are those of learning, on one core. In the grid, a cell is the mean percentage of wins against `heuristic`, and \
+one setting changes at a time. The minibatch and the games follow the roll-out, and the final entropy follows the first."""
+
+
+class Result(NamedTuple):
+    figure: float
+    steps: int
+    seconds: float
+
+
+def run(settings: Settings, opponent: str | None) -> Result:
     torch.set_num_threads(1)
-    learner = start_learner(load_config(config, None)[0])
-    while learner.steps < config["steps"]:
+    config = load_config(settings, None)[0]
+    learner, started = start_learner(config), time.process_time()
+    while learner.steps < config.steps:
         learner.advance()
-    return training.win_rate(learner.policy, opponent, config["game"], EVALUATION_GAMES).win_rate
+    seconds = time.process_time() - started
+    if opponent:
+        figure = training.win_rate(learner.policy, opponent, config.load_game(), EVALUATION_GAMES).win_rate
+    else:
+        figure = exact(learner.sampled_policy(), progress=False).exploitability
+    return Result(figure, config.steps, seconds)
 
 
-def changed(game: str, steps: int, key: str | None, factor: float) -> dict[str, Any]:
-    config: dict[str, Any] = {"game": game, "steps": steps}
-    return config | {"ppo": {key: factor * getattr(load_config(config, None)[0].ppo, key)}} if key else config
+def grid_around(config: Settings) -> list[Settings]:
+    usual = load_config(config, None)[0].ppo
+    return [config, *(config | {"ppo": {key: factor * getattr(usual, key)}} for key, factor in CHANGES)]
+
+
+def _case_row(case: Case, runs: list[Future[Result]]) -> list[str]:
+    results = [one.result() for one in runs]
+    figures = ", ".join(format(one.figure, ".1%" if case.opponent else ".3f") for one in results)
+    measure = f"wins against `{case.opponent}`" if case.opponent else "exploitability"
+    return [
+        case.label,
+        f"{results[0].steps:,}",
+        f"{fmean(one.seconds for one in results):.0f}",
+        measure,
+        figures,
+    ]
+
+
+def _grid_row(game: str, steps: int, cells: list[list[Future[Result]]]) -> list[str]:
+    usual, *others = (100 * fmean(one.result().figure for one in cell) for cell in cells)
+    figures = [f"**{usual:.1f}**", *(f"{rate:.1f}" for rate in others), f"{max(usual, *others) - usual:.1f}"]
+    return [f"`{game}`", f"{steps:,}", str(GRID_SEEDS[steps]), *figures]
 
 
 def main() -> None:
     with ProcessPoolExecutor(2) as pool:
 
-        def runs(config: dict[str, Any], opponent: str, seeds: int) -> list[Any]:
-            return [pool.submit(win_rate, config | {"seed": seed}, opponent) for seed in range(seeds)]
+        def runs(config: Settings, opponent: str | None, seeds: int) -> list[Future[Result]]:
+            return [pool.submit(run, config | {"seed": seed}, opponent) for seed in range(seeds)]
 
-        start = {"steps": TUNED_STEPS, "network": {"weights": "pretrained"}}
-        tuned = {game: runs(start | {"game": game}, "pretrained", TUNED_SEEDS) for game in GAMES}
+        cases = [runs(case.config, case.opponent, SEEDS) for case in CASES]
         grid = {
             (game, steps): [
-                runs(changed(game, steps, *change), "heuristic", SEEDS[steps]) for change in CHANGES
+                runs(one, "heuristic", seeds) for one in grid_around({"game": game, "steps": steps})
             ]
-            for steps, game in product(SEEDS, GAMES)
+            for (steps, seeds), game in product(GRID_SEEDS.items(), GAMES)
         }
-        rows = []
-        for (game, steps), cells in grid.items():
-            rates = [100 * fmean(run.result() for run in cell) for cell in cells]
-            figures = [
-                f"**{rates[0]:.1f}**",
-                *(f"{rate:.1f}" for rate in rates[1:]),
-                f"{max(rates) - rates[0]:.1f}",
-            ]
-            rows.append([f"`{game}`", f"{steps:,}", str(SEEDS[steps]), *figures])
-            print(rows[-1], flush=True)
-    changes = [f"`{key}` × {factor}" for key, factor in CHANGES[1:]]
+    changes = [f"`{key}` × {factor}" for key, factor in CHANGES]
     write_page(
         "defaults",
-        "PPO's defaults against a grid",
-        markdown_table(["game", "steps", "seeds", "defaults", *changes, "behind the best"], rows),
-        f"A cell is the mean percentage of wins against `heuristic`, over {EVALUATION_GAMES:,} games a seed on the deals of seed 0. Each config names only the two-seat game and its steps, and so plays only itself. One setting changes at a time. The minibatch and the games follow the roll-out, and the final entropy follows the first. The defaults were chosen with other seeds and on other deals.",
-        "## From finished weights",
+        "What the defaults reach",
+        markdown_table(["run", "steps", "seconds", "measure", "by seed"], list(map(_case_row, CASES, cases))),
+        "## PPO against a grid",
         markdown_table(
-            ["game", "wins against its start, by seed"],
-            [[f"`{game}`", ", ".join(f"{run.result():.1%}" for run in own)] for game, own in tuned.items()],
+            ["game", "steps", "seeds", "defaults", *changes, "behind the best"],
+            [_grid_row(*place, cells) for place, cells in grid.items()],
         ),
-        f"Each run has `network.weights: pretrained` and {TUNED_STEPS:,} steps, and then plays {EVALUATION_GAMES:,} games against `pretrained`. It takes its likeliest move, where the Flip network that it started from has a temperature of 0.5.",
+        METHOD,
     )
 
 

@@ -2,12 +2,14 @@
 
 import copy
 import tempfile
+from itertools import product
 from typing import Any
 
 import torch
 
 import uno_env
 from agents.networks import NetworkAgent
+from agents.networks.transfers import to_device
 from benchmarks import processes
 from benchmarks.results import markdown_table, write_page
 from training.learning.hardware import find_device
@@ -16,13 +18,13 @@ from training.runs.launch import load_config
 from training.train import resume, train
 
 GOAL, TOLERANCE = 0.85, 1e-3
-LEARNERS = [("flip", "ppo"), ("flip", "dmc"), ("flip", "nfsp"), ("your_call", "ppo"), ("your_call", "nfsp")]
+LEARNERS = list(product(("flip", "your_call"), ("ppo", "mmd", "dmc", "nfsp")))
 BRIEFLY = {"games": 20, "final_games": 20}
 
 
 def _outputs_and_gradients(agent: NetworkAgent, view: uno_env.View, compiled: bool) -> list[torch.Tensor]:
     weights = list(agent.network.parameters())
-    inputs, mask = (torch.from_numpy(a).to(weights[0].device) for a in (agent.inputs(view), view.action_mask))
+    inputs, mask = to_device([agent.inputs(view), view.action_mask], weights[0].device)
     logits, value = (torch.compile(agent.forward) if compiled else agent.forward)(inputs, mask)
     loss = (logits * mask).sin().mean() + value.sin().mean()
     return [tensor.detach().cpu() for tensor in (logits * mask, value, *torch.autograd.grad(loss, weights))]
@@ -66,7 +68,7 @@ def main() -> None:
     write_page(
         "gpu",
         "Training on a GPU",
-        f"The GPU is an {torch.cuda.get_device_name(device)}. Its outputs and gradients differ from the CPU's by at most {max(errors.values()):.0e} of each tensor's largest entry, and `ppo`, `dmc` and `nfsp` resume on it. `flip_ppo` uses two cores of the same machine. The time runs to the first evaluation that reaches {GOAL:.0%} against `heuristic`, and includes evaluations and `torch.compile`.",
+        f"The GPU is an {torch.cuda.get_device_name(device)}. Its outputs and gradients differ from the CPU's by at most {max(errors.values()):.0e} of each tensor's largest entry, and `ppo`, `mmd`, `dmc` and `nfsp` resume on it. `flip_ppo` uses two cores of the same machine. The time runs to the first evaluation that reaches {GOAL:.0%} against `heuristic`, and includes evaluations and `torch.compile`.",
         markdown_table(
             ["config", "decisions a second", f"time to {GOAL:.0%}", "final win rate"],
             [_row(name, run) for name, run in runs.items()],

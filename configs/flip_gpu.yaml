@@ -7,7 +7,6 @@ game:
 steps: 6e6
 device: cuda
 threads: 14               # two cores are left for learning and for Python
-precision: float32        # as in the kernels that play
 
 opponents:
   self: 6

@@ -91,15 +91,16 @@ class Imitation(BatchedLearner):
             self._recorded = uno_env.load_arrays(_file_of(settings), inputs=policy.inputs)
             is_wanted = np.isin(self._recorded["agent"], settings.agents) | (not settings.agents)
             is_held_out = self._recorded["game"] % HELD_OUT == HELD_OUT - 1
-            self._rows, self._held_out = (
-                np.flatnonzero(is_wanted & own) for own in (~is_held_out, is_held_out)
-            )
+            self._rows = np.flatnonzero(is_wanted & ~is_held_out)
+            self._held_out = np.flatnonzero(is_wanted & is_held_out)
             if not len(self._rows):
                 raise InputError(f"{settings.records} has no unforced decision to learn from")
 
     def decide(self, turn: Turn) -> dict[str, Array]:
         logits, value = turn.policy.evaluate(turn.inputs, turn.mask)
-        return {"action": turn.sample(logits)["action"], "value": value, "labels": self._ask(turn.view)}
+        if (labels := np.asarray(self._ask(turn.view), np.float32)).shape != turn.mask.shape:
+            raise InputError(f"the teacher must answer in the shape {turn.mask.shape}, not {labels.shape}")
+        return {"action": turn.sample(logits)["action"], "value": value, "labels": labels}
 
     def update(self) -> dict[str, float]:
         settings, steps = self.settings, []
@@ -109,18 +110,16 @@ class Imitation(BatchedLearner):
             imitation = self.value_loss(logits, batch) if self._has_values else _cross_entropy(logits, batch)
             error = (value.reshape(-1) - batch.target).square().mean()
             self.descend(self.optimizer, imitation + settings.value_weight * error, MAX_GRAD_NORM)
-            steps.append(
-                {"loss/imitation": imitation, "loss/value": error, "agreement": _agreement(logits, batch)}
-            )
+            agreement = _agreement(logits, batch)
+            steps.append({"loss/imitation": imitation, "loss/value": error, "agreement": agreement})
         return mean_metrics(steps) | (self.rollouts.metrics if settings.teacher else self._held_out_metrics())
 
     def value_loss(self, logits: Tensor, batch: Minibatch) -> Tensor:
         """It fits the differences between a decision's moves. Those without a value become unlikely."""
         has_value, gap = ~batch.labels.isnan() & batch.mask, self.settings.gap
         errors = torch.where(has_value, gap * logits - batch.labels.nan_to_num(), 0)
-        centred = has_value * (
-            errors - errors.sum(1, keepdim=True) / has_value.sum(1, keepdim=True).clamp(min=1)
-        )
+        mean = errors.sum(1, keepdim=True) / has_value.sum(1, keepdim=True).clamp(min=1)
+        centred = has_value * (errors - mean)
         misfit = torch.nn.functional.huber_loss(centred, torch.zeros_like(centred), "none", HUBER_DELTA)
         astray = (MaskedCategorical(logits, batch.mask).probabilities * ~has_value).sum(1) * has_value.any(1)
         return (misfit.sum(1) / gap - (1 - astray).clamp(min=1e-6).log()).mean()

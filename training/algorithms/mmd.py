@@ -18,7 +18,7 @@ from torch import Tensor, nn
 
 from agents.networks import NetworkAgent
 from agents.networks.dense import linear, stack
-from agents.networks.transfers import from_device, to_device
+from agents.networks.transfers import to_device
 from agents.sampling import softmax
 from training.algorithms.batched import MAX_GRAD_NORM, BatchedLearner, BatchSettings
 from training.learning import defaults
@@ -40,7 +40,7 @@ FINAL_RATE, WARMUP = 0.1, 0.02
 """The learning rate ends at this share of itself, and first rises over this share of the run."""
 RECENCY = 3
 """In the average, an iterate counts as this power of its number."""
-SHORT_GAME = 12
+SHORT_GAME, PENALTIES = 12, ("alpha", "final_alpha", "beta")
 """The fields' defaults suit so many decisions. In a longer game each matters less, as must the penalties."""
 
 
@@ -114,15 +114,12 @@ class MagneticMirrorDescent(BatchedLearner):
         without_luck = Trajectories(played | {"reward": played["reward"] - played["luck"]})
         played["surprise"] = without_luck.advantages(1, settings.q_lambda)
         for batch in self.rollouts.minibatches(played):
-            steps.append(
-                self.improve(batch, alpha, rate) | (self.fit_critic(batch, rate) if settings.critic else {})
-            )
+            steps.append(self.improve(batch, alpha, rate))
+            if settings.critic:
+                steps.append(self.fit_critic(batch, rate))
         follow(self.magnet.network, self.actor.network, settings.magnet_rate)
-        follow(
-            self.policy.network,
-            self.actor.network,
-            (RECENCY + 1) / (RECENCY + max(self.steps / settings.rollout, 1)),
-        )
+        iterates = max(self.steps / settings.rollout, 1)
+        follow(self.policy.network, self.actor.network, (RECENCY + 1) / (RECENCY + iterates))
         return mean_metrics(steps) | self.rollouts.metrics | {"alpha": alpha, "learning_rate": rate}
 
     def improve(self, batch: Minibatch, alpha: float, rate: float) -> dict[str, Tensor]:
@@ -158,27 +155,27 @@ class MagneticMirrorDescent(BatchedLearner):
 
     def decide(self, turn: Turn) -> dict[str, Array]:
         """A move's gain is its value less the mean. The drawn move's is luck, which returns leave out."""
-        logits, own_value = self.actor.evaluate(turn.inputs, turn.mask)
+        logits, own_value = turn.policy.evaluate(turn.inputs, turn.mask)
         action, probabilities = turn.sample(logits)["action"], softmax(logits, turn.mask)
-        fields, more = {"action": action, "logits": logits, "own_value": own_value}, np.zeros_like(logits)
+        fields = {"action": action, "logits": logits, "own_value": own_value}
+        corrections = np.zeros_like(logits)
         if self.settings.critic:
             state = turn.full_state * turn.view.game.state_layout.scale
-            fields["full_state"] = np.pad(state, [(0, 0), (0, self.critic.state_size - state.shape[1])])
-            (more,) = from_device(
-                [self.critic(*to_device([fields["full_state"], probabilities], self.device))]
+            state = fields["full_state"] = np.pad(
+                state, [(0, 0), (0, self.critic.state_size - state.shape[1])]
             )
-        mean = (probabilities * more).sum(1)
-        luck = more[np.arange(len(action)), action] - mean
+            corrections = self.critic(*to_device([state, probabilities], self.device)).numpy(force=True)
+        mean = (probabilities * corrections).sum(1)
+        gains = corrections - mean[:, None]
+        luck = gains[np.arange(len(action)), action]
         turn.add_to_previous("luck", luck[:, None] * _shares_of_the_others(turn.view))
-        return fields | {"value": own_value + mean, "gains": more - mean[:, None], "luck": luck}
+        return fields | {"value": own_value + mean, "gains": gains, "luck": luck}
 
     @classmethod
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
         usual, share = MMDSettings(), min(SHORT_GAME / defaults.game_length(config), 1)
-        weights = {
-            key: defaults.rounded(getattr(usual, key) * share) for key in ("alpha", "final_alpha", "beta")
-        }
-        has_critic = config.load_game().guess_actions is not None  # in UNO it costs more than it gains
+        weights = {key: defaults.rounded(getattr(usual, key) * share) for key in PENALTIES}
+        has_critic = config.load_game().guess_actions is not None  # in UNO, PPO gains little from one
         own = {"eta": defaults.rounded(usual.eta / share), "critic": usual.critic * has_critic}
         return super().defaults(config, given) | weights | own
 

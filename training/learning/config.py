@@ -172,7 +172,7 @@ class Config(Model):
     device: Annotated[str, Word] = "cpu"
     """`cpu`, `cuda`, `cuda:1` or `mps`. The games, and the moves of `cards`, stay on the CPU."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = "auto"
-    """`auto` takes `bfloat16` for PPO on a GPU that has it. Weights and evaluation are always float32."""
+    """`auto` is `bfloat16` for PPO on a GPU that has it, but not for `cards`. Weights are always float32."""
     opponents: dict[AgentName, Weight] = Field(default_factory=lambda: {SELF: 1.0})
     """`self`, `snapshots`, or any agent's name, each with a weight for its share of the games."""
     shaping: str | None = None

@@ -32,15 +32,12 @@ def resolved(config: Config, fresh: bool) -> Config:
     has_guesses = config.load_game().guess_actions is not None
     temperature = float(has_guesses) if kind.temperature is None else kind.temperature
     every = min(max(config.steps // EVALUATIONS, LEAST_STEPS_APART), Evaluation().every)
-    config = config.model_copy(
-        update={
-            kind.section: settings
-            if kind.section == "ppo"
-            else settings.model_dump(mode="json", by_alias=True),
-            "network": _filled(network, {"temperature": temperature}),
-            "evaluation": _filled(config.evaluation, {"every": every}),
-        }
-    )
+    sections = {
+        kind.section: settings if kind.section == "ppo" else settings.model_dump(mode="json", by_alias=True),
+        "network": _filled(network, {"temperature": temperature}),
+        "evaluation": _filled(config.evaluation, {"every": every}),
+    }
+    config = config.model_copy(update=sections)
     if config.workers > 1 and not kind.data_parallel:
         raise InputError(
             f"must be 1 with `algorithm: {config.algorithm}`, which is not data-parallel", ("workers",)
@@ -71,7 +68,8 @@ def on_this_machine(config: Config, local_workers: int) -> Config:
             require_memory("the run", share * rows * row_bytes, (kind.section, key))
     if config.precision != "auto":
         return config
-    is_mixed = kind.mixed_precision and has_bfloat16(device)
+    # `cards` plays in float32 kernels, and PPO's ratio would take the other rounding for a change of policy.
+    is_mixed = kind.mixed_precision and has_bfloat16(device) and config.network.kind != "cards"
     return config.model_copy(update={"precision": "bfloat16" if is_mixed else "float32"})
 
 

@@ -12,10 +12,11 @@ from scipy.special import stdtrit
 from training.outputs import plots
 from training.outputs.folder import csv_cell, csv_text
 from training.sweeps.plan import ARM
+from uno_env.core.structs import Array
 from uno_env.inputs.files import write_atomically
 
 
-def student(values: Sequence[float]) -> dict[str, Any]:
+def student(values: Sequence[float] | Array) -> dict[str, Any]:
     """The `mean` over seeds, and Student's 95% interval. With one seed, `low` and `high` are None."""
     mean, count = float(np.mean(values)), len(values)
     if count == 1:

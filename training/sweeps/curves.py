@@ -42,12 +42,8 @@ class Run(NamedTuple):
             if all(row.get(column) for column in columns.values()):
                 steps = {name: int(row[name]) for name in ("nominal_steps", "steps")}
                 times = {name: float(row[name]) for name in ("seconds", "learning_seconds")}
-                yield (
-                    {"seed": self.seed}
-                    | steps
-                    | times
-                    | {key: float(row[its]) for key, its in columns.items()}
-                )
+                figures = {key: float(row[column]) for key, column in columns.items()}
+                yield {"seed": self.seed} | steps | times | figures
 
 
 def write(cells: Cells, runs: list[list[Run]], folder: Path) -> None:
@@ -56,13 +52,12 @@ def write(cells: Cells, runs: list[list[Run]], folder: Path) -> None:
     rates = [[point for run in own for name in opponents for point in run.win_rates(name)] for own in runs]
     exact = [[point for run in own for point in run.exploitabilities()] for own in runs]
     _write_csv(cells, rates, OF_A_WIN_RATE, folder / "curves.csv")
-    title = "Learning curves: the mean across seeds, with its 95% interval"
-    names = [f"against {name}" for name in opponents] + ["the band spans the seeds"] * any(exact)
-    figure, panels = plots.new_panels(title, names)
+    names = [f"against {name}, with the 95% interval" for name in opponents]
+    names += ["exploitability, with the seeds' range"] * any(exact)
+    figure, panels = plots.new_panels("Learning curves: the mean across seeds", names)
     for opponent, axes in zip(opponents, panels, strict=False):
-        _plot_win_rates(
-            cells, [[point for run in own for point in run.win_rates(opponent)] for own in runs], axes
-        )
+        against = [[point for point in own if point["opponent"] == csv_cell(opponent)] for own in rates]
+        _plot_win_rates(cells, against, axes)
     if any(exact):
         _write_csv(cells, exact, OF_EXPLOITABILITY, folder / "exploitability.csv")
         _plot_exploitability(cells, exact, panels[-1])

@@ -11,6 +11,7 @@ from tabulate import tabulate
 from training.sweeps.comparison import label_of, student
 from training.sweeps.curves import Cells, Run
 from training.sweeps.plan import ARM
+from uno_env.core.structs import Array
 from uno_env.inputs.checks import printable
 from uno_env.inputs.files import write_atomically
 
@@ -31,16 +32,17 @@ def against_the_first(cells: Cells, runs: list[list[Run]]) -> list[dict[str, Any
         measures = [name for name in _finals(every_run[0]) if all(name in _finals(run) for run in every_run)]
         for unit, column in BUDGETS.items():
             budget = min(float(run.evaluations[-1][column]) for run in every_run)
-            values = [
-                [[_at(run, name, column, budget) for run in own] for name in measures] for _, own in arms
-            ]
-            for place, (cell, _) in enumerate(arms):
+            first: dict[str, Array] = {}
+            for cell, own in arms:
+                values = {
+                    name: np.array([_at(run, name, column, budget) for run in own]) for name in measures
+                }
                 results = {
-                    name: student(own)
-                    | {"difference": student(list(np.subtract(own, first))) if place else None}
-                    for name, own, first in zip(measures, values[place], values[0], strict=True)
+                    name: student(its) | {"difference": student(its - first[name]) if first else None}
+                    for name, its in values.items()
                 }
                 found.append({"settings": cell["settings"], "equal": unit, unit: budget, "results": results})
+                first = first or values
     return found
 
 
@@ -61,24 +63,19 @@ def table(compared: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
     measures = list(dict.fromkeys(name for entry in compared for name in entry["results"]))
     columns, rows = ["budget", "arm"], []
     for name in measures:
-        columns += [
-            name if name == EXPLOITABILITY else f"% against {name.removeprefix(WIN_RATE)}",
-            "difference",
-        ]
+        columns += [name.replace(WIN_RATE, "% against ", 1), "difference"]
     for entry in compared:
-        unit = entry["equal"]
-        rows.append(
-            [
-                f"{entry[unit]:,.0f} steps"
-                if unit == "steps"
-                else f"{round(entry[unit], 1 if entry[unit] > 1 else 3):,} s",
-                label_of(entry),
-            ]
-        )
+        rows.append([_budget(entry), label_of(entry)])
         for name in measures:
             result = entry["results"].get(name)
             rows[-1] += [_figure(name, result, ""), _figure(name, result and result["difference"], "+")]
     return columns, rows
+
+
+def _budget(entry: dict[str, Any]) -> str:
+    if entry["equal"] == "steps":
+        return f"{entry['steps']:,.0f} steps"
+    return f"{entry['seconds']:,.{1 if entry['seconds'] > 1 else 3}f} s"
 
 
 def _figure(measure: str, found: dict[str, Any] | None, sign: str) -> str:
@@ -91,9 +88,7 @@ def _figure(measure: str, found: dict[str, Any] | None, sign: str) -> str:
 
 def caption(summary: dict[str, Any]) -> str:
     count = len(summary["seeds"])
-    figures = (
-        f"Means over {count} seeds, with Student's 95% intervals" if count > 1 else "One seed, so no interval"
-    )
+    figures = f"Means over {count} seeds, with Student's 95% intervals" if count > 1 else "One seed"
     return f"{figures}. A difference is from the first arm, seed by seed. Time counts the updates alone."
 
 

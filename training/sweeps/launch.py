@@ -49,11 +49,8 @@ def start(
     asked = {"config": document.data, "grid": grid, "seeds": list(seeds), "arms": arms or written_arms or {}}
     with document.blamed():
         sweep = checked(Sweep, asked)
-    if (
-        not 0
-        < math.prod(map(len, sweep.grid.values())) * len(sweep.seeds) * (len(sweep.arms) or 1)
-        <= MAX_RUNS
-    ):
+    runs = math.prod(map(len, sweep.grid.values())) * len(sweep.seeds) * (len(sweep.arms) or 1)
+    if not 0 < runs <= MAX_RUNS:
         raise InputError(f"a sweep needs from 1 to {MAX_RUNS:,} runs, and a value for each key of its grid")
     if "seed" in sweep.grid or len(set(sweep.seeds)) < len(sweep.seeds):
         raise InputError("give each seed once, with --seeds and not in the grid")
@@ -139,9 +136,8 @@ def _compare(
     cells, runs = [], []
     for settings, names in zip(sweep.cells(), sweep.run_names(), strict=True):
         runs.append([_finished(folder / name, configs[name], summaries[name]) for name in names])
-        cells.append(
-            {"settings": settings, "runs": names, **comparison.finals([run.summary for run in runs[-1]])}
-        )
+        finals = comparison.finals([run.summary for run in runs[-1]])
+        cells.append({"settings": settings, "runs": names, **finals})
     summary = {
         "format": formats.SWEEP_SUMMARY.newest,
         "seeds": sweep.seeds,

@@ -107,6 +107,12 @@ def test_a_function_can_teach_and_a_teacher_hears_of_ended_games(teachers):
         new(teacher=f"{teachers}:Forgetful").advance()
 
 
+def test_a_teacher_from_a_file_keeps_its_own_worlds_and_values(teachers):
+    teachers.write_text(f"{TEACHERS}\nValuing.worlds = lambda self, view, count: 'its own'")
+    teacher = agents.load(f"{teachers}:Valuing")
+    assert teacher.worlds(None, 1) == "its own" and teacher.move_values(decisions()).shape == (500, 83)
+
+
 def test_records_teach_the_moves_of_the_agents_that_are_named(tmp_path, records):
     found = {}
     for name in ("heuristic", "uniform"):
