@@ -22,6 +22,7 @@ ppo:
   learning_rate: 0.008
   warmup: 1e6
   gae_lambda: 0.75
+  discount: 1
 
 evaluation:
   every: 1e6

@@ -27,6 +27,7 @@ ppo:                      # whatever is left out follows the run's length
   entropy: 0.1            # falls to final_entropy; Flip rewards exploring
   final_entropy: 0.02
   gae_lambda: 0.75
+  discount: 1             # these sizes are steady without one
 
 evaluation:
   opponents: [random, heuristic]

@@ -16,6 +16,3 @@ evaluation:
   every: 1e6
   games: 400              # a match is some twenty rounds
   final_games: 4000
-
-ppo:
-  discount: 0.99          # later rounds hardly depend on this move

@@ -21,7 +21,7 @@ ppo:
   learning_rate: 0.004
   warmup: 500000
   lead_in: 64
-  levelling: false
+  discount: 1
   entropy: 0.08
   final_entropy: 0.01
 

@@ -43,7 +43,7 @@ ppo:
   learning_rate: 0.005
   warmup: 500000
   lead_in: 32
-  levelling: false
+  discount: 1
   entropy: 0.06
   final_entropy: 0.01
 

@@ -23,7 +23,7 @@ ppo:
   learning_rate: 0.004
   warmup: 500000
   lead_in: 64
-  levelling: false
+  discount: 1
   entropy: 0.07
   final_entropy: 0.005
 

@@ -26,7 +26,6 @@ ppo:
   gae_lambda: 0.6         # the value prices a card at once, and later calls only add noise
   learning_rate: 0.008
   warmup: 100000
-  levelling: false
   entropy: 0.1
   final_entropy: 0.02
   pull: 1                 # without it, self-play cycles, and ends on lopsided picks

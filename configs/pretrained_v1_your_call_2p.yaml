@@ -20,7 +20,6 @@ ppo:
   gae_lambda: 0.5         # the value prices a card at once, and later calls only add noise
   learning_rate: 0.008
   warmup: 100000
-  levelling: false
   entropy: 0.1
   final_entropy: 0.04
   pull: 1                 # without it, self-play cycles, and ends on lopsided picks

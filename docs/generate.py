@@ -66,7 +66,7 @@ def defaults(game: str) -> str:
     runs = [resolved(checked(Config, {"game": game, "steps": 10**power}), True) for power in range(5, 9)]
     rows = [
         [f"`{key}`", *(f"{attrgetter(key)(run):,}".lower() for run in runs)]
-        for key in ("steps", *sorted(_followers("ppo") - {"ppo.levelling"}))
+        for key in ("steps", *sorted(_followers("ppo")))
     ]
     return markdown_table(rows[0], rows[1:])
 

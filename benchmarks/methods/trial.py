@@ -20,7 +20,7 @@ SYMMETRIC_RECIPE = {
     "games": 1024,
     "rollout": 16_384,
     "minibatch": 2048,
-    "levelling": False,
+    "discount": 1,
     "optimizer": "adam",
     "learning_rate": 0.003,
     "warmup": 0,

@@ -21,11 +21,8 @@ from training.rollouts import METRICS, Rollouts
 from training.rollouts.shaping import training_game
 from training.rollouts.trajectories import Minibatch, Trajectories
 from training.rollouts.turns import fields_by_name
-from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, within
 
-LEVELLING_DAMPING = 0.03
-"""It keeps the correction finite in a roll-out in which no game ends."""
 LOGGED = {
     "policy": "loss/policy",
     "value": "loss/value",
@@ -153,29 +150,11 @@ class PPOLearner(BasePPO):
     def add_targets(self, trajectories: Trajectories) -> float:
         """Add `target` and the normalised `advantage`. Returns the value's explained variance."""
         advantages = trajectories.advantages(self.settings.discount, self.settings.gae_lambda)
-        values = trajectories["value"]
-        if self.settings.levelling:
-            advantages, values = self.levelled(trajectories, advantages)
-        trajectories["target"] = advantages + values
+        trajectories["target"] = advantages + trajectories["value"]
         advantage = self.group.moments(advantages[trajectories.ready])
         target = self.group.moments(trajectories["target"][trajectories.ready])
         trajectories["advantage"] = (advantages - advantage.mean) / (advantage.variance**0.5 + 1e-8)
         return 1 - advantage.variance / max(target.variance, 1e-12)
-
-    def levelled(self, trajectories: Trajectories, advantages: Array) -> tuple[Array, Array]:
-        """The advantages and the values, with all values moved alike until the mean advantage is 0.
-
-        Only the ends of games hold that level in place, so a slight bias in each update would pile up.
-        Values that are too high everywhere make every end look bad, and the policy learns to avoid them.
-        """
-        settings, ready, values = self.settings, trajectories.ready, trajectories["value"]
-        lowered = Trajectories(trajectories | {"value": values - 1})
-        gains = lowered.advantages(settings.discount, settings.gae_lambda) - advantages
-        sums = self.group.sums(
-            {"advantage": advantages[ready].sum(), "gain": (gains[ready] + LEVELLING_DAMPING).sum()}
-        )
-        excess = -sums["advantage"] / sums["gain"]
-        return advantages + excess * gains, values - excess
 
     def learn(self, batch: Minibatch, entropy_weight: float) -> Mapping[str, Any]:
         """One gradient step, and its metrics. Nothing here waits for the device."""
@@ -202,7 +181,12 @@ class PPOLearner(BasePPO):
 
     @classmethod
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
-        return super().defaults(config, given) | {"levelling": True}
+        """Only the ends of games hold the values' common level in place, and in UNO those are rare.
+
+        Without a discount it can drift above every real reward, and the policy then avoids all ends.
+        """
+        may_drift = config.load_game().family == "uno" and not config.network.weights
+        return super().defaults(config, given) | {"discount": 0.99 if may_drift else 1.0}
 
     @classmethod
     def check(cls, config: Config) -> None:

@@ -109,7 +109,7 @@ class SB3Learner(BasePPO):
             raise InputError(problem, ("ppo", "minibatch"))
         if config.ppo.pull:
             raise InputError("must be 0 with `algorithm: sb3`", ("ppo", "pull"))
-        for key in ("extra_loss", "levelling", "pipeline", "compile"):
+        for key in ("extra_loss", "pipeline", "compile"):
             if getattr(config.ppo, key) != PPO.model_fields[key].default:
                 raise InputError("needs `algorithm: ppo`", ("ppo", key))
         if config.vary:

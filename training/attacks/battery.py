@@ -42,7 +42,7 @@ RECIPE = {
     "lead_in": 64,
     "entropy": 0.1,
     "gae_lambda": 0.9,
-    "levelling": False,
+    "discount": 1,
 }
 """The battery is a yardstick, so it keeps this and GENTLY whatever becomes of PPO's defaults."""
 GENTLY = {"ppo.learning_rate": 0.001, "ppo.entropy": 0.02, "ppo.final_entropy": 0.005, "ppo.warmup": 300_000}

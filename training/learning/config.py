@@ -97,8 +97,6 @@ class PPO(Section):
     """The discount for each of a seat's decisions."""
     gae_lambda: Share = 0.8
     """The λ of generalised advantage estimation."""
-    levelling: bool = False
-    """Each roll-out first corrects its values' common level. It is on for `ppo`, and `sb3` lacks it."""
     clip: Real = Field(default=0.2, gt=0)
     """How far a move's probability ratio may leave 1."""
     value_weight: Weight = 2

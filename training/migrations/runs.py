@@ -33,8 +33,8 @@ FORMAT_1_PPO = {
     "gae_lambda": 0.8,
     "value_weight": 0.5,
 }
-NEWER_FEATURES = {"network": ("belief", "backs", "margins"), "ppo": ("levelling",)}
-"""They stay off in a config that was stored without them."""
+NEWER_FEATURES = dict.fromkeys(("belief", "backs", "margins"), False)
+"""Under `network`. They stay off in a config that was stored without them."""
 FORMAT_1_METRICS = """steps seconds steps_per_second loss/policy loss/value policy/entropy policy/kl
     policy/clipped value/explained games/ended games/truncated learning_rate""".split()  # noqa: SIM905
 
@@ -53,15 +53,13 @@ def upgraded_config(data: dict[str, Any], say: Callable[[str], None], stored: bo
         data["format"] = formats.CONFIG.newest
     if number == 1 and isinstance(ppo := data.get("ppo") or {}, dict):
         data["ppo"] = FORMAT_1_PPO | ppo if _algorithm(data) in ("ppo", "sb3") else _without_defaults(ppo)
-    if number == 1 or stored or is_stored(data):
-        for section, switches in NEWER_FEATURES.items():
-            if isinstance(own := data.get(section) or {}, dict):
-                data[section] = dict.fromkeys(switches, False) | own
     if number == 1 and isinstance(evaluation := data.get("evaluation") or {}, dict):
         data["evaluation"] = {"every": 2_000_000} | evaluation
     if isinstance(network := data.get("network") or {}, dict):
         if number == 1 or stored:
             network = _with_old_kind(data, network, "symmetric" if number == 1 else "cards")
+        if number == 1 or stored or is_stored(data):
+            network = NEWER_FEATURES | network
         if plain_word(network.get("weights")) == "pretrained":
             network["weights"] = (FIRST_VERSIONS if number == 1 else versions).get("pretrained", "pretrained")
         data["network"] = network

@@ -1,15 +1,12 @@
 """Settings that a config leaves out, and the exact curves by which learners are compared."""
 
-import numpy as np
 import pytest
 import yaml
 
 import agents
-from tests.commands import SIX_CARDS, SMALL_YOUR_CALL, TINY
+from tests.commands import SIX_CARDS, SMALL_YOUR_CALL
 from tests.training.configs import config_of
 from training.exploit import exact
-from training.learning.workers import start_learner
-from training.rollouts.trajectories import LAST, Trajectories
 from training.train import resume, train
 
 BRIEFLY = {"opponents": [], "exact": True}
@@ -56,17 +53,9 @@ def test_finished_weights_go_on_gently(algorithm):
     assert rates[1] < rates[0] / 10
 
 
-def test_levelling_takes_out_what_all_values_have_in_excess():
-    """Two seats alternate, seat 0 wins, and each value is 0.5 above what its seat really gets."""
-    learner = start_learner(config_of(**TINY | {"ppo": TINY["ppo"] | {"gae_lambda": 0.5}}))
-    game = Trajectories(
-        successor=np.array([2, 3, LAST, LAST]),
-        value=np.array([1.5, -0.5, 1.5, -0.5], np.float32),
-        reward=np.array([0, 0, 1, -1], np.float32),
-    )
-    game.ready = np.arange(4)
-    learner.add_targets(game)
-    assert game["target"] == pytest.approx([1, -1, 1, -1], abs=0.011)
+@pytest.mark.parametrize(("game", "discount"), [("classic", 0.99), ("your_call", 1)])
+def test_only_games_that_need_not_end_have_a_discount(game, discount):
+    assert config_of(game=game).ppo.discount == discount
 
 
 def test_the_exact_curve_scores_the_sampled_policy_and_the_saved_one(tmp_path):

@@ -55,7 +55,6 @@ ppo:
   pull_rate: 0.01
   discount: 1.0
   gae_lambda: 0.8
-  levelling: true
   clip: 0.2
   value_weight: 2.0
   stall_moves: 250
