@@ -8,6 +8,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from llvmlite import binding
+
 import training
 import uno_env
 from training.outputs.folder import versions
@@ -23,7 +25,8 @@ def machine() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     libraries = ", ".join(f"{name} {version}" for name, version in versions().items())
-    return f"{model[1] if model else platform.processor()}, {os.cpu_count()} cores, {platform.system()}; {libraries}"
+    vectors = "with" if binding.get_host_cpu_features().get("avx512f") else "without"
+    return f"{model[1] if model else platform.processor()} {vectors} AVX-512, {os.cpu_count()} cores, {platform.system()}; {libraries}"
 
 
 def write_page(name: str, title: str, *blocks: str, command: str | None = None) -> None:

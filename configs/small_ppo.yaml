@@ -1,4 +1,4 @@
-# Classic UNO with 28 cards, for trying an idea in about ten seconds.
+# Classic UNO with 28 cards, for trying an idea in a few seconds of learning.
 # flip_ppo.yaml shows more settings, and docs/training.md lists them all.
 
 game:

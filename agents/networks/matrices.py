@@ -19,28 +19,30 @@ NONE = -1
 ZERO = np.float32(0)
 TILE_WIDTH = 32
 """Every layer's width is a multiple of this."""
-TILE_HEIGHT = 8 if binding.get_host_cpu_features().get("avx512f") else 2
-"""A tile must fit in the vector registers."""
+TALL, NARROW = (8, 32) if binding.get_host_cpu_features().get("avx512f") else (6, 16)
+"""The shape of the usual tile, which must fit in the vector registers."""
 
 
-def _add_tile(left: Array, right: Array, out: Array, row: int, column: int, height: int) -> None:
-    """One tile of `out += left @ right`. `height` must be a constant."""
-    rows, columns = slice(row, row + height), slice(column, column + TILE_WIDTH)
+def _add_tile(left: Array, right: Array, out: Array, row: int, column: int, height: int, width: int) -> None:
+    """One tile of `out += left @ right`. `height` and `width` must be constants."""
+    rows, columns = slice(row, row + height), slice(column, column + width)
     out[rows, columns] += left[rows] @ right[:, columns]
 
 
 @intrinsic_for(_add_tile)
-def add_tile(context: Any, left: Any, right: Any, out: Any, row: Any, column: Any, height: Any) -> Any:
+def add_tile(
+    context: Any, left: Any, right: Any, out: Any, row: Any, column: Any, height: Any, width: Any
+) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kinds, word = (left, right, out), cgutils.int32_t
         arrays = [
             context.make_array(kind)(context, builder, value)
             for kind, value in zip(kinds, args, strict=False)
         ]
-        lanes, first_row, first_column = ir.VectorType(ir.FloatType(), TILE_WIDTH), args[3], args[4]
+        lanes, first_row, first_column = ir.VectorType(ir.FloatType(), width.literal_value), args[3], args[4]
         rows = [builder.add(first_row, first_row.type(i)) for i in range(height.literal_value)]
         fma = ir.FunctionType(lanes, [lanes] * 3)
-        multiply_add = cgutils.get_or_insert_function(builder.module, fma, f"llvm.fmuladd.v{TILE_WIDTH}f32")
+        multiply_add = cgutils.get_or_insert_function(builder.module, fma, f"llvm.fmuladd.v{lanes.count}f32")
 
         def address(array: Any, *index: Any) -> Any:
             return cgutils.get_item_pointer(context, builder, kinds[arrays.index(array)], array, index)
@@ -56,14 +58,16 @@ def add_tile(context: Any, left: Any, right: Any, out: Any, row: Any, column: An
                 one = builder.insert_element(
                     lanes(None), builder.load(address(factors, i, loop.index)), word(0)
                 )
-                factor = builder.shuffle_vector(one, one, ir.VectorType(word, TILE_WIDTH)(None))
+                factor = builder.shuffle_vector(one, one, ir.VectorType(word, lanes.count)(None))
                 builder.store(builder.call(multiply_add, [factor, weight, builder.load(total)]), total)
         for i, total in zip(rows, sums, strict=True):
             builder.store(builder.load(total), strip(totals, i), align=4)
         return context.get_dummy_value()
 
-    fits = right.layout == out.layout == "C" and isinstance(height, types.IntegerLiteral)
-    return (types.void(left, right, out, types.intp, types.intp, height), generate) if fits else None
+    fits = right.layout == out.layout == "C" and all(
+        isinstance(one, types.IntegerLiteral) for one in (height, width)
+    )
+    return (types.void(left, right, out, types.intp, types.intp, height, width), generate) if fits else None
 
 
 @kernel
@@ -73,17 +77,17 @@ def add_product(out: Array, left: Array, right: Array) -> None:
     assert right.shape[1] == out.shape[1] and out.shape[1] % TILE_WIDTH == 0
     if not len(right):
         return
-    tiled = len(out) - len(out) % TILE_HEIGHT
-    for row in range(0, tiled, TILE_HEIGHT):
-        for column in range(0, out.shape[1], TILE_WIDTH):
-            add_tile(left, right, out, row, column, TILE_HEIGHT)
+    tiled = len(out) - len(out) % TALL
+    for row in range(0, tiled, TALL):
+        for column in range(0, out.shape[1], NARROW):
+            add_tile(left, right, out, row, column, TALL, NARROW)
     paired = len(out) - len(out) % 2
     for row in range(tiled, paired, 2):
         for column in range(0, out.shape[1], TILE_WIDTH):
-            add_tile(left, right, out, row, column, 2)
+            add_tile(left, right, out, row, column, 2, TILE_WIDTH)
     for row in range(paired, len(out)):
         for column in range(0, out.shape[1], TILE_WIDTH):
-            add_tile(left, right, out, row, column, 1)
+            add_tile(left, right, out, row, column, 1, TILE_WIDTH)
 
 
 @array_kernel

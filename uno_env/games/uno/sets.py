@@ -77,8 +77,11 @@ def common(one: Array | Cards, other: Array | Cards) -> Cards:
 
 @kernel
 def choose(where: Cards, inside: Cards, outside: Cards) -> Cards:
-    """The cards of `inside` that are in `where`, and those of `outside` that are not."""
-    return inside[0] & where[0] | outside[0] & ~where[0], inside[1] & where[1] | outside[1] & ~where[1]
+    """The cards of `inside` that are in `where`, and those of `outside` that are not.
+
+    LLVM would take `a & w | b & ~w` for a choice between vectors of bits, which only AVX-512 makes quickly.
+    """
+    return outside[0] ^ (inside[0] ^ outside[0]) & where[0], outside[1] ^ (inside[1] ^ outside[1]) & where[1]
 
 
 @kernel
