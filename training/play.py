@@ -14,6 +14,7 @@ pip install 'uno-lab[play]'
 
 import sys
 import webbrowser
+from pathlib import Path
 
 from training.console import commands
 from training.console.progress import say
@@ -22,6 +23,7 @@ from uno_env.inputs.files import read_text
 from uno_env.replays.records import records_file
 
 PORT = 8765
+OUT = Path("results", "play")
 
 
 def main() -> None:
@@ -34,6 +36,7 @@ def main() -> None:
     parser.add_argument(
         "--records", metavar="PATH", help="a file of records, or a tournament's folder, to replay"
     )
+    parser.add_argument("--out", metavar="DIR", default=OUT, help=f"where your games are kept (default: {OUT})")
     parser.add_count("--port", f"on 127.0.0.1 (default: {PORT}, or any free one)")
     parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
     arguments = parser.parse_intermixed_args()
@@ -43,16 +46,15 @@ def main() -> None:
         raise InputError(f"the page needs {error.name}: pip install 'uno-lab[play]'") from None
 
     files = [records_file(arguments.records)] if arguments.records else []
-    given = [shelves.Shelf.of_text(arguments.records, read_text(file)) for file in files]
+    given = [shelves.Shelf.of_file(arguments.records, read_text(file)) for file in files]
     options = commands.game_options(arguments.set)
-    held = visit.Visit(
-        lobby.Lobby(arguments.agents, arguments.game, options, arguments.seat, arguments.seed), given
-    )
+    choices = lobby.Lobby(arguments.agents, arguments.game, options, arguments.seat, arguments.seed)
+    held = visit.Visit(choices, Path(arguments.out).expanduser(), given)
     if not given and (arguments.agents or arguments.game or options):
         held.start(held.lobby.choice)
     ports = [PORT, 0] if arguments.port is None else [whole_number("--port", arguments.port, 0, 65535)]
     server, address = serving.listen(app.create(held), ports)
-    say(f"The page is at {address} until you press Ctrl-C.")
+    say(f"The page is at {address} until you press Ctrl-C. Your games are kept in {held.own.file}.")
     if not arguments.no_browser and sys.stdout.isatty() and serving.has_a_screen():
         webbrowser.open(address)
     server.run()

@@ -1,11 +1,14 @@
 """A tournament's summary for people: in the terminal, and as `report.html`."""
 
+import math
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from training.settings.sections import game_of
+from uno_env.games.story import listed
 from uno_env.inputs.checks import printable
 
 
@@ -31,7 +34,8 @@ def _amount(number: float) -> str:
 
 
 def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
-    columns = ["#", "agent", "win rate", "95% interval", "Elo", "95% interval", "games", "forfeits"]
+    columns = ["#", "agent", "win rate", "95% interval", "Elo", "95% interval", "games"]
+    columns += ["forfeits", "fallbacks"]
     rows = [
         [
             str(rank),
@@ -41,12 +45,34 @@ def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
             f"{round(agent['elo']):+}",
             f"{round(agent['elo_low']):+} to {round(agent['elo_high']):+}",
             f"{agent['games']:,}",
-            f"{agent['forfeits']:,}",
+            f"{agent['forfeits']:,}" * bool(agent["forfeits"]),
+            _percent(agent["fallback_rate"]) if agent.get("fallback_rate") else "",
         ]
         for rank, agent in enumerate(summary["agents"], 1)
     ]
-    shown = None if any(agent["forfeits"] for agent in summary["agents"]) else -1
-    return columns[:shown], [row[:shown] for row in rows]
+    shown = [place for place in range(len(columns)) if any(row[place] for row in rows)]
+    return [columns[place] for place in shown], [[row[place] or "0" for place in shown] for row in rows]
+
+
+def _ranking(summary: dict[str, Any]) -> list[str]:
+    """Who is best, and how sure that is."""
+    names, close = [agent["name"] for agent in summary["agents"]], defaultdict(list)
+    for better, worse in summary["within_noise"]:
+        close[better].append(worse)
+    if rivals := close.pop(names[0], None):
+        unsure = f"but these games are too few to show, with 95% confidence, that it is better than {listed(rivals, 'or')}"
+        lines = [f"The highest rating is that of {names[0]}, {unsure}."]
+    else:
+        lines = [f"The best is {names[0]}: with 95% confidence, its rating is above each other agent's."]
+    if pairs := [f"{better} from {listed(worse, 'or')}" for better, worse in close.items()]:
+        lines.append(f"Further down, the games cannot tell {'; or '.join(pairs)}.")
+    met = {frozenset([pairing["agent"], pairing["opponent"]]) for pairing in summary["pairings"]}
+    if len(met) < math.comb(len(names), 2):
+        lines.append(
+            "Not all agents met the same opponents, so their win rates cannot all be compared. "
+            "The ranking is by Elo, which allows for the opponents' strength."
+        )
+    return lines
 
 
 def remarks(summary: dict[str, Any]) -> list[str]:
@@ -67,11 +93,7 @@ def remarks(summary: dict[str, Any]) -> list[str]:
     if truncated := sum(pairing["truncated"] for pairing in summary["pairings"]):
         rule = "went to the higher score, and then to the fewest points in hand"
         lines.append(f"{truncated:,} games were truncated, and {rule}.")
-    close: dict[str, list[str]] = {}
-    for better, worse in summary["within_noise"]:
-        close.setdefault(better, []).append(worse)
-    lines += [f"Within noise: {better} and {', '.join(worse)}." for better, worse in close.items()]
-    lines += [] if close else ["Every difference of ratings is beyond noise, at 95%."]
+    lines += _ranking(summary)
     if test := summary.get("sequential"):
         rates, pair = summary["settings"]["sequential"], f"than {test['opponent']}"
         verdicts = {

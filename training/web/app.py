@@ -33,6 +33,7 @@ class AtMoment(Model):
     moment: str
 
 
+Body = TypeVar("Body", bound=Model)
 M = TypeVar("M", bound=AtMoment)
 
 
@@ -48,7 +49,7 @@ class NewGame(AtMoment):
     choice: Choice
 
 
-def _body(model: type[M]) -> M:
+def _body(model: type[Body]) -> Body:
     try:
         return checked(model, request.get_json())
     except RecursionError:
@@ -71,7 +72,7 @@ def _refusal(error: Exception) -> tuple[dict[str, Any], int]:
 
 
 def create(visit: Visit) -> Flask:
-    app, lock = Flask(__name__, static_folder=None), threading.Lock()
+    app, locks = Flask(__name__, static_folder=None), {"table": threading.Lock(), "analysis": threading.Lock()}
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     app.before_request(_guard)
     app.register_error_handler(InputError, _refusal)
@@ -82,12 +83,12 @@ def create(visit: Visit) -> Flask:
         response.headers.update(HEADERS)
         return response
 
-    def route(method: str, path: str) -> Callable[[Callable[..., Any]], None]:
-        """One request at a time reaches the games and the agents."""
+    def route(method: str, path: str, queue: str = "table") -> Callable[[Callable[..., Any]], None]:
+        """One request at a time reaches the games and their agents, and one the slow analysis of replays."""
 
         def add(answer: Callable[..., Any]) -> None:
             def in_turn(**parts: int) -> Any:
-                with lock:
+                with locks[queue]:
                     return answer(**parts)
 
             app.add_url_rule(f"/api/{path}", answer.__name__, in_turn, methods=[method])
@@ -109,17 +110,21 @@ def _serve_files(app: Flask) -> None:
 
 
 def _serve_game(route: Callable[..., Any], visit: Visit) -> None:
-    def now(model: type[M]) -> M:
+    def now(model: type[M], exactly: bool = True) -> M:
         asked = _body(model)
-        visit.require(asked.moment)
+        visit.require(asked.moment, exactly)
         return asked
 
     route("GET", "state")(visit.state)
     route("GET", "form")(visit.lobby.form)
 
+    @route("POST", "form")
+    def changed_form() -> dict[str, Any]:
+        return visit.lobby.form(_body(Choice))
+
     @route("POST", "new")
     def new_game() -> dict[str, Any]:
-        visit.start(now(NewGame).choice)
+        visit.start(now(NewGame, exactly=False).choice)
         return visit.state()
 
     @route("POST", "move")
@@ -140,19 +145,19 @@ def _serve_records(route: Callable[..., Any], visit: Visit) -> None:
     @route("POST", "shelves")
     def upload() -> dict[str, Any]:
         name = request.args.get("name", "the file")
-        visit.shelves.append(Shelf.of_text(name, decoded(request.get_data(), name)))
+        visit.shelves.append(Shelf.of_file(name, decoded(request.get_data(), name)))
         return {"shelf": len(visit.shelves) - 1}
 
     @route("GET", "shelves/<int:shelf>")
     def listing(shelf: int) -> dict[str, Any]:
-        return visit.shelf(shelf).listing() | {"shelves": [one.name for one in visit.shelves]}
+        return {"games": visit.shelf(shelf).games}
 
     @route("GET", "shelves/<int:shelf>/<int:game>/file")
     def file(shelf: int, game: int) -> Response:
         line, name = visit.shelf(shelf).line(game), visit.shelf(shelf).file_name(game)
         return send_file(io.BytesIO(f"{line}\n".encode()), "application/jsonl", True, name)
 
-    @route("GET", "shelves/<int:shelf>/<int:game>/chart")
+    @route("GET", "shelves/<int:shelf>/<int:game>/chart", "analysis")
     def chart(shelf: int, game: int) -> dict[str, Any]:
         return replay(shelf, game).chart
 
@@ -160,6 +165,6 @@ def _serve_records(route: Callable[..., Any], visit: Visit) -> None:
     def shown(shelf: int, game: int, step: int) -> dict[str, Any]:
         return replay(shelf, game).shown(step)
 
-    @route("GET", "shelves/<int:shelf>/<int:game>/<int:step>/cost")
+    @route("GET", "shelves/<int:shelf>/<int:game>/<int:step>/cost", "analysis")
     def cost(shelf: int, game: int, step: int) -> dict[str, Any]:
         return {"cost": replay(shelf, game).cost(step)}

@@ -11,6 +11,7 @@ from uno_env.core import loop
 from uno_env.core.structs import RUNNING
 from uno_env.engine.kernel_calls import legal_moves, step_all
 from uno_env.games.history import events_since, named_event
+from uno_env.games.story import Score
 
 PERSON = "you"
 
@@ -23,6 +24,8 @@ class Moment(NamedTuple):
     """How many of the lines have been told."""
     result: str = ""
     """At the end of a round, where the table stands as its last move left it: how it ended."""
+    scores: Sequence[Score] = ()
+    """Likewise, unless the game is a single round."""
 
 
 def state_of(view: uno_env.View) -> Any:
@@ -56,13 +59,12 @@ class Chronicle:
         ended = self._as_it_ended(before, action) if after["round"] != before["round"] else after
         self._tell(before, ended, int(before["history_count"]))
         if ended["status"] != RUNNING:
-            scored = is_legal and bool(story.winners(ended))
-            results = [
-                story.round_result(before, ended) if scored else "",
-                story.result(after) if is_over else "",
-            ]
-            self.lines.append(" ".join(filter(None, results)))
-            self.moments.append(Moment(ended.copy(), moves, len(self.lines), self.lines[-1]))
+            summary = story.round_result(before, ended) if is_legal and story.winners(ended) else ""
+            result = " ".join(filter(None, [summary, story.result(after) if is_over else ""]))
+            scores = story.scores(before, ended) if summary else []
+            totals = "; ".join(f"{score.name}: {score.total}" for score in scores)
+            self.lines.append(f"{result} ({totals})" if scores else result)
+            self.moments.append(Moment(ended.copy(), moves, len(self.lines), result, scores))
         if not is_over:
             self._tell(after, after, int(ended["history_count"]))
             self.moments.append(Moment(after.copy(), moves, len(self.lines)))
@@ -80,4 +82,4 @@ class Chronicle:
 
     def _tell(self, start: Any, end: Any, told_events: int) -> None:
         events = [named_event(self.game, *row) for row in events_since(end, told_events).tolist()]
-        self.lines += self.story.tell(start, events)
+        self.lines += self.story.tell(start, events, end)

@@ -33,6 +33,7 @@ def frame(chronicle: Chronicle, moment: Moment, seat: int | None, newcomers: int
         "middle": rows_data(scene.middle),
         "notes": scene.notes,
         "art": art,
+        "scores": moment.scores,
         "log": chronicle.lines[: moment.told],
         "marked": story.winners(moment.state) if moment.result else [story.in_focus(moment.state)],
     }

@@ -1,5 +1,6 @@
 """The options that the page offers, in plain words. No other can be set from there."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
 
@@ -39,25 +40,80 @@ WORDS = {
     },
     "uno_call": {"auto": "is made for everyone", "manual": "can be missed and caught"},
 }
+SMALLEST_HAND, LARGEST_HAND = 2, 256
+"""Whatever can be dealt at all can be dealt with the first, and nothing with the second."""
 
 
-def fields_of(game: uno_env.Game) -> list[dict[str, Any]]:
+def most_seats(game: uno_env.Game) -> int:
+    return int(_limits(game)["players"]["maximum"])
+
+
+def fitted(game: uno_env.Game, players: int, wanted: Mapping[str, Any]) -> uno_env.Game:
+    """With as much of what is `wanted` as can work. The hands give way first, and the seats last."""
+    plain = _usual(game) | {"hand_size": min(game.options["hand_size"], SMALLEST_HAND)}
+    wanted = {key: wanted.get(key, usual) for key, usual in _usual(game).items()}
+    hand_size = wanted.pop("hand_size")
+    table = next(filter(None, (_changed(game, plain | {"players": seats}) for seats in range(players, 1, -1))), game)
+    for key, value in wanted.items():
+        table = _changed(table, {key: value}) or table
+    return _changed(table, {"hand_size": hand_size}) or uno_env.load_game(table, hand_size=_largest_hand(table))
+
+
+def fields_of(game: uno_env.Game) -> dict[str, dict[str, Any]]:
+    """For each option that can be changed at this table: its value, and the words or the range that it may take."""
+    small = _changed(game, {"hand_size": SMALLEST_HAND}) or game
+    fields: dict[str, dict[str, Any]] = {}
+    for key, value in _offered(game).items():
+        if key in WORDS:
+            words = [(word, said) for word, said in WORDS[key].items() if _changed(small, {key: word})]
+            fields[key] = {"value": value, "words": words}
+        elif not isinstance(value, bool):
+            limits = _limits(game)[key]
+            fields[key] = {"value": value, "min": limits["minimum"], "max": limits.get("maximum") or _largest_hand(game)}
+        elif _changed(game, {key: not value}):
+            fields[key] = {"value": value}
+    return fields
+
+
+def own_choices(game: uno_env.Game) -> dict[str, Any]:
+    return {key: value for key, value in _offered(game).items() if key in game.changed_options}
+
+
+def _offered(game: uno_env.Game) -> dict[str, Any]:
     """A deck of the user's own stays as it is."""
     options = game.options
     if "side" not in game.fact_readers:
         options.pop("hide_backs", None)
-    return [
-        {"key": key, "label": label, "value": options[key], "words": list(WORDS.get(key, {}).items())}
-        for key, label in LABELS.items()
-        if key in options and not isinstance(options[key], list)
-    ]
+    return {key: options[key] for key in LABELS if key in options and not isinstance(options[key], list)}
+
+
+def _usual(game: uno_env.Game) -> dict[str, Any]:
+    """What the offered options are if a choice leaves them out."""
+    usual = uno_env.load_game(game.id).options
+    return {key: usual[key] for key in _offered(game)}
+
+
+def _limits(game: uno_env.Game) -> dict[str, Any]:
+    return dict(game.options_model.model_json_schema()["properties"])
+
+
+def _changed(game: uno_env.Game, options: Mapping[str, Any]) -> uno_env.Game | None:
+    try:
+        return load_stored_game(game.id, {**game.options, **options})
+    except InputError:
+        return None
+
+
+def _largest_hand(game: uno_env.Game) -> int:
+    sizes = range(game.options["hand_size"], LARGEST_HAND)
+    return sizes[bisect_left(sizes, True, key=lambda size: not _changed(game, {"hand_size": size})) - 1]
 
 
 def with_house_rules(game: uno_env.Game, players: int, chosen: Mapping[str, Any]) -> uno_env.Game:
     if others := chosen.keys() - LABELS.keys():
         raise InputError(f"{brief(min(others))} cannot be set on the page")
     try:
-        return load_stored_game(game.id, {**game.options, **chosen, "players": players})
+        return load_stored_game(game.id, {**game.options, **_usual(game), **chosen, "players": players})
     except InputError as error:
         key = str(error.place[-1]) if error.place else ""
         raise InputError(f"“{LABELS.get(key, 'Seats')}”: {error.problem}") from None

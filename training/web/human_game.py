@@ -128,7 +128,7 @@ class HumanGame:
             return Question(moment.result), {GO_ON: Answer("Next round")}
         if self.mode == "waiting":
             return Question(f"{story.subject(int(moment.state['turn']))} is thinking…"), {}
-        back = {TAKE_BACK: Answer("Take back the last")} if self._draft else {}
+        back = {TAKE_BACK: Answer("Take back the last", repeats=True)} if self._draft else {}
         if self._is_drafted():
             return Question("Your hand is complete."), {READY: Answer("Play with this hand"), **back}
         state = state_of(self.view())

@@ -64,18 +64,25 @@ class Lobby:
         self._games = {name: uno_env.load_game(name) for name in GAMES} | {game.name: game}
         self._seat, self._fixed_seed, self._deals = whole_number("--seat", seat, 0, game.players - 1), seed, 0
         self._known, opponents = known, [known.index(name) for name in names or [strongest_for(game)]]
-        self.choice = Choice(game=game.name, opponents=opponents * ((game.players - 1) // len(opponents)))
+        opponents *= (game.players - 1) // len(opponents)
+        self.choice = Choice(game=game.name, options=house_rules.own_choices(game), opponents=opponents)
 
-    def form(self) -> dict[str, Any]:
-        """The last choice, and all that else could be chosen."""
-        games = [
-            {"name": name, "title": game.title, "fields": house_rules.fields_of(game)}
-            for name, game in self._games.items()
-        ]
+    def form(self, wanted: Choice | None = None) -> dict[str, Any]:
+        """The nearest choice to this one, or to the last, that can be dealt, and all that else could be."""
+        wanted = wanted or self.choice
+        game = house_rules.fitted(self._game(wanted), len(wanted.opponents) + 1, wanted.options)
+        fields, able = house_rules.fields_of(game), self.advisers(game)
+        opponents = [place if place in able else able[0] for place in wanted.opponents[: game.players - 1]]
+        options = {key: field["value"] for key, field in fields.items()}
         return {
-            "games": games,
-            "agents": [guest.player.name for guest in self.guests],
-        } | self.choice.model_dump()
+            "wanted": wanted.model_dump(),
+            "choice": Choice(game=game.name, options=options, opponents=opponents).model_dump(),
+            "games": [(name, one.title) for name, one in self._games.items()],
+            "most_seats": house_rules.most_seats(game),
+            "agents": [(place, self.guests[place].player.name) for place in sorted(able)],
+            "labels": list(house_rules.LABELS.items()),
+            "fields": fields,
+        }
 
     def guest(self, place: int) -> Guest:
         return self.guests[whole_number("the agent's number", place, 0, len(self.guests) - 1)]
@@ -89,13 +96,18 @@ class Lobby:
         ]
 
     def start(self, choice: Choice) -> HumanGame:
-        if choice.game not in self._games:
-            raise InputError(f"unknown game {brief(choice.game)}")
         players = len(choice.opponents) + 1
-        game = house_rules.with_house_rules(self._games[choice.game], players, choice.options)
+        game = house_rules.with_house_rules(self._game(choice), players, choice.options)
         # A finished game's record shows its seed, which must not give the next deal away.
         seed = secrets.randbits(52) if self._fixed_seed is None else self._fixed_seed
         opponents = [self.guest(place).player for place in choice.opponents]
         started = HumanGame(game, opponents, min(self._seat, players - 1), seed, self._deals)
-        self.choice, self._games[choice.game], self._deals = choice, game, self._deals + 1
+        self.choice = choice.model_copy(update={"options": house_rules.own_choices(game)})
+        self._deals += 1
         return started
+
+    def _game(self, choice: Choice) -> uno_env.Game:
+        """It has the options of the command that the page does not offer."""
+        if choice.game not in self._games:
+            raise InputError(f"unknown game {brief(choice.game)}")
+        return self._games[choice.game]

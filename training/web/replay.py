@@ -3,6 +3,7 @@
 import functools
 import json
 import time
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from agents.pretrained import strongest_for
 from agents.search.values import believed_values
 from training.evaluation.advice import own_estimate
 from training.evaluation.intervals import standard_error
-from training.evaluation.reviews import losses_of, moves_made
+from training.evaluation.reviews import horizon_of, losses_of, moves_made
 from training.web.advice import advised_moves, mix
 from training.web.chronicle import Chronicle, state_of
 from training.web.frames import frame
@@ -23,6 +24,8 @@ from uno_env.replays.records import decisions
 COST_WORLDS, CHART_WORLDS = 256, 256
 CHART_SECONDS = 5
 """No further point of a chart is played out after this long."""
+COSTLY = 0.03
+"""A move is marked if it loses this much of the chance of winning, and more than its margin."""
 
 
 class Replay:
@@ -45,7 +48,9 @@ class Replay:
             for step, moment in enumerate(self._moments)
             if moment.moves in choices and not moment.result
         }
-        self._judge = agents.load(strongest_for(env.game))
+        self._names = names
+        self._adviser, self._judge = (agents.load(strongest_for(env.game)) for _ in range(2))
+        """The second serves `cost` and `chart`, which may run in another thread."""
 
     def shown(self, step: int) -> dict[str, Any]:
         """A step beyond the last shows the last."""
@@ -53,9 +58,10 @@ class Replay:
         moment, moves = self._moments[step], self._record["moves"]
         shown = frame(self._chronicle, moment, None)
         if choice := self._choices.get(step):
-            advice = advised_moves(self._story, moment.state, choice.view, mix(self._judge, choice.view))
-            shown["advice"] = {"adviser": self._judge.name, "moves": advice}
+            advice = advised_moves(self._story, moment.state, choice.view, mix(self._adviser, choice.view))
+            shown["advice"] = {"adviser": self._adviser.name, "moves": advice}
         return shown | {
+            "players": self._names,
             "step": step,
             "steps": len(self._moments) - 1,
             "recent": shown["log"][
@@ -71,25 +77,35 @@ class Replay:
         """Of the move that follows this step, in shares of a win. None if it was no choice of the agent's."""
         if (choice := self._choices.get(step)) is None:
             return None
-        losses = losses_of(self._judge, choice.view, np.array([choice.action]), COST_WORLDS, seed=0)
+        horizon = horizon_of(self._judge, choice.view.game)
+        losses = losses_of(self._judge, choice.view, np.array([choice.action]), COST_WORLDS, 0, horizon)
         (better,) = (move for move, action in choice.view.legal_moves().items() if action == losses.better[0])
+        loss, margin = float(losses.loss[0]), 2 * standard_error(losses.gains[0])
         return {
             "better": None if losses.better[0] == choice.action else self._label(step, better),
-            "loss": float(losses.loss[0]),
-            "margin": 2 * standard_error(losses.gains[0]),
-            "source": f"{self._judge.name} played each move out {COST_WORLDS} times",
+            "loss": loss,
+            "margin": margin,
+            "costly": loss > max(margin, COSTLY),
+            "source": f"{self._judge.name} tried each move in {COST_WORLDS} deals of the unseen cards",
         }
 
     @functools.cached_property
     def chart(self) -> dict[str, Any]:
-        """For each seat, its chance of winning at its own choices, from what it could see."""
+        """For each seat, its chance of winning at its own choices, from what it could see, and those choices."""
         lines: list[list[tuple[int, float]]] = [[] for _ in self._story.names]
         for step, chance in sorted(self._chances().items()):
             lines[self._choices[step].view.seat[0]].append((step, chance))
         if winners := self._story.winners(self._moments[-1].state):
             for seat, line in enumerate(lines):
                 line.append((len(self._moments) - 1, float(seat in winners)))
-        return {"names": self._story.names, "lines": lines, "judge": self._judge.name}
+        choices = [self._by_fall(seat, line) for seat, line in enumerate(lines)]
+        return {"names": self._story.names, "lines": lines, "choices": choices, "judge": self._judge.name}
+
+    def _by_fall(self, seat: int, line: list[tuple[int, float]]) -> list[int]:
+        """The steps of a seat's choices. Those after which its line falls most come first."""
+        changes = {step: later - chance for (step, chance), (_, later) in pairwise(line)}
+        own = [step for step, choice in self._choices.items() if choice.view.seat[0] == seat]
+        return sorted(own, key=lambda step: changes.get(step, 0))
 
     def _chances(self) -> dict[int, float]:
         """By step. Play-outs take the choices from coarse to fine, for as long as there is time."""

@@ -13,6 +13,8 @@ from training.web.app import LARGEST_REQUEST
 from uno_env.inputs.checks import InputError
 
 ADDRESS = "127.0.0.1"
+THREADS = 12
+"""Each open replay can keep one waiting for its analysis."""
 
 
 def listen(app: Flask, ports: list[int]) -> tuple[Any, str]:
@@ -25,7 +27,7 @@ def listen(app: Flask, ports: list[int]) -> tuple[Any, str]:
             problem = f"cannot listen on port {port}: {os.strerror(error.errno or 0)}; choose another --port"
             continue
         limits = {"max_request_body_size": LARGEST_REQUEST, "max_request_header_size": 2**16}
-        server = waitress.create_server(app, sockets=[listening], **limits)
+        server = waitress.create_server(app, sockets=[listening], threads=THREADS, **limits)
         return server, f"http://{ADDRESS}:{listening.getsockname()[1]}/"
     raise InputError(problem)
 

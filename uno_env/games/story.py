@@ -21,6 +21,15 @@ class Answer(NamedTuple):
     """What comes of it, where the label leaves that open."""
     paint: tuple[str, ...] = ()
     """For a colour: its paint, and the ink that can be read on that."""
+    repeats: bool = False
+    """It is one of a series, so two quick taps mean two of them."""
+
+
+class Score(NamedTuple):
+    name: str
+    gained: int
+    """In the round that has ended."""
+    total: int
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
@@ -79,8 +88,11 @@ class Story(ABC):
         winners = self.winners(state)
         return "It is a tie." if len(winners) == self.game.players else f"{self.winning(winners)}."
 
-    def by_seat(self, numbers: Any) -> str:
-        return ", ".join(f"{self.name(seat)} {numbers[seat]}" for seat in range(self.game.players))
+    def scores(self, before: Any, ended: Any) -> list[Score]:
+        """From the states before and after a round's last move. Its winners come first, and then the leaders."""
+        gained, totals, winners = ended["score"] - before["score"], ended["score"], self.winners(ended)
+        seats = sorted(range(self.game.players), key=lambda seat: (seat not in winners, -totals[seat]))
+        return [Score(self.subject(seat), int(gained[seat]), int(totals[seat])) for seat in seats]
 
     def rules(self) -> list[str]:
         return [self.plain(paragraph.replace("`", "")) for paragraph in self.game.rulebook()]
@@ -98,8 +110,8 @@ class Story(ABC):
         """With the names of cards as people say them."""
 
     @abstractmethod
-    def tell(self, before: Any, events: list[Event]) -> Iterator[str]:
-        """The sentences for the events of one move, which was made in the state `before`, or of a deal."""
+    def tell(self, before: Any, events: list[Event], after: Any) -> Iterator[str]:
+        """The sentences for the events of one move, or of a deal, between these states."""
 
     @abstractmethod
     def question(self, state: Any) -> Question:
@@ -119,4 +131,4 @@ class Story(ABC):
 
     @abstractmethod
     def round_result(self, before: Any, ended: Any) -> str:
-        """The points and the totals, from the states before and after a round's last move."""
+        """How a round ended, from the same states as `scores`. It is empty if the game is a single round."""

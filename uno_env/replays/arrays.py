@@ -1,36 +1,22 @@
-"""A file of records as arrays of decisions. The games are played again in batches."""
+"""A file of records as arrays of decisions."""
 
 import functools
 import json
 import os
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from itertools import chain, compress
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from uno_env.core.loop import Step
 from uno_env.core.structs import Array
 from uno_env.engine.batching import Batch
-from uno_env.engine.deal_numbers import DEAL_LIMIT
-from uno_env.engine.transcript import ILLEGAL
 from uno_env.engine.view import View
 from uno_env.games.base import Game, load_game, load_stored_game
-from uno_env.inputs.checks import InputError, seed_key
-from uno_env.replays.records import Record, at_line, numbered_records, replay
-
-GAMES_AT_ONCE = 1024
-NO_ACTION = -1
+from uno_env.inputs.checks import InputError
+from uno_env.replays.batched import Replays, replays_of
+from uno_env.replays.records import Record, at_line, numbered_records
 
 Inputs = Callable[[View], Array]
-
-
-class _Entry(NamedTuple):
-    place: int
-    line: int
-    record: Record
-    game: Game
 
 
 def load_arrays(
@@ -46,16 +32,15 @@ def load_arrays(
     entries, filled = list(_entries(path)), 0
     if not entries:
         raise InputError(f"{path} holds no record")
-    arrays = _room_for(entries, inputs)
-    for start in range(0, len(entries), GAMES_AT_ONCE):
-        by_game = defaultdict(list)
-        for entry in entries[start : start + GAMES_AT_ONCE]:
-            by_game[entry.game].append(entry)
-        parts = [
-            part for alike in by_game.values() for part in _Replays(path, alike).decisions(forced, inputs)
-        ]
-        games = np.concatenate([np.empty(0, np.int64), *(part["game"] for part in parts)])
-        places = filled + np.argsort(games, kind="stable").argsort()
+    lines, games, records = zip(*entries, strict=True)
+    arrays = _room_for(games[0], records, inputs)
+    for batches in replays_of(dict(enumerate(zip(games, records, strict=True)))):
+        parts = [part for replays in batches for part in _decisions(replays, forced, inputs)]
+        if faults := {place: error for replays in batches for place, error in replays.faults()}:
+            with at_line(path, lines[min(faults)]):
+                raise faults[min(faults)]
+        owners = np.concatenate([np.empty(0, np.int64), *(part["game"] for part in parts)])
+        places = filled + np.argsort(owners, kind="stable").argsort()
         filled += len(places)
         for part in parts:
             own, places = np.split(places, [len(part["game"])])
@@ -64,10 +49,10 @@ def load_arrays(
     return {name: array[:filled] for name, array in arrays.items()}
 
 
-def _room_for(entries: list[_Entry], inputs: Inputs | None) -> dict[str, Array]:
+def _room_for(game: Game, records: Sequence[Record], inputs: Inputs | None) -> dict[str, Array]:
     """A row for every move. Those that are never written take no memory."""
-    game, moves = entries[0].game, sum(len(entry.record.moves) for entry in entries)
-    longest_label = max(len(label) for entry in entries for label in entry.record.agents or [""])
+    moves = sum(len(record.moves) for record in records)
+    longest_label = max(len(label) for record in records for label in record.agents or [""])
     rows: dict[str, Any] = {
         "observation": (np.uint8, (game.layout.size,)),
         "action_mask": (np.bool_, (game.action_count,)),
@@ -85,9 +70,10 @@ def _room_for(entries: list[_Entry], inputs: Inputs | None) -> dict[str, Array]:
     return {name: np.empty(moves, np.dtype(row)) for name, row in rows.items()}
 
 
-def _entries(path: str | os.PathLike[str]) -> Iterator[_Entry]:
+def _entries(path: str | os.PathLike[str]) -> Iterator[tuple[int, Game, Record]]:
+    """Each record, after its first line and its game."""
     first = None
-    for place, (line, _, record) in enumerate(numbered_records(path)):
+    for line, _, record in numbered_records(path):
         with at_line(path, line):
             if record.result is None:
                 raise InputError("it has no result, so the game was broken off")
@@ -96,7 +82,7 @@ def _entries(path: str | os.PathLike[str]) -> Iterator[_Entry]:
                 raise InputError(f"its game is {as_played!r}, but those before it are of {first!r}")
             if record.agents and len(record.agents) != game.players:
                 raise InputError(f"it names {len(record.agents)} agents for {game.players} seats")
-        yield _Entry(place, line, record, game)
+        yield line, game, record
 
 
 @functools.lru_cache(maxsize=64)
@@ -106,73 +92,18 @@ def _games(name: str, options: str) -> tuple[Game, Game]:
     return game, load_game(game, on_illegal="raise")
 
 
-class _Replays:
-    """Records of one game. The longest come first, so those that go on are always the first rows."""
-
-    def __init__(self, path: str | os.PathLike[str], entries: list[_Entry]) -> None:
-        self.path, self.game = path, entries[0].game
-        self.entries = sorted(entries, key=lambda entry: -len(entry.record.moves))
-        self.records = [entry.record for entry in self.entries]
-        self.lengths = np.array([len(record.moves) for record in self.records])
-        self.starts = self.lengths.cumsum() - self.lengths
-
-        names = dict.fromkeys(moves := list(chain.from_iterable(record.moves for record in self.records)))
-        numbers = {name: number for number, name in enumerate(names)}
-        self.moves = np.fromiter(map(numbers.__getitem__, moves), np.int64, len(moves))
-        self.illegal = numbers.get(ILLEGAL) if self.game.options["on_illegal"] != "raise" else None
-        actions = [{name: action for action, name in enumerate(naming)} for naming in self.game.namings]
-        self.actions = np.array([[its.get(name, NO_ACTION) for name in names] for its in actions], np.int64)
-        """By naming, and by a move's number."""
-
-    def decisions(self, forced: bool, inputs: Inputs | None) -> list[dict[str, Array]]:
-        """A part for each count of moves."""
-        game, batch = self.game, Batch(self.game, len(self.records), autoreset=False)
-        self._refuse(
-            [max(record.deal, record.playing) >= DEAL_LIMIT or not record.moves for record in self.records]
-        )
-        keys = {seed: seed_key(seed) for seed in {record.seed for record in self.records}}
-        batch.store.states["seed"] = [keys[record.seed] for record in self.records]
-        step = batch.reset(deals=[record.deal for record in self.records])
-        last, totals, parts = Step(*(array.copy() for array in step)), step.reward.copy(), []
-        for count in range(self.lengths[0]):
-            live = np.count_nonzero(self.lengths > count)
-            mask, moves = step.action_mask[:live], self.moves[self.starts[:live] + count]
-            actions = self.actions[game.naming(batch.state[:live]), moves]
-            legal, choices = mask[np.arange(live), actions] & (actions != NO_ACTION), mask.sum(axis=1)
-            self._refuse(~legal & ((moves != self.illegal) | (choices == 0)))
-            rows = np.flatnonzero(legal & (choices > (not forced)))
-            seen = {"observation": step.observation[rows], "action_mask": mask[rows]}
-            if len(rows):
-                seen |= {"inputs": inputs(batch.view(rows))} if inputs else {}
-                parts.append(seen | {"action": actions[rows], "seat": step.player[rows], "game": rows})
-            step = batch.step(np.where(legal, actions, mask.argmin(axis=1)), slice(live))
-            totals[:live] += step.reward
-            for name in ("terminated", "truncated", "winners", "scores"):
-                getattr(last, name)[:live] = getattr(step, name)
-
-        ends = zip(
-            last.winners.tolist(), last.scores.tolist(), last.truncated.tolist(), self.records, strict=True
-        )
-        self._refuse(~(last.terminated | last.truncated) | [_differs(*end) for end in ends])
-        labels = np.array([record.agents or [""] * game.players for record in self.records])
-        places = np.array([entry.place for entry in self.entries])
-        for part in parts:
-            own = part["game"], part["seat"]
-            part |= {
-                "won": last.winners[own],
-                "outcome": totals[own],
-                "agent": labels[own],
-                "game": places[own[0]],
-            }
-        return parts
-
-    def _refuse(self, wrong: Any) -> None:
-        """Replaying a record alone finds the words for what is wrong with it."""
-        for entry in sorted(self.entries[row] for row in np.flatnonzero(wrong)):
-            with at_line(self.path, entry.line):
-                replay(entry.record.model_dump())
-
-
-def _differs(won: list[bool], scores: list[int], truncated: bool, record: Record) -> bool:
-    found = {"winners": list(compress(range(len(won)), won)), "scores": scores, "truncated": truncated}
-    return found != vars(record.result)
+def _decisions(replays: Replays, forced: bool, inputs: Inputs | None) -> list[dict[str, Array]]:
+    """A part for each count of moves."""
+    parts = []
+    for step, actions, legal in replays.play():
+        choices = step.action_mask[: len(legal)].sum(axis=1)
+        if len(rows := np.flatnonzero(legal & (choices > (not forced)))):
+            seen = {"observation": step.observation[rows], "action_mask": step.action_mask[rows]}
+            seen |= {"inputs": inputs(replays.batch.view(rows))} if inputs else {}
+            parts.append(seen | {"action": actions[rows], "seat": step.player[rows], "game": rows})
+    labels = np.array([record.agents or [""] * replays.batch.players for record in replays.records])
+    places, ends = np.array(replays.places), replays.ends
+    for part in parts:
+        own = part["game"], part["seat"]
+        part |= {"won": ends.winners[own], "outcome": ends.reward[own], "agent": labels[own], "game": places[own[0]]}
+    return parts

@@ -1,14 +1,17 @@
 // The person's game. The body's data-mode is the server's, or `busy` while an answer is on its way.
 
-import { $, address, call, complain, make, newTask } from "./shared.js";
+import { $, address, call, complain, make, newTask, reopen } from "./shared.js";
 import { ask, drawAdvice, drawTable, markAdvised, reveal } from "./table.js";
 
 let state = null; // the server's last word
 let advice = null; // for that moment
+let inSeries = false; // the last move was one of a series, such as a pick
+let taps = []; // further moves of that series, made while an answer was on its way
 
 const mode = () => document.body.dataset.mode;
 const choices = () => ["own", "others", "answers"].flatMap((id) => [...$(id).querySelectorAll("button")]);
 const movesOf = (element) => JSON.parse(element.dataset.moves);
+const isInSeries = (name) => Boolean(state.answers?.some(({ move, repeats }) => repeats && move === name));
 const pause = () => new Promise((resolve) => setTimeout(resolve, Number($("pace").value)));
 
 function setMode(name) {
@@ -16,9 +19,10 @@ function setMode(name) {
   $("ask").disabled = name !== "choosing";
 }
 
-function button({ move, label, effect, paint }, onclick = null) {
+function button({ move, label, effect, paint, repeats }, onclick = null) {
   const element = make("button", { onclick }, label, ...(effect ? [make("small", {}, effect)] : []));
   if (move) element.dataset.moves = JSON.stringify([move]);
+  element.classList.toggle("repeats", Boolean(repeats));
   if (paint?.length) [element.style.background, element.style.color] = paint;
   return element;
 }
@@ -32,7 +36,7 @@ function offer(buttons) {
 function endings() {
   const own = { shelf: 0, game: state.shelves[0].games };
   return [
-    button({ label: "Play again" }, async () => start(await call("form")).catch((error) => refresh(error.message))),
+    button({ label: "Play again" }, () => call("form").then(({ wanted }) => start(wanted)).catch((error) => refresh(error.message))),
     button({ label: "Replay with hands open" }, () => (location.hash = address(own))),
     button({ label: "Save the record" }, () => make("a", { href: `api/shelves/0/${own.game - 1}/file`, download: "" }).click()),
   ];
@@ -52,7 +56,8 @@ async function follow(answer, isNewest) {
     const told = state?.log?.length;
     [state, advice] = [answer, null];
     $("advice").replaceChildren();
-    if (state.mode === "none") return setMode("none");
+    if (state.mode === "none") return reopen();
+    if (state.problem) complain(state.problem);
     const adviser = $("adviser").value;
     $("adviser").replaceChildren(...state.advisers.map(([number, name]) => new Option(name, number, false, `${number}` === adviser)));
     draw();
@@ -74,20 +79,24 @@ export async function refresh(problem) {
 }
 
 // It throws the server's refusal.
-export async function start({ game, options, opponents }) {
+export async function start(choice) {
   const { moment } = await call("state");
-  await call("new", { moment, choice: { game, options, opponents } });
+  await call("new", { moment, choice });
   setMode("busy");
-  location.hash.length > 1 ? (location.hash = "") : refresh();
+  location.hash.length > 1 ? (location.hash = "") : reopen();
 }
 
 async function move(name) {
   const isNewest = newTask();
   setMode("busy");
   complain(null);
+  inSeries = isInSeries(name);
   try {
     await follow(await call("move", { moment: state.moment, move: name }), isNewest);
+    taps = taps.filter(isInSeries);
+    if (taps.length && isNewest()) move(taps.shift());
   } catch (error) {
+    taps = [];
     if (isNewest()) refresh(error.message);
   }
 }
@@ -131,11 +140,16 @@ export const keys = {
   enter: () => mode() !== "choosing" && choices()[0]?.click(),
 };
 
+// It hears of a click before any button does.
 $("table").addEventListener("click", (event) => {
-  const choice = event.target.closest("button[data-moves]");
-  // The second click of a double click could land on the next decision.
-  if (choice && event.detail < 2 && mode() !== "busy") choose(movesOf(choice));
-});
+  const choice = event.target.closest("#answers button, button.card");
+  if (!choice) return;
+  const goesOn = inSeries && choice.matches(".repeats");
+  // The second click of a double click could land on whatever comes next.
+  if (event.detail > 1 && !goesOn) event.stopPropagation();
+  else if (mode() !== "busy") choice.dataset.moves && choose(movesOf(choice));
+  else if (goesOn) taps.push(...movesOf(choice));
+}, { capture: true });
 $("ask").onclick = advise;
 $("pace").value = localStorage.getItem("pace") ?? $("pace").value;
 $("pace").onchange = () => localStorage.setItem("pace", $("pace").value);

@@ -1,38 +1,33 @@
 // A list of recorded games, with its filters.
 
-import { $, address, call, complain, make, newTask, place } from "./shared.js";
+import { $, address, call, complain, make, newTask, place, tableRow } from "./shared.js";
 
 const AT_A_TIME = 100;
 const { shelf, player, outcome } = $("filters").elements;
 
-const winnersOf = ({ names, result }) => (result?.winners ?? []).map((seat) => names[seat]);
-
-function fits(game) {
-  const ended = game.result && !game.result.truncated, won = winnersOf(game).includes(player.value);
-  const outcomes = { "": true, won: ended && won, lost: ended && !won, unfinished: !ended };
-  return (!player.value || game.names.includes(player.value)) && outcomes[outcome.value];
+function fits({ names = [], outcomes = ["damaged"] }) {
+  const own = outcomes.filter((_, seat) => !player.value || names[seat] === player.value);
+  // A player in several seats has lost only if all of them have.
+  return outcome.value === "lost" ? own.length && own.every((one) => one === "lost") : own.some((one) => !outcome.value || one === outcome.value);
 }
 
-function resultOf(game) {
-  if (!game.result || game.result.truncated) return game.result ? "stopped at its limit" : "broken off";
-  const scores = game.result.scores.some(Boolean) ? ` (${game.result.scores.join(" : ")})` : "";
-  return `won by ${[...new Set(winnersOf(game))].join(" and ")}${scores}`;
+function drawRow({ number, damage, title, names, result, moves }) {
+  if (damage) return Object.assign(tableRow(`${number}.`, "", `damaged, at ${damage}`, ""), { className: "damaged" });
+  const link = make("a", { href: address({ ...place(), row: "", game: number }), id: `row-${number}` }, `${number}. ${title}`);
+  link.onclick = () => history.replaceState(null, "", address({ ...place(), row: number })); // for the way back
+  return tableRow(link, names.join(", "), result, moves);
 }
 
 function drawRows(games, count) {
-  const rows = games.slice(0, count).map((game) => {
-    const link = make("a", { href: address({ ...place(), game: game.number }) }, `${game.number}. ${game.title}`);
-    return make("tr", {}, ...[link, game.names.join(", "), resultOf(game), game.moves].map((cell) => make("td", {}, cell)));
-  });
-  $("games").replaceChildren(...rows);
+  $("games").replaceChildren(...games.slice(0, count).map(drawRow));
   Object.assign($("more"), { hidden: count >= games.length, onclick: () => drawRows(games, count + AT_A_TIME) });
 }
 
-export async function showList(wanted) {
+export async function showList(wanted, shelves) {
   const isNewest = newTask(), list = await call(`shelves/${wanted.shelf}`);
   if (!isNewest()) return;
-  const names = [...new Set(list.games.flatMap((game) => game.names))].sort();
-  shelf.replaceChildren(...list.shelves.map((name, number) => new Option(name, number)));
+  const names = [...new Set(list.games.flatMap((game) => game.names ?? []))].sort();
+  shelf.replaceChildren(...shelves.map(({ name, games }, number) => new Option(`${name} (${games})`, number)));
   player.replaceChildren(new Option("any player", ""), ...names.map((name) => new Option(name, name)));
   shelf.value = wanted.shelf;
   player.value = names.includes(wanted.player) ? wanted.player : "";
@@ -41,10 +36,11 @@ export async function showList(wanted) {
   outcome.selectedIndex = Math.max([...outcome.options].findIndex(({ value, disabled }) => value === wanted.outcome && !disabled), 0);
 
   const games = list.games.map((game, index) => ({ ...game, number: index + 1 })).filter(fits);
+  const damaged = list.games.filter((game) => game.damage).length, row = games.findIndex(({ number }) => `${number}` === wanted.row);
   $("title").textContent = "Records";
-  $("damage").replaceChildren(...list.problems.slice(0, 10).map((problem) => make("li", {}, problem)));
-  $("count").textContent = `${games.length} of ${list.games.length} games` + (list.problems.length > 10 ? `; ${list.problems.length} lines are left out` : "");
-  drawRows(games, AT_A_TIME);
+  $("count").textContent = `${games.length} of ${list.games.length} games` + (damaged ? `; the list has ${damaged} damaged` : "");
+  drawRows(games, AT_A_TIME * Math.ceil(Math.max(row + 1, 1) / AT_A_TIME));
+  $(`row-${wanted.row}`)?.focus();
 }
 
 async function upload() {

@@ -9,9 +9,22 @@ export function make(tag, properties, ...children) {
   return element;
 }
 
+export const tableRow = (...cells) => make("tr", {}, ...cells.map((cell) => make("td", {}, cell)));
+
 export function complain(text) {
   $("problem").textContent = text ?? "";
   $("problem").hidden = !text;
+}
+
+// Has the page show afresh whatever its address names.
+export const reopen = () => dispatchEvent(new Event("hashchange"));
+
+const RETRY = 1000; // milliseconds
+let retry = null;
+
+function waitForServer() {
+  clearTimeout(retry);
+  retry = setTimeout(() => fetch("api/state").then(reopen, waitForServer), RETRY);
 }
 
 // With a body it posts: a file as it is, and anything else as JSON.
@@ -19,7 +32,8 @@ export async function call(path, body) {
   const json = { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const post = body && { method: "POST", ...(body instanceof File ? { body } : json) };
   const response = await fetch(`api/${path}`, post).catch(() => {
-    throw new Error("The server does not answer. Is the command still running?");
+    waitForServer();
+    throw new Error("The server does not answer. Is the command still running? This page keeps trying.");
   });
   if (response.status === 413) throw new Error("That is larger than the limit of 64 MB. Open it with --records.");
   const answer = await response.json();

@@ -1,6 +1,6 @@
 // Draws a frame from the server. Only the cards' art is markup.
 
-import { $, make, percent } from "./shared.js";
+import { $, make, percent, tableRow } from "./shared.js";
 
 const MANY_SEATS = 4, MANY_CARDS = 30, MANY_IN_HAND = 14, MOVES_SHOWN = 3;
 
@@ -10,6 +10,7 @@ function drawCard(card, art, answers) {
   element.dataset.moves = JSON.stringify(card.moves);
   element.classList.toggle("new", card.new);
   element.classList.toggle("blank", card.blank && !card.moves.length);
+  element.classList.toggle("repeats", own.some((answer) => answer.repeats));
   element.classList.toggle("idle", answers.length > 0 && card.moves.length > 0 && !own.length);
   if (own.length) element.setAttribute("aria-label", own.length > 1 ? `Play ${card.name}` : own[0].label);
   return element;
@@ -37,6 +38,9 @@ export function drawTable(frame, answers = []) {
   $("paragraphs").replaceChildren(...frame.rules.map((paragraph) => make("p", {}, paragraph)));
   $("log").replaceChildren(...frame.log.map((line) => make("li", {}, line)).reverse());
   $("recent").textContent = frame.recent.join(" ");
+  const scores = frame.scores.map(([name, gained, total]) => tableRow(name, `+${gained}`, total));
+  $("scores").tBodies[0].replaceChildren(...scores);
+  $("scores").hidden = !scores.length;
   ask(frame.question);
 }
 

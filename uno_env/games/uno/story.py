@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from uno_env.core.structs import RUNNING
 from uno_env.games.story import Answer, Event, Question, Story, listed
+from uno_env.games.uno.moves import NAME_COLOR
 from uno_env.games.uno.play import CAUGHT_CARDS, FAILED_CHALLENGE_CARDS
 from uno_env.games.uno.scene import LOOKS
-from uno_env.pictures.scene import Scene, counted
+from uno_env.pictures.scene import Row, Scene, counted
 
 SAID = {
     "wild_draw_two": "wild +2",
@@ -23,6 +25,8 @@ PASSES = {
     "uno": "did not call UNO",
     "catch": "let the missed call go",
 }
+BEFORE_THE_EFFECT = ("uno", "catch", "jump_in")
+"""The questions that come between a card and its effect."""
 
 
 class UnoStory(Story):
@@ -31,13 +35,22 @@ class UnoStory(Story):
     def plain(self, text: str) -> str:
         return re.sub("|".join(SAID), lambda name: SAID[name[0]], text)
 
-    def tell(self, before: Any, events: list[Event]) -> Iterator[str]:
+    def tell(self, before: Any, events: list[Event], after: Any) -> Iterator[str]:
         facts, kinds = self.facts(before), [event["kind"] for event in events]
         drawn = sum(event["count"] for event in events if event["kind"] == "penalty")
+        if "deal" in kinds and facts.get("side") == "dark":  # the first card was a flip
+            events = [*events[:-1], events[-1] | {"flipped": True}]
         for event in events:
             # A challenge, a catch or an acceptance is told together with its penalty.
             if event["kind"] != "penalty" or not {"challenge", "catch", "accept"} & set(kinds):
                 yield self._sentence(event, facts, kinds, counted(drawn, "card"))
+        if after["status"] != RUNNING or self.facts(after)["asked"] in BEFORE_THE_EFFECT:
+            return
+        if "play" in kinds:
+            played = events[kinds.index("play")]
+            yield from self._effect(played["seat"], played["face"], facts["direction"])
+        elif facts["asked"] in BEFORE_THE_EFFECT:
+            yield from self._effect(facts["last_player"], facts["top"], facts["direction"])
 
     def _sentence(self, event: Event, facts: dict[str, Any], kinds: list[str], penalty: str) -> str:
         seat, other, face = event["seat"], event.get("target", 0), self.plain(event.get("face", ""))
@@ -46,11 +59,14 @@ class UnoStory(Story):
                 number = f" round {facts['round'] + 1}" if self.options.target_score else ""
                 return f"{self.does(seat, 'deal')}{number}."
             case "show":
-                return f"{'The' if 'deal' in kinds else 'All cards flip, and the'} top card is {face}."
+                is_dealt = "deal" in kinds and not event.get("flipped")
+                return f"{'The' if is_dealt else 'All cards flip, and the'} top card is {face}."
+            case "play" if facts["asked"] == "jump_in":
+                cancels = f", which cancels {self.whose(facts['last_player'])} first one"
+                return f"{self.does(seat, 'jump')} in with {face}{cancels * self._has_an_effect(face)}."
             case "play":
-                plays = self.does(seat, "jump") + " in with" if facts["asked"] == "jump_in" else None
-                effect = "" if "out" in kinds else self._effect(event, facts)
-                return f"{plays or self.does(seat, 'play')} {face}{effect}."
+                names = f", and {self.verb(seat, 'name')} {event['color']}"
+                return f"{self.does(seat, 'play')} {face}{names * (face.startswith('wild') and 'out' not in kinds)}."
             case "draw":
                 return f"{self.does(seat, 'draw')} {counted(event['count'], 'card')}."
             case "penalty":
@@ -80,19 +96,24 @@ class UnoStory(Story):
                 return "Nobody can play or draw, so the fewest points in hand win."
         return f"{event['text'].capitalize()}."
 
-    def _effect(self, played: Event, facts: dict[str, Any]) -> str:
-        seat, rank = played["seat"], played["face"].split()[-1]
-        if rank.startswith("wild"):
-            return f", and {self.verb(seat, 'name')} {played['color']}"
+    def _has_an_effect(self, face: str) -> bool:
+        rank = face.split()[-1]
+        return not rank.isdigit() or (self.options.seven_zero and rank in ("0", "7"))
+
+    def _effect(self, seat: int, face: str, direction: int) -> Iterator[str]:
+        """Those of the other cards are events of their own."""
+        rank = face.split()[-1]
         if rank == "skip_everyone" or (rank == "reverse" and self.game.players == 2):
-            return f", and {self.verb(seat, 'go')} again"
-        if rank == "skip":
-            return f", which skips {self.name((seat + facts['direction']) % self.game.players)}"
-        return ", which changes the direction" * (rank == "reverse")
+            yield f"{self.does(seat, 'go')} again."
+        elif rank == "skip":
+            yield f"{self.does((seat + direction) % self.game.players, 'lose')} a turn."
+        elif rank == "reverse":
+            yield "The direction changes."
 
     def question(self, state: Any) -> Question:
         facts = self.facts(state)
         top, player = self.plain(facts["top"]), self.subject(facts["last_player"] or 0)
+        playable = self._playable(state, facts)
         match facts["asked"]:
             case "drawn":
                 return Question(f"You drew {self.plain(facts['drawn'])}. Play it, or keep it?")
@@ -101,7 +122,7 @@ class UnoStory(Story):
             case "answer":
                 bluff = f"It is a bluff if {player} held a {facts['color_before']} card."
                 ways = [bluff] * bool(facts["color_before"] and self.options.wild_draw == "challenge")
-                ways += ["A raised card passes the sum on."] * self.options.stacking
+                ways += self._stacking(facts, playable) if self.options.stacking else []
                 return Question(
                     f"{player} played {top}, so you are to {self._penalty(facts)}.", " ".join(ways)
                 )
@@ -112,9 +133,40 @@ class UnoStory(Story):
             case "catch":
                 return Question(f"{player} has one card left, and did not call UNO.")
             case "jump_in":
-                return Question(f"{player} played {top}, and you hold the other one. Do you jump in?")
-        ranks = [] if top.startswith("wild") else [f"any {top.split(maxsplit=1)[1]}"]
-        return Question("Your turn.", f"You may play {listed([facts['color'], *ranks, 'a wild'], 'or')}.")
+                cancel = ", and cancel the first" * self._has_an_effect(top)
+                return Question(f"{player} played {top}, and you hold the other one. Do you jump in{cancel}?")
+        return Question("Your turn.", " ".join([self._what_fits(facts, playable), *self._barred(facts, playable)]))
+
+    def _playable(self, state: Any, facts: dict[str, Any]) -> list[str]:
+        """The faces in the hand that a legal move plays."""
+        names, legal = self.game.namings[self.game.naming(state)], int(state["legal"][0])
+        plays = [f"{names[action]} " for action in range(NAME_COLOR) if legal >> action & 1]
+        return [face for face in facts["hand"] if any(play.startswith(f"play {face} ") for play in plays)]
+
+    def _what_fits(self, facts: dict[str, Any], playable: list[str]) -> str:
+        def way(face: str) -> str:
+            color, _, rank = face.rpartition(" ")
+            return "a wild" if not color else color if color == facts["color"] else f"any {self.plain(rank)}"
+
+        ways = sorted(set(map(way, playable)), key=lambda way: (way != facts["color"], way == "a wild"))
+        return f"You may play {listed(ways, 'or')}." if ways else "You have no card to play."
+
+    def _barred(self, facts: dict[str, Any], playable: list[str]) -> list[str]:
+        """Why a wild in the hand cannot be played."""
+        barred = [face for face in facts["hand"] if face.startswith("wild") and face not in playable]
+        if barred and len(facts["hand"]) == 1:
+            return ["A wild may not be your last card."]
+        reason = f"is barred while you hold a card that is {facts['color']}."
+        return [f"Your {self.plain(face)} {reason}" for face in barred[:1]]
+
+    def _stacking(self, facts: dict[str, Any], playable: list[str]) -> list[str]:
+        rank = facts["top"].split()[-1]
+        if rank == "wild_draw_color":
+            return ["Nothing can be stacked on it."]
+        wild_draws = [face for face in facts["hand"] if face.startswith("wild_draw") and face != "wild_draw_color"]
+        could_stack = rank.startswith("wild") or self.options.mixed_stacking
+        barred = self._barred(facts, [*playable, "wild"]) if wild_draws and could_stack else []
+        return ["A raised card passes the sum on." if playable else "You have no card to stack on it.", *barred]
 
     def _penalty(self, facts: dict[str, Any], more: int = 0) -> str:
         if facts["top"] == "wild_draw_color":
@@ -174,10 +226,16 @@ class UnoStory(Story):
             note += [
                 f"with {self.name((other + self.game.players // 2) % self.game.players)}"
             ] * self.game.teams
-            rows = [row._replace(label="") for row in place.rows]
+            rows = [row._replace(label=self._label(row, facts, other == seat)) for row in place.rows]
             seats.append(place._replace(note=", ".join(note), rows=rows))
         middle = [row._replace(label=label) for row, label in zip(scene.middle, labels, strict=True)]
         return Scene(seats, middle, notes, None)
+
+    def _label(self, row: Row, facts: dict[str, Any], is_own: bool) -> str:
+        """Only Flip's cards need explaining."""
+        if is_own and "side" in facts:
+            return "A strip at a card's foot shows its other side, once you know that."
+        return "only their backs show" * (row.label == "backs")
 
     def newcomers(self, earlier: Any, state: Any, seat: int) -> int:
         old, new = (set(one["hand"][seat, : one["hand_size"][seat]].tolist()) for one in (earlier, state))
@@ -190,6 +248,6 @@ class UnoStory(Story):
         gained, winners = ended["score"] - before["score"], self.winners(ended)
         if not self.options.target_score:
             return ""
-        points, totals = int(gained[winners].max(initial=0)), self.by_seat(ended["score"])
+        points = int(gained[winners].max(initial=0))
         won = f"{self.winning(winners)} round {before['round'] + 1}, and {counted(points, 'point')}"
-        return f"{won if points else 'Nobody scores'}. Totals: {totals}."
+        return f"{won if points else 'Nobody scores'}."

@@ -31,7 +31,7 @@ class YourCallStory(Story):
         card, way = facts["lines"][owner][place]
         return f"{self.plain(card)} from {self._outcome(card, way)} to {self._outcome(card, way, True)}"
 
-    def tell(self, before: Any, events: list[Event]) -> Iterator[str]:
+    def tell(self, before: Any, events: list[Event], after: Any) -> Iterator[str]:
         facts = self.facts(before)
         for event in events:
             seat = event["seat"]
@@ -89,7 +89,7 @@ class YourCallStory(Story):
             case ["switch", place]:
                 owner = facts["player" if facts["asked"] == "switch_own" else "commander"]
                 return Answer(f"Turn {self._turning(facts, owner, int(place))}")
-        return Answer(self.plain(move).capitalize())
+        return Answer(self.plain(move).capitalize(), repeats=facts["asked"] in self.secret_series)
 
     def scene(self, state: Any, seat: int | None) -> Scene:
         scene, facts, seats = self.game.scene(state, seat), self.game.facts(state, seat or 0), []
@@ -113,8 +113,7 @@ class YourCallStory(Story):
         return {"rounds": int(state["round"]) + 1}
 
     def round_result(self, before: Any, ended: Any) -> str:
-        points, totals = self.by_seat(ended["score"] - before["score"]), self.by_seat(ended["score"])
-        return f"Round {before['round'] + 1} scores: {points}. Totals: {totals}."
+        return f"Round {before['round'] + 1} is over."
 
 
 def _unnumbered(row: Row, line: list[list[str]]) -> Row:
