@@ -24,6 +24,7 @@ from training.console import commands
 from training.console.progress import print_table, say
 from training.evaluation.advice import RankedMove, rank_moves
 from uno_env.engine.partial_view import game_of_position, is_referees, view_of_position
+from uno_env.games.story import listed
 from uno_env.inputs.checks import InputError, brief, checked, whole_number
 from uno_env.inputs.documents import Document, read_document
 from uno_env.replays.records import Record, records_file
@@ -169,7 +170,7 @@ def main() -> None:
     print_table(columns, [_row(move, move is ranked[0]) for move in ranked], text_columns=(0,))
     say(f"{agent.name} played out {worlds:,} deals of the unseen cards a move. ± is a standard error.")
     if close := [move.move for move in ranked[1:] if move.behind <= 2 * move.behind_error]:
-        say(f"Within noise of the first: {', '.join(close)}.")
+        say(f"These play-outs are too few to show that the first is better than {listed(close, 'or')}.")
 
 
 if __name__ == "__main__":

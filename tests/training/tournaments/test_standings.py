@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from training.tournaments.report import remarks
 
 import training
 from tests.training.tournaments.playing import games_in, play
@@ -31,6 +32,8 @@ def test_a_round_robin_rates_tells_noise_apart_and_counts_habits(tmp_path):
         0.5, abs=0.04
     )
     assert middle["habits"]["bluffs"] > 0.3
+    best, close = remarks(summary)
+    assert best.startswith("The best is heuristic") and close.endswith(("tell a from b.", "tell b from a."))
 
 
 def test_against_plays_only_those(tmp_path):
@@ -38,3 +41,4 @@ def test_against_plays_only_those(tmp_path):
     assert {(one["agent"], one["opponent"]) for one in summary["pairings"]} == {
         (a, b) for a in "ab" for b in ("c", "heuristic")
     }
+    assert "their win rates cannot all be compared" in remarks(summary)[-1]

@@ -77,18 +77,45 @@ def test_a_failing_bot_does_not_show_its_cards(tmp_path, capsys):
 
 def test_the_page_needs_no_rlcard(monkeypatch):
     monkeypatch.setitem(sys.modules, "rlcard.models.uno_rule_models", None)
-    assert "rlcard" not in Page().get("form").json["agents"]
+    assert "rlcard" not in dict(Page().form()["agents"]).values()
 
 
 def test_the_page_chooses_the_game_the_rules_and_the_opponents():
     page = Page(names=["mine=random"])
-    form = page.get("form").json
-    assert form["agents"][:2] == ["mine", "pretrained"]
-    opponents = [0, form["agents"].index("heuristic"), 0]
+    numbers = {name: number for number, name in page.get("form").json["agents"]}
+    assert list(numbers)[:2] == ["mine", "pretrained"]
+    opponents = [0, numbers["heuristic"], 0]
     assert page.new(game="flip", options={"stacking": True}, opponents=opponents).status_code == 200
     assert [seat["name"] for seat in page.state["seats"]] == ["You", "mine 1", "heuristic", "mine 2"]
     assert page.visit.playing.game == uno_env.load_game("flip", players=4, stacking=True)
     assert any("stack a card" in paragraph for paragraph in page.state["rules"])
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("seats", [2, 10])
+def test_whatever_the_form_offers_can_be_dealt(game, seats):
+    page = Page(names=["rlcard"])
+    wanted = {"deck": "tiny", "hand_size": 40, "teams": True, "wild_draw": "free"}
+    form = page.form(game=game, options=wanted, opponents=[0] * (seats - 1))
+    choice = form["choice"]
+    assert form["wanted"]["options"] == wanted and len(choice["opponents"]) == min(seats, form["most_seats"]) - 1
+    assert set(choice["opponents"]) <= dict(form["agents"]).keys()
+    assert page.new(**choice).status_code == 200
+    for key, field in form["fields"].items():
+        values = [word for word, _ in field.get("words", ())] or [field.get("max", not field["value"])]
+        for value in values:
+            changed = page.form(**choice | {"options": choice["options"] | {key: value}})["choice"]
+            assert changed["options"][key] == value
+            uno_env.load_game(game, players=len(changed["opponents"]) + 1, **changed["options"])
+
+
+def test_a_new_game_can_be_dealt_while_the_agents_move_on():
+    page = Page(names=["random"] * 4)
+    page.state = page.post("move", move="draw").json
+    while page.state["mode"] != "waiting":
+        page.state = page.post("move", move=page.moves[0]).json
+    assert page.post("move", move="go on").status_code == 200
+    assert page.new().status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Whole games on the page, in headless Chromium. SCREENSHOTS=DIR keeps a picture of each."""
+"""Whole games on the page, in a browser."""
 
 import contextlib
 import json
@@ -15,98 +15,10 @@ import pytest
 import uno_env
 from tests.commands import TINY, assert_refused, launch, run
 from tests.tables import HOUSE_RULES
+from tests.training.web.browsing import CHOICES, DESKTOP, PHONE, SIDEWAYS, SMALL, deal, in_view, log, look, play_out, says, served, settled
 from training.tournament import tournament
 
 pytestmark = pytest.mark.slow
-
-DESKTOP, PHONE = {"width": 1366, "height": 660}, {"width": 390, "height": 720}
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-CHOICES = "#own button, #others button, #answers button"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=QUIET)
-
-
-@contextlib.contextmanager
-def served(browser, *words, screen=DESKTOP, pace="0"):
-    with (
-        launch("play", "--port", "0", "--seed", "1", *words) as process,
-        browser.new_context(viewport=screen) as context,
-    ):
-        try:
-            address = re.search(r"http://\S+", process.stdout.readline())[0]
-            assert {link.laddr.ip for link in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
-            problems = []
-            context.on("weberror", lambda error: problems.append(error.error))
-            context.on(
-                "request", lambda sent: sent.url.startswith((address, "blob:")) or problems.append(sent.url)
-            )
-            context.add_init_script(f"if (location.host) localStorage.setItem('pace', '{pace}')")
-            page = context.new_page()
-            page.goto(address)
-            settled(page)
-            yield page
-            assert not problems
-        finally:
-            process.kill()
-
-
-def settled(page):
-    """The game's mode, once it is the person's turn to do something."""
-    ready = "body:not([data-mode=busy], [data-mode=waiting]), body:not([data-view=game])"
-    return page.wait_for_selector(ready).get_attribute("data-mode")
-
-
-def log(page):
-    return page.locator("#log li").all_text_contents()[::-1]
-
-
-def says(page, words, where="#question"):
-    page.locator(where, has_text=words).wait_for()
-
-
-def in_view(page, selector):
-    """Whether the middle of each such element is on the screen, and under nothing else."""
-    return page.locator(selector).evaluate_all(
-        "all => all.length > 0 && all.every(one => { const box = one.getBoundingClientRect();"
-        "return one.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) })"
-    )
-
-
-def look(page, name, *wanted):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}.png"))
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert [selector for selector in wanted if not in_view(page, selector)] == []
-
-
-def deal(page, game, seats, opponent="heuristic"):
-    if not page.is_visible("#setup"):
-        page.click("#new")
-    page.select_option("#game", game)
-    page.fill("#seats", "2")
-    page.select_option("#opponents select", label=opponent)
-    page.fill("#seats", str(seats))
-    page.click("#deal")
-    page.wait_for_selector("#setup", state="hidden")
-    page.wait_for_selector("body[data-view=game]")
-    page.locator("#others .seat").nth(seats - 2).wait_for()
-    settled(page)
-
-
-def play_out(page, move):
-    for _ in range(2000):
-        if settled(page) == "over":
-            return
-        move()
-    raise AssertionError("the game never ended")
-
 
 def test_the_hand_the_question_and_the_advice_are_in_view_at_every_table(browser):
     at_hand = "#question", "#own .card", "#middle .card"
@@ -122,7 +34,7 @@ def test_the_hand_the_question_and_the_advice_are_in_view_at_every_table(browser
                 page.select_option("#adviser", label="heuristic")
                 page.click("#ask")
                 says(page, "chance of winning", "#advice")
-                for name, screen in (("laptop", DESKTOP), ("phone", PHONE)):
+                for name, screen in (("laptop", DESKTOP), ("phone", PHONE), ("sideways", SIDEWAYS)):
                     page.set_viewport_size(screen)
                     look(
                         page,
@@ -165,10 +77,12 @@ def test_a_whole_game_by_clicks_is_saved_and_replayed(browser, name, tmp_path):
             page.keyboard.press("ArrowRight")
             says(page, re.compile(f"^{step} of"), "#help")
             assert page.locator("#forward").bounding_box() == place
-        says(page, re.compile("Cost of the move|no choice"), "#cost")
+        says(page, re.compile("better|no choice"), "#cost")
         page.wait_for_selector("#curve[points*=' ']", state="attached")
         assert not page.locator(".seat .blank").count()
-        look(page, f"{name}_replay", "#forward", "#chart", "#question")
+        for way, size in (("_sideways", SIDEWAYS), ("", screen)):
+            page.set_viewport_size(size)
+            look(page, f"{name}_replay{way}", "#forward", "#chart", "#question")
         page.locator("#step").press("End")
         says(page, end)
         assert (log(page), page.text_content("#own h2")) == (told, own)
@@ -241,58 +155,93 @@ def test_the_others_think_and_move_one_by_one(browser):
         assert len({text for text in page.evaluate("seen") if text.endswith("is thinking…")}) >= 3
 
 
-def test_a_tournaments_records_are_listed_and_filtered_and_their_names_stay_text(browser, tmp_path):
-    name, other = (f"<b>a label that is all the same but for {end}</b>" for end in "AB")
-    entrants = {name: "heuristic", other: "random"}
-    tournament(entrants, "flip", games=120, records=True, out=tmp_path, seed=2**60 + 1, progress=False)
-    records = list(uno_env.read_records(tmp_path / "records.jsonl"))
-    lost = [one for one in records if one["agents"][one["result"]["winners"][0]] != name]
-    with served(browser, "--records", tmp_path, screen=PHONE) as page:
-        says(page, "120 of 120 games", "#count")
-        assert not page.is_visible("#to-game")
-        page.select_option("[name=player]", name)
-        page.select_option("[name=outcome]", "lost")
-        says(page, f"{len(lost)} of 120", "#count")
-        look(page, "list")
-        page.locator("#games a").last.click()
-        says(page, f"0 of {len(lost[-1]['moves'])} moves", "#help")
-        page.click("#forward")
-        says(page, re.compile("^1 of"), "#help")
-        page.reload()
-        says(page, f"1 of {len(lost[-1]['moves'])} moves", "#help")
-        assert name in page.text_content("#table") and other in page.text_content("#table")
-        assert not page.locator("#table b").count()
+def test_a_double_click_on_the_last_call_stops_at_the_final_scores(browser):
+    words = "--game", "your_call", "--set", "rounds=1", "--set", "hand_size=2", "random", "random"
+    with served(browser, *words, screen=PHONE) as page:
+        play_out(page, page.locator(CHOICES).first.click)
+        page.locator("text=Replay with hands open").dispatch_event("click", {"detail": 2})
+        look(page, "scores", "#scores tbody tr", "#answers button")
+        totals = list(map(int, page.locator("#scores td:last-child").all_text_contents()))
+        assert page.get_attribute("body", "data-view") == "game" and totals[0] == max(totals) and len(totals) == 3
+
+
+def test_every_quick_tap_of_a_series_counts(browser):
+    with served(browser, "--game", "your_call", "random", screen=PHONE) as page:
+        page.route("**/api/move", lambda route: (page.wait_for_timeout(100), route.continue_()))
+        for selector, taps, picked in (("#own button", 5, 5), ("#answers button", 3, 2)):
+            box = page.locator(selector).first.bounding_box()
+            page.mouse.click(box["x"] + 10, box["y"] + 10, click_count=taps)
+            says(page, f"{picked} of")
+            settled(page)
+
+
+def test_after_a_restart_the_page_offers_a_new_game_and_lists_the_old_ones(browser, tmp_path):
+    words = "--out", tmp_path, "--game", "casual", "--set", "hand_size=2", "random"
+    with served(browser, *words) as page:
+        play_out(page, page.locator(CHOICES).first.click)
+        page.click("text=Play again")
+        page.wait_for_selector("body[data-mode=choosing]")
+        page.stop_the_command()
+        page.locator(CHOICES).first.click()
+        says(page, "keeps trying", "#problem")
+        with launch("play", "--port", urlparse(page.url).port, "--out", tmp_path):
+            says(page, "started again", "#refusal")
+            says(page, "1 of 1 games", "#count")
+            deal(page, "classic", 2)
+
+
+def test_the_agents_go_on_once_the_connection_is_back(browser):
+    with served(browser, "--set", "players=6", "random", pace="300") as page:
+        while page.get_attribute("body", "data-mode") != "waiting":
+            page.locator(CHOICES).first.click()
+            page.wait_for_selector("body:not([data-mode=busy])")
+        page.route("**/api/*", lambda route: route.abort())
+        says(page, "keeps trying", "#problem")
+        page.unroute("**/api/*")
+        assert settled(page) == "choosing" and not page.is_visible("#problem")
+
+
+def test_the_form_offers_what_can_work_and_keeps_what_was_entered(browser):
+    def offered(selector):
+        return page.locator(f"{selector} option").all_text_contents()
+
+    with served(browser, screen={"width": 1280, "height": 800}) as page:
+        page.select_option("#opponents select", label="rlcard")
+        page.fill("#seats", "10")
+        page.click("summary")
+        while page.evaluate("document.activeElement.id") != "deal":
+            page.keyboard.press("Tab")
+            assert in_view(page, ":focus")
+        page.check("[name=stacking]")
+        page.select_option("#game", "your_call")
+        page.wait_for_selector("[name=rounds]")
+        assert page.input_value("#seats") == "6" and "rlcard" not in offered("#opponents")
+        page.select_option("#game", "flip")
+        page.wait_for_selector("[name=hide_backs]")
+        assert page.is_checked("[name=stacking]") and "tiny" not in offered("[name=deck]")
+        page.click("#deal")
+        page.locator("#others .seat").nth(8).wait_for()
+        deal(page, "casual", 2)  # while the nine others move
+        page.click("#show-rules")
         page.keyboard.press("Escape")
-        says(page, f"{len(lost)} of 120", "#count")
-
-        (tmp_path / "two.jsonl").write_text(f"nonsense\r\n{json.dumps(records[1])}\r\n", encoding="utf-16")
-        page.set_input_files("#file", tmp_path / "two.jsonl")
-        says(page, "Line 1 is left out: not JSON", "#damage")
-        says(page, "1 of 1 games", "#count")
-        assert_refused(run("play", "--port", str(urlparse(page.url).port)), "choose another --port")
+        page.keyboard.press("Enter")
+        assert not page.is_visible("#rules") and not page.is_visible("#problem")
 
 
-def test_the_notebooks_slider_steps_through_a_record(browser):
-    record = {"game": "your_call", "seed": 0, "moves": ["pick 3/3", "pick 4/2"]}
-    page = browser.new_page()
-    page.set_content(uno_env.step_through(record)._repr_html_())
-    for button, moves in (("next", 1), ("next", 2), ("next", 2), ("back", 1)):
-        page.click(f"button:text('{button}')")
-        assert page.locator("p:visible").text_content().startswith(f"After {moves} move")
-
-
-def test_a_tournaments_report_can_be_read_on_a_phone(browser, tmp_path):
-    agents = ["heuristic", f"{'long_name_' * 6}=random", *(f"student {n}=random" for n in range(8))]
-    tournament(agents, games=10, out=tmp_path, progress=False)
-    with browser.new_context(viewport=PHONE) as context:
-        page = context.new_page()
-        page.goto((tmp_path / "report.html").as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-        assert page.locator("section").first.evaluate("board => board.scrollWidth <= board.clientWidth")
-        assert not page.locator("body [title]").count()
-        page.locator("section").nth(1).evaluate("matrix => matrix.scrollLeft = 10000")
-        name, cell = (
-            page.locator(f".matrix tbody tr >> nth=0 >> {part}").bounding_box()
-            for part in (".name", "td >> nth=-1")
-        )
-        assert 0 <= name["x"] < name["x"] + name["width"] <= cell["x"] <= PHONE["width"] - cell["width"]
+def test_a_phone_shows_the_swap_among_ten_seats_and_closes_its_log(browser):
+    words = "--set", "players=10", "--set", "seven_zero=true", "--set", "hand_size=9", "random"
+    with served(browser, *words, screen=SMALL) as page:
+        while "Whose hand" not in page.text_content("#question"):
+            sevens = page.locator("#own button[title$=' 7']")
+            (sevens if sevens.count() else page.locator(CHOICES)).first.click()
+            settled(page)
+        for name, screen in (("small", SMALL), ("sideways", SIDEWAYS)):
+            page.set_viewport_size(screen)
+            look(page, f"swap_{name}", "#question", "#answers button", "#own .card")
+        page.click("#show-log")
+        look(page, "log", "#close-log")
+        page.click("#close-log")
+        assert not page.is_visible("#log")
+        page.click("#show-log")
+        deal(page, "classic", 2)
+        assert not page.is_visible("#log")

@@ -5,6 +5,7 @@ import pytest
 import uno_env
 from tests.training.web.visiting import Page, cards
 from training.web.shelves import Shelf
+from uno_env.replays.records import result_of
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +14,7 @@ def record():
 
 
 def opened(*records):
-    return Page(shelves=[Shelf.of_text("file", "\n".join(map(json.dumps, records)))])
+    return Page(shelves=[Shelf.of_file("file", "\n".join(map(json.dumps, records)))])
 
 
 def test_a_record_is_replayed_with_hands_open_from_the_persons_seat(record):
@@ -32,8 +33,9 @@ def test_a_missed_win_costs_and_the_chart_ends_at_the_result(record):
     page, step = opened(free, missed), len(record["moves"]) - 1
     assert page.get(f"shelves/1/0/{step}/cost").json["cost"]["loss"] == 0
     cost = page.get(f"shelves/1/1/{step}/cost").json["cost"]
-    assert cost["better"].startswith("Play") and cost["loss"] > cost["margin"]
+    assert cost["better"].startswith("Play") and cost["costly"]
     assert page.get(f"shelves/1/1/{step}").json["advice"]["moves"][0]["label"].startswith("Play")
+    assert step in page.get("shelves/1/1/chart").json["choices"][winner]
     lines = page.get("shelves/1/0/chart").json["lines"]
     assert [line[-1][1] for line in lines] == [seat == winner for seat in range(2)] and len(lines[winner]) > 1
 
@@ -45,9 +47,60 @@ def test_the_sound_records_of_a_damaged_file_open(record, encoding):
     )
     page = Page()
     assert page.client.post("/api/shelves?name=mine", data=text.encode(encoding)).json == {"shelf": 1}
-    listing = page.get("shelves/1").json
-    assert len(listing["games"]) == 2 and len(listing["problems"]) == 2
-    assert listing["problems"][0].startswith("Line 1 is left out: not JSON")
+    games = page.get("shelves/1").json["games"]
+    assert ["damage" in game for game in games] == [True, False, True, False]
+    assert games[0]["damage"].startswith("line 1: not JSON")
+
+
+def test_an_impossible_move_or_a_false_result_is_marked_and_the_numbers_stay(record):
+    impossible = record | {"moves": ["challenge", *record["moves"]]}
+    false = record | {"result": record["result"] | {"winners": [1 - record["result"]["winners"][0]]}}
+    page = opened(impossible, false, record)
+    first, second, sound = page.get("shelves/1").json["games"]
+    assert "challenge" in first["damage"] and "result" in second["damage"] and "damage" not in sound
+    assert page.get("shelves/1/1/0").json["error"].startswith("Game 2 is damaged, at line 2")
+    assert json.loads(page.get("shelves/1/2/file").text) == record
+
+
+def test_a_tie_and_a_forfeit_are_named():
+    def finished(record):
+        return record | {"agents": ["Ann", "Bob"], "result": result_of(uno_env.replay(record))}
+
+    env = uno_env.env("your_call", rounds=1, hand_size=1, deck=["3/3"])
+    env.reset(seed=0)
+    while env.view().action_mask.any():
+        env.step(min(env.legal_moves().values()))
+    forfeit = {"game": "classic", "options": {"on_illegal": "forfeit"}, "seed": 0, "moves": ["illegal"]}
+    tie, forfeited = opened(finished(env.record()), finished(forfeit)).get("shelves/1").json["games"]
+    assert (tie["result"], tie["outcomes"]) == ("tied by Ann and Bob (3 : 3)", ["tied", "tied"])
+    assert forfeited["result"].startswith("forfeited by") and forfeited["outcomes"] == ["forfeit", "forfeit"]
+
+
+def test_an_old_address_is_told_what_is_gone():
+    assert "has no game 8. Choose one" in Page().get("shelves/0/7/0").json["error"]
+    assert "Open it again" in Page().get("shelves/3").json["error"]
+
+
+def test_files_of_one_name_are_told_apart(record):
+    page = opened(record)
+    page.client.post("/api/shelves?name=file", data=json.dumps(record))
+    assert [shelf["name"] for shelf in page.refresh()["shelves"]] == ["Your games", "file 1", "file 2"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_games_outlast_the_command_and_two_commands_share_their_file(tmp_path, encoding):
+    pages = [Page("casual", seed=seed, out=tmp_path, hand_size=2) for seed in (1, 2)]
+    first, file = pages[0].finish(), tmp_path / "records.jsonl"
+    file.write_text(file.read_text().strip(), encoding=encoding)
+    second = pages[1].finish()
+    assert list(uno_env.read_records(file)) == [first, second]
+    assert json.loads(Page(out=tmp_path).get("shelves/0/1/file").text) == second
+
+
+def test_a_game_that_cannot_be_kept_can_still_be_saved(tmp_path):
+    (tmp_path / "taken").touch()
+    page = Page("casual", out=tmp_path / "taken", hand_size=2)
+    assert page.finish()["result"] and "so save it" in page.state["problem"]
 
 
 def test_the_end_says_why(record):

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+import uno_env
 from tests.tables import GAMES, HOUSE_RULES
 from tests.training.web.visiting import Page, cards
 
@@ -54,6 +55,58 @@ def test_a_challenge_is_priced_and_told_whole(kept, verdict, newcomers, tmp_path
     assert sum(card["new"] for card in cards(state)) == newcomers
 
 
+@pytest.mark.parametrize(
+    ("rank", "effect"), [("skip", "random 1 loses a turn."), ("reverse", "The direction changes.")]
+)
+def test_a_jump_in_cancels_the_first_card(rank, effect):
+    card = f"red {rank}"
+    position = {"hands": [[card, "blue 1"], [card, "blue 2"], ["blue 3"]], "discard_pile": ["red 3"], "turn": 1}
+    page = Page(names=["random"] * 2, jump_in=True, must_play=True).at(position)
+    assert page.state["question"]["text"].endswith("Do you jump in, and cancel the first?")
+    told = page.post("move", move=f"play {card}").json["log"]
+    jump = f"You jump in with {card}, which cancels random 1's first one."
+    assert told[-3:] == [f"random 1 plays {card}.", jump, effect]
+
+
+@pytest.mark.parametrize(
+    ("options", "hand", "top", "hint"),
+    [
+        ({}, ["red 1", "blue 3", "wild"], "red 3", "You may play red, any 3 or a wild."),
+        ({}, ["blue 3", "green 1"], "red 3", "You may play any 3."),
+        ({"wild_finish": False}, ["wild"], "red 3", "You have no card to play. A wild may not be your last card."),
+        (
+            {"wild_draw": "restricted"},
+            ["red 1", "wild_draw_four"],
+            "red 3",
+            "You may play red. Your wild +4 is barred while you hold a card that is red.",
+        ),
+    ],
+)
+def test_hints_follow_the_legal_moves(options, hand, top, hint):
+    page = Page(**options).at({"hands": [hand, ["green 9"]], "discard_pile": [top]})
+    assert page.state["question"]["help"] == hint
+
+
+@pytest.mark.parametrize(
+    ("hand", "hint"),
+    [(["blue 1"], "You have no card to stack on it."), (["blue draw_two", "blue 1"], "A raised card passes the sum on.")],
+)
+def test_stacking_is_offered_only_with_a_card_for_it(hand, hint):
+    position = {"hands": [hand, ["red draw_two", "green 9"]], "discard_pile": ["red 3"], "turn": 1}
+    assert Page(stacking=True, must_play=True).at(position).state["question"]["help"] == hint
+
+
+def test_flip_explains_its_backs_and_tells_of_a_first_flip():
+    batch = uno_env.batch("flip", games=200)
+    batch.reset(seed=1, deals=range(200))
+    page = Page("flip")
+    page.visit.lobby._deals = next(deal for deal in range(200) if batch.view([deal]).facts()["side"] == "dark")
+    page.new()
+    assert any(line.startswith("All cards flip") for line in page.state["log"][:3])
+    own, other = (" ".join(row["label"] for row in seat["rows"]) for seat in page.state["seats"])
+    assert "strip at a card's foot" in own and "only their backs show" in other
+
+
 def test_a_drawn_card_stands_out():
     position = {
         "hands": [["red 1", "green 9"], ["red 4", "red 5"]],
@@ -84,7 +137,8 @@ def test_a_round_stops_with_its_last_card_and_its_points():
     page = Page(target_score=200).at(position)
     state = page.move("play red 1")
     assert state["mode"] == "paused" and state["middle"][1]["cards"][0]["name"] == "red 1"
-    assert state["question"]["text"] == "You win round 1, and 59 points. Totals: you 69, heuristic 20."
+    assert state["question"]["text"] == "You win round 1, and 59 points."
+    assert state["scores"] == [["You", 59, 69], ["heuristic", 0, 20]]
     assert [card["name"] for card in cards(state, 1)] == ["blue 9", "wild"]
     assert page.move("go on")["notes"] == ["Round 2, to 200 points"]
 
@@ -92,7 +146,8 @@ def test_a_round_stops_with_its_last_card_and_its_points():
 def test_your_call_stops_with_both_lines_on_the_table():
     position = {"hands": [["3/3"], []], "lines": [[], [["6/0", "up"]]], "asked": "play"}
     state = Page("your_call", hand_size=1).at(position).move("play 3/3")
-    assert state["question"]["text"] == "Round 1 scores: you 3, heuristic 6. Totals: you 3, heuristic 6."
+    assert state["question"]["text"] == "Round 1 is over."
+    assert state["scores"] == [["heuristic", 6, 6], ["You", 3, 3]]
     assert [len(cards(state, seat)) for seat in (0, 1)] == [1, 1]
 
 

@@ -1,6 +1,10 @@
 """The page's server, through Flask's test client."""
 
 import json
+import shutil
+import tempfile
+import weakref
+from pathlib import Path
 from unittest.mock import patch
 
 from training.web.app import create
@@ -10,8 +14,10 @@ from uno_env import Seating
 
 
 class Page:
-    def __init__(self, game="classic", names=("heuristic",), seat=0, seed=1, shelves=(), **options):
-        self.visit = Visit(Lobby(list(names), game, options, seat, seed), list(shelves))
+    def __init__(self, game="classic", names=("heuristic",), seat=0, seed=1, shelves=(), out=None, **options):
+        if out is None:
+            weakref.finalize(self, shutil.rmtree, out := Path(tempfile.mkdtemp()))
+        self.visit = Visit(Lobby(list(names), game, options, seat, seed), out, list(shelves))
         self.visit.start(self.visit.lobby.choice)
         self.client = create(self.visit).test_client()
         self.refresh()
@@ -40,6 +46,9 @@ class Page:
         response = self.post("new", choice=self.visit.lobby.choice.model_dump() | choice)
         self.refresh()
         return response
+
+    def form(self, **choice):
+        return self.client.post("/api/form", json=self.visit.lobby.choice.model_dump() | choice).json
 
     def advice(self, name):
         (number,) = (number for number, its in self.state["advisers"] if its == name)

@@ -7,7 +7,7 @@ import agents
 import uno_env
 from tests.tables import HOUSE_RULES
 from training.tournament import tournament
-from uno_env.replays import arrays
+from uno_env.replays import batched
 from uno_env.replays.records import decisions
 
 
@@ -97,7 +97,7 @@ def test_records_may_be_pretty_printed_long_or_under_a_tilde(tmp_path, monkeypat
 
 
 def test_batches_of_mixed_records_give_the_arrays_of_replays_one_by_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(arrays, "GAMES_AT_ONCE", 5)
+    monkeypatch.setattr(batched, "GAMES_AT_ONCE", 5)
     rules = {"players": 3, "seven_zero": True, "reward": "points", "target_score": 100}
     files = [recorded(tmp_path / str(seed), seed=seed, forfeit=bool(seed), **rules) for seed in (0, 1)]
     records = [record for pair in zip(*map(uno_env.read_records, files), strict=True) for record in pair]
