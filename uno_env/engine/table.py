@@ -78,7 +78,8 @@ class Table:
 
     def prompt(self, events: int = 20) -> str:
         """The rules, the last `events`, the table and the legal moves. It does not grow with the game."""
-        return f"{self.rules}\n\n{self.situation(events)}\n{REQUEST}"
+        request = REQUEST if self.legal_moves else "You have no move to make."
+        return f"{self.rules}\n\n{self.situation(events)}\n{request}"
 
     def situation(self, events: int) -> str:
         """Not part of the interface: the part of a prompt that changes."""
@@ -98,7 +99,7 @@ class Table:
     def _question(self, whole_piles: bool) -> list[str]:
         facts = {name: getattr(self, name) for name in self._game.fact_readers}
         refusals = [f"Your answer was refused: {reason}." for reason in self.rejected]
-        moves = f"Legal moves: {', '.join(self.legal_moves)}"
+        moves = f"Legal moves: {', '.join(self.legal_moves) or 'none'}"
         return [self._game.describe(facts, whole_piles), "", *refusals, moves]
 
     def __str__(self) -> str:

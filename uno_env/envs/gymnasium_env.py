@@ -13,13 +13,16 @@ from uno_env.envs.one_seat import OneSeat, Opponent, one_seat_game
 from uno_env.envs.pettingzoo_env import check_action
 from uno_env.envs.render_modes import METADATA, Renderer, check_render_mode
 from uno_env.envs.spaces import FloatBox, MaskedDiscrete, box
+from uno_env.envs.text import FORFEIT_NOTICE, ReplySpace, actions_of, prompt_space, prompts
 from uno_env.games.base import Game
 from uno_env.inputs.checks import InputError, whole_number
 
 
 class _SeatEnvBase:
-    def _set_up(self, one_seat: OneSeat, render_mode: str | None) -> None:
-        self._one_seat, self.render_mode = one_seat, check_render_mode(render_mode)
+    def _set_up(self, one_seat: OneSeat, render_mode: str | None, text: bool) -> None:
+        self._one_seat, self.render_mode, self._text = one_seat, check_render_mode(render_mode), text
+        if text:
+            one_seat.forfeit_notice = FORFEIT_NOTICE
         self.game, self.layout = one_seat.game, one_seat.game.layout
         self._masks: Array | None = None
         self._renderer = Renderer()
@@ -28,10 +31,19 @@ class _SeatEnvBase:
         """What the learner may know, for an agent or an encoding of your own."""
         return self._one_seat.view()
 
-    def _look(self) -> tuple[Array, dict[str, Array]]:
+    def _spaces(self, numbers: gymnasium.Space[Any]) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
+        """Of one game's observations and actions."""
+        return (prompt_space(), ReplySpace()) if self._text else (numbers, MaskedDiscrete(self.game.action_count))
+
+    def _read(self, replies: Any, resting: Array | bool = False) -> Array:
+        self._current_masks()
+        return actions_of(self.view(), replies, self._one_seat.seating.running & np.logical_not(resting))
+
+    def _look(self) -> tuple[Any, dict[str, Array]]:
         view = self._one_seat.view()
         self._masks = self._one_seat.masks(view)
-        return view.observation, {"action_mask": self._masks.astype(np.int8), "seat": view.seat}
+        observations = prompts(view) if self._text else view.observation
+        return observations, {"action_mask": self._masks.astype(np.int8), "seat": view.seat}
 
     def _current_masks(self) -> Array:
         if self._masks is None:
@@ -39,7 +51,7 @@ class _SeatEnvBase:
         return self._masks.copy()
 
 
-class SeatEnv(_SeatEnvBase, gymnasium.Env[Array, Any]):
+class SeatEnv(_SeatEnvBase, gymnasium.Env[Any, Any]):
     """Made by `gymnasium.make("uno_env:uno/flip-v0", opponent=..., seat=..., **options)`."""
 
     metadata = METADATA
@@ -51,25 +63,25 @@ class SeatEnv(_SeatEnvBase, gymnasium.Env[Array, Any]):
         seat: int | None = None,
         skip_forced: bool = False,
         render_mode: str | None = None,
+        text: bool = False,
         **options: Any,
     ) -> None:
-        self._set_up(OneSeat(one_seat_game(game, options), 1, opponent, seat, skip_forced), render_mode)
-        self.observation_space = FloatBox(self.layout)
-        self.action_space = MaskedDiscrete(self.game.action_count)
+        self._set_up(OneSeat(one_seat_game(game, options), 1, opponent, seat, skip_forced), render_mode, text)
+        self.observation_space, self.action_space = self._spaces(FloatBox(self.layout))
         self._over = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         self._one_seat.reset(seed, position=(options or {}).get("position"))
         super().reset(seed=None if seed is None else int(seed))
         self._over = False
         return self._single()
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._over:
             raise InputError("the game is over: call reset()")
-        reward, outcome = self._one_seat.step([check_action(action)])
+        reward, outcome = self._one_seat.step(self._read([action]) if self._text else [check_action(action)])
         self._over, truncated = bool(outcome.ended[0]), bool(outcome.truncated[0])
         observation, info = self._single()
         if self._over:
@@ -92,15 +104,15 @@ class SeatEnv(_SeatEnvBase, gymnasium.Env[Array, Any]):
     def _repr_svg_(self) -> str | None:
         return None if self._masks is None else self.view().picture().svg()
 
-    def _single(self) -> tuple[Array, dict[str, Any]]:
+    def _single(self) -> tuple[Any, dict[str, Any]]:
         observation, info = self._look()
         if self.render_mode == "human":
             self.render()
         own_info = {"action_mask": info["action_mask"][0], "seat": int(info["seat"][0])}
-        return observation[0].astype(np.float32), own_info
+        return observation[0] if self._text else observation[0].astype(np.float32), own_info
 
 
-class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
+class SeatVectorEnv(_SeatEnvBase, VectorEnv[Any, Any, Array]):
     """Made by `gymnasium.make_vec(..., num_envs=n)`. A finished game restarts in the next step."""
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -114,6 +126,7 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
         skip_forced: bool = False,
         threads: int = 1,
         render_mode: str | None = None,
+        text: bool = False,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,
         **options: Any,
@@ -122,11 +135,10 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
         unlimited = max_episode_steps in (None, -1)
         self._step_limit = np.inf if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._set_up(
-            OneSeat(one_seat_game(game, options), num_envs, opponent, seat, skip_forced, threads), render_mode
+            OneSeat(one_seat_game(game, options), num_envs, opponent, seat, skip_forced, threads), render_mode, text
         )
         self.num_envs = self._one_seat.batch.games
-        self.single_observation_space = box(self.layout)
-        self.single_action_space = MaskedDiscrete(self.game.action_count)
+        self.single_observation_space, self.single_action_space = self._spaces(box(self.layout))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._over = np.zeros(self.num_envs, np.bool_)
@@ -134,7 +146,7 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         mask = (options or {}).get("reset_mask")
         self._one_seat.reset(seed, mask, (options or {}).get("position"))
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
@@ -142,7 +154,8 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
         self._over[rows], self._steps[rows] = False, 0
         return self._all_games()
 
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        actions = self._read(actions, self._over) if self._text else actions
         reward, outcome = self._one_seat.step(actions, resting=self._over)
         self._steps += 1
         if self._over.any():
@@ -169,7 +182,7 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Array, Array, Array]):
     def close_extras(self, **_: Any) -> None:
         self._renderer.close()
 
-    def _all_games(self) -> tuple[Array, dict[str, Array]]:
+    def _all_games(self) -> tuple[Any, dict[str, Array]]:
         observation, info = self._look()
         if self.render_mode == "human":
             self.render()

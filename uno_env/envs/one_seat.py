@@ -76,6 +76,7 @@ class OneSeat:
         self._own_seeds: dict[int, _OwnSeed] = {}
         self._all = np.arange(self.batch.games)
         self._offered: Array | None = None
+        self.forfeit_notice = FORFEIT_NOTICE
         self._reports_forfeit = game.options["on_illegal"] == "forfeit"
 
     def plan(self, rows: Array) -> Array:
@@ -151,7 +152,7 @@ class OneSeat:
     def _report_forfeit(self, actions: Array, ended: Array) -> None:
         """It is printed, since Gymnasium's checker makes illegal moves and is run with warnings as errors."""
         if self._offered is not None and len(illegal := ended[~self._offered[ended, actions[ended]]]):
-            print(FORFEIT_NOTICE.format(actions[illegal[0]]), file=sys.stderr)
+            print(self.forfeit_notice.format(actions[illegal[0]]), file=sys.stderr)
             self._reports_forfeit = False
 
     def view(self, rows: Array | None = None) -> View:
