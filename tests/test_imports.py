@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 COMMANDS = " ".join(
     f"training.{name}"
-    for name in ["train", "tournament", "sweep", "exploit", "advise", "review", "play", "sb3"]
+    for name in ["train", "tournament", "sweep", "exploit", "advise", "review", "puzzles", "play", "sb3"]
 )
 FLOORS = [
     "uno_env.core",

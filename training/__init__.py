@@ -18,6 +18,6 @@ def __getattr__(name: str) -> Any:
     """`training.sb3`, `training.Learner` and their like are imported on first use, since they bring torch."""
     if name in _HOMES:
         return getattr(importlib.import_module(_HOMES[name]), name)
-    if name not in ("advise", "exploit", "review", "sb3", "sweep", "tournament", "train"):
+    if name not in ("advise", "exploit", "puzzles", "review", "sb3", "sweep", "tournament", "train"):
         raise AttributeError(f"module 'training' has no attribute {name!r}")
     return importlib.import_module(f"training.{name}")

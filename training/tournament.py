@@ -26,13 +26,13 @@ from training.console.progress import say
 from training.settings.sources import shipped
 from training.tournaments import launch
 from training.tournaments.launch import Standings
+from training.tournaments.roster import Agents, named
 from training.tournaments.settings import Sequential, Settings
 from uno_env.inputs.checks import InputError
 from uno_env.replays.records import decisions
 
 __all__ = ["resume", "tournament"]
 
-Agents = Iterable[Any] | Mapping[str, Any]
 
 
 def tournament(
@@ -49,7 +49,7 @@ def tournament(
     `forfeit`, `retries`, `fallback`, `concurrency`, `move_seconds`, `workers`, `address`) and the game's
     options. Returns `summary` and `folder`.
     """
-    names, objects = _named(agents)
+    names, objects = named(agents)
     options = {key: settings.pop(key) for key in list(settings) if key not in Settings.model_fields}
     game = uno_env.load_game(game, **options)
     if isinstance(settings.get("sequential"), bool):
@@ -65,27 +65,8 @@ def resume(folder: str | os.PathLike[str], *, progress: bool = True, **settings:
 
     Of its other settings, those that say where bots run and what their faults cost may change.
     """
-    added = _named(settings.pop("add", []))
+    added = named(settings.pop("add", []))
     return launch.resume(folder, settings, *added, progress)
-
-
-def _named(agents: Agents) -> tuple[list[str], dict[str, Any]]:
-    """Every agent's name, and by label those that are no names."""
-    if isinstance(agents, str | os.PathLike):
-        raise InputError(f"agents must be a list, such as [{os.fspath(agents)!r}, 'random']")
-    names, objects = [], {}
-    for label, agent in (
-        agents.items() if isinstance(agents, Mapping) else ((None, agent) for agent in agents)
-    ):
-        if label is not None and "=" in label:
-            raise InputError(f"a label cannot hold `=`: {label!r}")
-        if isinstance(agent, str | os.PathLike):
-            names.append(os.fspath(agent) if label is None else f"{label}={os.fspath(agent)}")
-        else:
-            label = label or getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
-            names.append(label := label.replace("=", " "))
-            objects[label] = agent
-    return names, objects
 
 
 def _replay_fault(path: str, name: str | None) -> None:

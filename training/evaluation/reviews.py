@@ -110,7 +110,7 @@ def losses_of(
     """All legal moves are played out. Each half of the worlds picks one, and the other half measures it."""
     games, actions = np.nonzero(view.action_mask)
     values, is_taken = (
-        _values(judge, view, games, actions, worlds, seed, horizon, title),
+        chances_after(judge, view, games, actions, worlds, seed, horizon, title),
         actions == taken[games],
     )
     gains, is_judges = (
@@ -129,7 +129,7 @@ def losses_of(
     return Losses(actions[best(gains)], np.concatenate([first[best(second)], second[best(first)]], axis=1))
 
 
-def _values(
+def chances_after(
     judge: agents.Agent,
     view: uno_env.View,
     games: Array,
@@ -137,9 +137,9 @@ def _values(
     worlds: int,
     seed: int,
     horizon: int | None,
-    title: str,
+    title: str = "",
 ) -> Array:
-    """Progress is shown if it has a title."""
+    """(moves, worlds): the chance of winning. Progress is shown if it has a title."""
     with Progress(title, len(actions) * worlds, "games", show=bool(title)) as bar:
         values = believed_values(
             judge, view, games, actions, worlds, seed, horizon=horizon, progress=bar.update
@@ -182,7 +182,7 @@ def review_of(
         places, better = places[kept], closer.better[kept]
     if len(places):
         pairs = np.column_stack([better, taken[places]]).ravel()
-        fresh = _values(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, None, last)
+        fresh = chances_after(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, None, last)
         found = map(_mistake, (made[place] for place in places), better.tolist(), fresh[::2] - fresh[1::2])
         review += sorted(
             (mistake for mistake in found if mistake.loss > 0), key=lambda mistake: -mistake.loss

@@ -14,6 +14,7 @@ from training.jobs import torch_threads
 from training.jobs.pools import Waiting, to_its_end
 from training.tournaments.journal import Part, joined
 from training.tournaments.referee import Referee
+from training.tournaments.roster import Roster, refuse
 from training.tournaments.settings import Settings
 from uno_env import Agent
 from uno_env.core.structs import Array
@@ -26,15 +27,12 @@ BATCH_SECONDS = 3
 MOST_GROWTH = 8
 
 
-class Entrants:
+class Entrants(Roster):
     def __init__(self, settings: Settings, objects: dict[str, Any] | None = None) -> None:
-        """`objects` are the agents that a caller passed as such, by label."""
-        self.settings, self.objects = settings, objects or {}
-        self.agents: dict[str, Agent] = {}
+        super().__init__(settings.entrants, objects or {}, settings.played_game, settings.seed, settings.terms)
+        self.settings = settings
         self.absent: dict[str, str] = {}
         """The entrants that cannot play, and why."""
-        self._processes: dict[str, ProcessHost] = {}
-        self._fingerprints: dict[str, str] = {}
         self._at_once: dict[int, int] = {}
         self._fallback: Agent | None = None
         if spec := settings.fallback_spec:
@@ -42,25 +40,12 @@ class Entrants:
                 self._fallback = spec.load(settings.seed)
                 self._fallback.check(settings.load_game())
 
-    def fingerprint(self, label: str) -> str:
-        """Of the agent as it was last loaded. A bot's process loads it again after a crash."""
-        return self._processes[label].fingerprint if label in self._processes else self._fingerprints[label]
-
-    def state(self, label: str) -> str | None:
-        """Of an agent that was passed as an object."""
-        if not (label in self.objects and (agent := self.agents.get(label))):
-            return None
-        settings = {
-            key: getattr(one, "name", one) for key, one in vars(agent).items() if not key.startswith("_")
-        }
-        return state_digest(agent.host.bot if isinstance(agent, Bot) else settings)
-
     def version(self, label: str) -> str | None:
         return self.agents[label].version if label in self.agents else self.settings.entrants[label].version
 
     def load_all(self, stored: list[str]) -> None:
         """A retired agent that is `stored` already is left out, and with `forfeit` a user's that fails."""
-        settings, failures = self.settings, self._load(list(self.settings.entrants))
+        settings, failures = self.settings, self.load(list(self.settings.entrants))
         for label, problem in failures.items():
             spec = settings.entrants[label]
             is_users = spec.is_user_code or spec.weights
@@ -68,7 +53,7 @@ class Entrants:
                 self.absent[label] = problem
         if any(self.agents.keys() >= set(pairing) for pairing in settings.pairings):
             failures = {label: problem for label, problem in failures.items() if label not in self.absent}
-        _refuse(failures)
+        refuse(failures)
 
     def bots(self, pairing: int) -> list[Bot]:
         return [
@@ -90,9 +75,7 @@ class Entrants:
             started = time.perf_counter()
             part = yield from Referee(settings, pairing, batch, agents, self._fallback).play()
             part.fingerprints = list(map(self.fingerprint, labels))
-            part.opened = [
-                dict(self._processes[label].opened) if label in self._processes else {} for label in labels
-            ]
+            part.opened = list(map(self.opened, labels))
             parts.append(part)
             if part.faults and not settings.forfeit:
                 break
@@ -103,58 +86,9 @@ class Entrants:
 
     def play_alone(self, pairing: int, numbers: Array) -> Part:
         """As a worker does, which loads only the agents that its jobs need."""
-        _refuse(self._load([label for label in self.settings.pairings[pairing] if label not in self.agents]))
+        refuse(self.load([label for label in self.settings.pairings[pairing] if label not in self.agents]))
         with torch_threads(1):
             return to_its_end(self.play(pairing, numbers))
-
-    def close(self) -> None:
-        bots = [agent for agent in self.agents.values() if isinstance(agent, Bot)]
-        for host in {*self._processes.values(), *(bot.host for bot in bots)}:
-            host.close()
-            host.terms = Terms()  # a caller's own agent outlives the tournament
-
-    def _load(self, labels: list[str]) -> dict[str, str]:
-        """Returns why each that failed did so."""
-        settings, failures = self.settings, {}
-        if not settings.move_seconds:  # or else each would be charged for the time of those beside it
-            for label in labels:
-                self._process(label)
-        for label in labels:
-            try:
-                (agent := self._agent(label)).check(settings.load_game())
-                self.agents[label] = agent
-            except InputError as error:
-                failures[label] = str(error)
-        return failures
-
-    def _process(self, label: str) -> ProcessHost | None:
-        """That of a user's file or module, which starts to load when it is first asked for."""
-        settings, spec = self.settings, self.settings.entrants[label]
-        if spec.is_user_code and label not in self.objects and label not in self._processes:
-            self._processes[label] = spec.start_process(settings.seed, settings.played_game, settings.terms)
-        return self._processes.get(label)
-
-    def _agent(self, label: str) -> Agent:
-        settings, spec = self.settings, self.settings.entrants[label]
-        if process := self._process(label):
-            process.await_loading()
-            return Bot(label, process, settings.seed)
-        if label not in self.objects:
-            self._fingerprints[label] = spec.fingerprint()
-            return spec.load(settings.seed)
-        agent = load_player(self.objects[label], settings.seed)
-        self._fingerprints[label] = fingerprint_of(agent)
-        if isinstance(agent, Bot):
-            agent.host.terms = settings.terms
-        return agent
-
-
-def _refuse(failures: dict[str, str]) -> None:
-    if len(failures) == 1:
-        raise InputError("agent {}: {}".format(*failures.popitem()))
-    if failures:
-        listed = "".join(f"\n  {label}: {error}" for label, error in failures.items())
-        raise InputError(f"{len(failures)} agents cannot play:{listed}")
 
 
 _current: tuple[str, Entrants] | None = None

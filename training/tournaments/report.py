@@ -7,30 +7,10 @@ from typing import Any
 
 import jinja2
 
+from training.outputs.pages import amount, duration, page, percent
 from training.settings.sections import game_of
 from uno_env.games.story import listed
 from uno_env.inputs.checks import printable
-
-
-def _percent(value: float | None) -> str:
-    return "–" if value is None else f"{value:.1%}"
-
-
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "–"
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{seconds * scale:.3g} {unit}"
-
-
-def _amount(number: float) -> str:
-    return (
-        f"{number:,}"
-        if isinstance(number, int)
-        else f"{number:,.6g}"
-        if abs(number) < 1e5
-        else f"{number:,.0f}"
-    )
 
 
 def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
@@ -40,13 +20,13 @@ def leaderboard(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
         [
             str(rank),
             printable(agent["name"]),
-            _percent(agent["win_rate"]),
+            percent(agent["win_rate"]),
             f"{agent['low']:.1%} to {agent['high']:.1%}",
             f"{round(agent['elo']):+}",
             f"{round(agent['elo_low']):+} to {round(agent['elo_high']):+}",
             f"{agent['games']:,}",
             f"{agent['forfeits']:,}" * bool(agent["forfeits"]),
-            _percent(agent["fallback_rate"]) if agent.get("fallback_rate") else "",
+            percent(agent["fallback_rate"]) if agent.get("fallback_rate") else "",
         ]
         for rank, agent in enumerate(summary["agents"], 1)
     ]
@@ -124,14 +104,9 @@ def _matrix(summary: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
 
 
 def render(summary: dict[str, Any], template: str = "report.html") -> str:
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    pages.filters |= {"percent": _percent, "duration": _duration, "amount": _amount, "printable": printable}
     columns, rows = leaderboard(summary)
-    return pages.get_template(template).render(
+    return page(
+        f"tournaments/{template}",
         summary=summary,
         game=game_of(summary["game"]),
         columns=columns,

@@ -30,6 +30,19 @@ def as_entrants(given: list[str]) -> list[str]:
     return listed
 
 
+def by_label(**lists: list[str]) -> dict[str, names.Spec]:
+    """A name in a later list may be a label from the first."""
+    found: dict[str, names.Spec] = {}
+    for number, (key, listed) in enumerate(lists.items()):
+        for place, name in enumerate(listed):
+            with within(key, place):
+                spec = names.parse(name)
+                known = found.setdefault(spec.label, spec)
+                if known is not spec and (not number or name not in (spec.label, known.name)):
+                    raise InputError(f"two agents are called {spec.label!r}; write one as other={name}")
+    return found
+
+
 def left_out_by(given: list[str], said: dict[str, str]) -> dict[str, str]:
     """What is `said` of a folder's entries is replaced if that folder is given again."""
     for name in given:
@@ -104,16 +117,7 @@ class Settings(Model):
 
     @functools.cached_property
     def entrants(self) -> dict[str, names.Spec]:
-        """By label. An entry of `against` is a label from `agents`, or a further agent."""
-        found: dict[str, names.Spec] = {}
-        for key, listed in (("agents", self.agents), ("against", self.against)):
-            for place, name in enumerate(listed):
-                with within(key, place):
-                    spec = names.parse(name)
-                    known = found.setdefault(spec.label, spec)
-                    if known is not spec and (key == "agents" or name not in (spec.label, known.name)):
-                        raise InputError(f"two agents are called {spec.label!r}; write one as other={name}")
-        return found
+        return by_label(agents=self.agents, against=self.against)
 
     @functools.cached_property
     def rotations(self) -> int:

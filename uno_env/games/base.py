@@ -205,6 +205,10 @@ class Game(ABC):
     def kind_of_move(self, name: str) -> str:
         """What a review sums its losses by."""
 
+    def kind_of_choice(self, facts: Mapping[str, Any], best: str, second: str) -> str:
+        """What a puzzle with these two best moves is about."""
+        return str(facts["asked"]).replace("_", " ")
+
     @abstractmethod
     def read_position(self, data: Mapping[str, Any]) -> Array:
         """Check a position, and return it as an array of one state for `step_games` to resume."""

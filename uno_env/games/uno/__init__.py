@@ -85,6 +85,22 @@ class Classic(Game):
             f"play {card[0] if card[0].startswith('wild') else 'a number' if card[1].isdigit() else card[1]}"
         )
 
+    def kind_of_choice(self, facts: Mapping[str, Any], best: str, second: str) -> str:
+        kinds, may_match = {*map(self.kind_of_move, (best, second))}, f"{facts['color']} " in " ".join(facts["hand"])
+        if facts["asked"] == "answer":
+            return "challenging" if "challenge" in kinds else "stacking"
+        if facts["asked"] not in ("turn", "drawn", "color"):
+            return super().kind_of_choice(facts, best, second)
+        if len(kinds) == 1 and ("wild" in best or best.startswith("color")):
+            return "which colour"
+        if may_match and self.options["wild_draw"] == "challenge" and "wild_draw" in best + second:
+            return "bluffing"
+        if len(kinds) == 2 and "play flip" in kinds:
+            return "flipping"
+        if len(facts["hand"]) <= 2:
+            return "going out"
+        return "drawing by choice" if kinds & {"draw", "pass"} else "which card"
+
     def read_position(self, data: Mapping[str, Any]) -> Array:
         return position.read_position(self, self.deck, self.checked_options, data)
 
