@@ -22,7 +22,6 @@ SWITCHED_OFF: dict[str, Edit] = {
     "unsigned indices": ("core/pipeline.py", r" +passes.add_pass_after.*\n", ""),
     "arguments that never alias": ("core/pipeline.py", r"noalias = True", "noalias = False"),
     "no reference counts": ("core/kernels.py", r'"_nrt": False', '"_nrt": True'),
-    "no vectorised loops": ("core/kernels.py", r"LOOP_VECTORIZE = int\(.*", "LOOP_VECTORIZE = 1"),
     **{f"`{name}`": _by_its_definition(name) for name in ("prefetch", "spread", "places_of", "places_with")},
     "an env's call without dispatch": ("envs/pettingzoo_env.py", r"is_jitted\(entry\)", "False"),
     "machine code for entry points alone": ("core/pipeline.py", r"(?m)^ +(self.state.)?library[ .].*\n", ""),

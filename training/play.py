@@ -36,7 +36,9 @@ def main() -> None:
     parser.add_argument(
         "--records", metavar="PATH", help="a file of records, or a tournament's folder, to replay"
     )
-    parser.add_argument("--out", metavar="DIR", default=OUT, help=f"where your games are kept (default: {OUT})")
+    parser.add_argument(
+        "--out", metavar="DIR", default=OUT, help=f"where your games are kept (default: {OUT})"
+    )
     parser.add_count("--port", f"on 127.0.0.1 (default: {PORT}, or any free one)")
     parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
     arguments = parser.parse_intermixed_args()

@@ -13,7 +13,6 @@ A file with a `choose` or one bot class needs no `:name`, and a folder of such f
 """
 
 import os
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +31,6 @@ from uno_env.inputs.checks import InputError
 from uno_env.replays.records import decisions
 
 __all__ = ["resume", "tournament"]
-
 
 
 def tournament(

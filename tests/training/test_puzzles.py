@@ -55,7 +55,18 @@ def test_a_set_has_clear_decisions_of_several_kinds_from_games_of_their_own(file
 
 
 def test_the_command_makes_the_same_set_again_and_overwrites_nothing(file, tmp_path):
-    words = "puzzles.make", "small.json", "--set", "hand_size=4", "--scored", 24, "--practice", 6, "--worlds", 256
+    words = (
+        "puzzles.make",
+        "small.json",
+        "--set",
+        "hand_size=4",
+        "--scored",
+        24,
+        "--practice",
+        6,
+        "--worlds",
+        256,
+    )
     assert run(*words).returncode == 0
     assert (tmp_path / "small.json").read_text() == file.read_text()
     assert_refused(run(*words), "must be a new file")
@@ -87,7 +98,9 @@ def test_the_best_moves_lose_nothing_and_an_illegal_answer_is_the_worst_move(fil
     gaps = [np.ptp([chance for chance, _ in one.values.values()]) for one in load_set(None, file).scored]
     assert worst.regret == illegal.regret == pytest.approx(100 * np.mean(gaps))
     assert worst.low < worst.regret < worst.high and (worst.illegal_rate, illegal.illegal_rate) == (0, 1)
-    assert sum(kind.regret * kind.puzzles for kind in worst.by_kind.values()) == pytest.approx(24 * worst.regret)
+    assert sum(kind.regret * kind.puzzles for kind in worst.by_kind.values()) == pytest.approx(
+        24 * worst.regret
+    )
 
 
 def test_stronger_agents_lose_less(file):
@@ -110,7 +123,9 @@ def test_a_bot_gets_the_history_and_a_class_its_earlier_decisions(file):
 def test_a_stopped_run_asks_nothing_twice_and_its_report_keeps_text_as_text(file, tmp_path):
     (tmp_path / "slow.py").write_text(SLOW_BOT)
     answers, label = tmp_path / "out/answers.jsonl", "<b>slow</b>"
-    with launch("puzzles", f"{label}=slow.py:choose", "--puzzles", file, "--concurrency", 2, "--out", "out") as first:
+    with launch(
+        "puzzles", f"{label}=slow.py:choose", "--puzzles", file, "--concurrency", 2, "--out", "out"
+    ) as first:
         wait_for(answers.exists)
         first.send_signal(signal.SIGTERM)
         assert "--resume out" in first.communicate()[1] and not (tmp_path / "out/report.html").exists()
@@ -140,7 +155,10 @@ def test_mistakes_are_named(file, tmp_path):
     puzzles.score("random", puzzles=file, out="out")
     (tmp_path / "cut.json").write_text(file.read_text()[:999])
     for arguments, message in [
-        ({"game": uno_env.load_game("flip", players=3)}, "training.puzzles.make .* --game flip --set players=3"),
+        (
+            {"game": uno_env.load_game("flip", players=3)},
+            "training.puzzles.make .* --game flip --set players=3",
+        ),
         ({"game": "flip", "puzzles": file}, "has puzzles of classic"),
         ({"puzzles": "cut.json"}, "cut.json: not JSON"),
         ({"puzzles": file, "out": "out", "seed": 1}, "another seed"),
@@ -152,7 +170,9 @@ def test_mistakes_are_named(file, tmp_path):
 
 def test_rows_are_apart_from_the_scored_puzzles_and_reward_reads_texts_and_messages(file):
     rows = puzzles.rows(puzzles=file)
-    assert len(rows) == 6 and not {row["id"] for row in rows} & {f"small/{one.deal}" for one in load_set(None, file).scored}
+    assert len(rows) == 6 and not {row["id"] for row in rows} & {
+        f"small/{one.deal}" for one in load_set(None, file).scored
+    }
     row = rows[0]
     best, worst = (row["moves"][pick(row["values"])] for pick in (np.argmax, np.argmin))
     completions = [
@@ -164,7 +184,9 @@ def test_rows_are_apart_from_the_scored_puzzles_and_reward_reads_texts_and_messa
         "I do not know.",
     ]
     columns = {key: [value] * 6 for key, value in row.items() if key != "prompt"}
-    rewards = puzzles.reward(prompts=[row["prompt"]] * 6, completions=completions, trainer_state=None, **columns)
+    rewards = puzzles.reward(
+        prompts=[row["prompt"]] * 6, completions=completions, trainer_state=None, **columns
+    )
     assert rewards == [0, 0, 0, *[-np.ptp(row["values"])] * 3] and best in row["prompt"]
     with pytest.raises(uno_env.InputError, match="needs the columns"):
         puzzles.reward(completions)

@@ -182,7 +182,9 @@ def review_of(
         places, better = places[kept], closer.better[kept]
     if len(places):
         pairs = np.column_stack([better, taken[places]]).ravel()
-        fresh = chances_after(judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, None, last)
+        fresh = chances_after(
+            judge, view, places.repeat(2), pairs, LAST_LOOK * worlds, 3 * seed + 2, None, last
+        )
         found = map(_mistake, (made[place] for place in places), better.tolist(), fresh[::2] - fresh[1::2])
         review += sorted(
             (mistake for mistake in found if mistake.loss > 0), key=lambda mistake: -mistake.loss

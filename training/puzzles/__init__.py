@@ -28,7 +28,7 @@ def score(
     out: str | os.PathLike[str] | None = None,
     progress: bool = False,
 ) -> Score:
-    """The points of the chance of winning that an agent loses for each decision, as `regret`, `low` and `high`.
+    """The points of winning chance that an agent loses for each decision, as `regret`, `low` and `high`.
 
     It takes the newest set of `game`, which is classic by default, or else the set or file `puzzles`. The
     answers are saved in a new folder, or in `out`, where those that are there already are used again.
@@ -36,7 +36,9 @@ def score(
     names, objects = named([agent])
     settings = launch.settings_for(game, puzzles, agents=names, concurrency=concurrency, seed=seed)
     if len(settings.agents) > 1:
-        raise InputError(f"{brief(agent)} is {len(settings.agents)} agents; the command scores several at once")
+        raise InputError(
+            f"{brief(agent)} is {len(settings.agents)} agents; the command scores several at once"
+        )
     (found,) = launch.run(settings, objects, out, progress).values()
     return found
 
@@ -69,9 +71,12 @@ def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
     """
     needed = [columns.get(name, ()) for name in ("record", "moves", "values")]
     if any(len(column) != len(completions) for column in needed):
-        raise InputError("reward needs the columns record, moves and values, with an entry for each completion")
+        raise InputError(
+            "reward needs the columns record, moves and values, with an entry for each completion"
+        )
     return [
-        dict(zip(moves, values, strict=True)).get(_table(record).find_move(_text(completion)), min(values)) - max(values)
+        dict(zip(moves, values, strict=True)).get(_table(record).find_move(_text(completion)), min(values))
+        - max(values)
         for completion, record, moves, values in zip(completions, *needed, strict=True)
     ]
 

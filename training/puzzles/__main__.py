@@ -19,7 +19,9 @@ def main() -> None:
     parser = commands.Parser("puzzles", __doc__)
     parser.add_argument("agents", nargs="*", metavar="AGENT", help="any agent's name, as in a tournament")
     parser.add_game("classic")
-    parser.add_argument("--puzzles", metavar="SET", help="a file, or a shipped set's name (default: the game's newest)")
+    parser.add_argument(
+        "--puzzles", metavar="SET", help="a file, or a shipped set's name (default: the game's newest)"
+    )
     parser.add_count("--concurrency", "answers that an async bot works on at once (default: 1)")
     parser.add_count("--seed", "of the agents' choices (default: 0)")
     parser.add_out("puzzles", "<game>")

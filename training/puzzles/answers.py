@@ -36,7 +36,9 @@ class AnswerFile:
         text = read_text(self._path) if self._path.exists() else ""
         self._stored: dict[tuple[str, str], dict[int, Answer]] = {}
         for line in text.splitlines():
-            with suppress(ValueError, KeyError, TypeError):  # a crash may have cut it off, so it is asked again
+            with suppress(
+                ValueError, KeyError, TypeError
+            ):  # a crash may have cut it off, so it is asked again
                 data = json.loads(line)
                 self.of(data.pop("agent"), data.pop("version"))[data["puzzle"]] = Answer(**data)
         self._opening = "\n" * (text[-1:] not in "\n")
@@ -51,7 +53,11 @@ class AnswerFile:
 
 
 def answers_of(
-    agent: uno_env.Agent, puzzles: PuzzleSet, wanted: list[Puzzle], concurrency: int, is_stopped: Callable[[], bool]
+    agent: uno_env.Agent,
+    puzzles: PuzzleSet,
+    wanted: list[Puzzle],
+    concurrency: int,
+    is_stopped: Callable[[], bool],
 ) -> Iterator[Answer]:
     """After a fault or a stop, the answers that are under way still come in."""
     bot = agent if isinstance(agent, Bot) else Bot(agent.name, Host(agent, None), agent.seed)

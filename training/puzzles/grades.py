@@ -60,7 +60,10 @@ def graded(puzzles: list[Puzzle], given: dict[int, Answer], folder: Path) -> Sco
     points = [100 * puzzle.regret(answer.move) for puzzle, answer in zip(puzzles, answers, strict=True)]
     for place, puzzle in enumerate(puzzles):
         places[puzzle.kind].append(place)
-    by_kind = {kind: _regret([puzzles[i] for i in own], [points[i] for i in own]) for kind, own in sorted(places.items())}
+    by_kind = {
+        kind: _regret([puzzles[i] for i in own], [points[i] for i in own])
+        for kind, own in sorted(places.items())
+    }
     return Score(
         **asdict(_regret(puzzles, points)),
         best_rate=points.count(0) / len(points),
@@ -79,7 +82,9 @@ def _tables(scores: dict[str, Score]) -> list[tuple[list[str], list[list[str]]]]
     for label, score in ranked:
         gaps = np.subtract(score.regrets, first.regrets)
         behind = "" if score is first else f"{gaps.mean():.2f} ± {2 * standard_error(gaps):.2f}"
-        rows.append([printable(label), str(score), behind, f"{score.best_rate:.1%}", f"{score.illegal_rate:.1%}"])
+        rows.append(
+            [printable(label), str(score), behind, f"{score.best_rate:.1%}", f"{score.illegal_rate:.1%}"]
+        )
     kinds = [
         [printable(kind), str(its.puzzles), *(str(score.by_kind[kind]) for _, score in ranked)]
         for kind, its in first.by_kind.items()
@@ -92,8 +97,9 @@ def _tables(scores: dict[str, Score]) -> list[tuple[list[str], list[list[str]]]]
 
 def _method(puzzles: PuzzleSet) -> str:
     return printable(
-        f"These are the points of the chance of winning lost for each of the {len(puzzles.scored):,} decisions of "
-        f"{puzzles.name}, as judged by {puzzles.judge}, with 95% intervals. An illegal answer counts as the worst move."
+        f"These are the points of the chance of winning lost for each of the {len(puzzles.scored):,} "
+        f"decisions of {puzzles.name}, as judged by {puzzles.judge}, with 95% intervals. "
+        "An illegal answer counts as the worst move."
     )
 
 
@@ -101,12 +107,16 @@ def _summary(score: Score) -> dict[str, Any]:
     notes: dict[str, float] = defaultdict(int)
     for name, value in (one for answer in score.answers for one in answer.note.items() if is_number(one[1])):
         notes[name] += value
-    return {key: value for key, value in asdict(score).items() if key not in ("answers", "regrets", "folder")} | {"notes": notes}
+    return {
+        key: value for key, value in asdict(score).items() if key not in ("answers", "regrets", "folder")
+    } | {"notes": notes}
 
 
 def _worst(puzzles: PuzzleSet, score: Score) -> list[tuple[Puzzle, Answer, str]]:
     places = [i for i in np.argsort(score.regrets, kind="stable")[::-1][:WORST_SHOWN] if score.regrets[i]]
-    return [(puzzles.scored[i], score.answers[i], puzzles.view(puzzles.scored[i]).picture().svg()) for i in places]
+    return [
+        (puzzles.scored[i], score.answers[i], puzzles.view(puzzles.scored[i]).picture().svg()) for i in places
+    ]
 
 
 def publish(puzzles: PuzzleSet, scores: dict[str, Score], folder: Path, show: bool) -> None:
@@ -115,7 +125,9 @@ def publish(puzzles: PuzzleSet, scores: dict[str, Score], folder: Path, show: bo
     report = page("puzzles/report.html", game=puzzles.load_game(), method=method, tables=tables, worst=worst)
     write_atomically(folder / REPORT_FILE, report)
     about = {"format": formats.PUZZLE_RUN.newest, "puzzles": puzzles.name, "versions": versions()}
-    write_json(folder / SUMMARY_FILE, about | {"agents": {label: _summary(one) for label, one in scores.items()}})
+    write_json(
+        folder / SUMMARY_FILE, about | {"agents": {label: _summary(one) for label, one in scores.items()}}
+    )
     if show:
         for table in tables:
             print_table(*table, text_columns=(0,))

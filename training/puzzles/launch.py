@@ -49,7 +49,9 @@ def settings_for(game: Any, puzzles: str | os.PathLike[str] | None, **more: Any)
     return checked(Settings, {"puzzles": os.fspath(puzzles or found.name), "digest": found.digest(), **more})
 
 
-def run(settings: Settings, objects: dict[str, Any], out: str | os.PathLike[str] | None, show: bool) -> dict[str, Score]:
+def run(
+    settings: Settings, objects: dict[str, Any], out: str | os.PathLike[str] | None, show: bool
+) -> dict[str, Score]:
     """The answers that `out` holds already are not asked for again."""
     puzzles, specs = load_set(None, settings.puzzles), by_label(agents=settings.agents)
     with closing(Roster(specs, objects, puzzles.load_game(), settings.seed, Terms())) as roster:
@@ -57,15 +59,21 @@ def run(settings: Settings, objects: dict[str, Any], out: str | os.PathLike[str]
         folder = new_folder("puzzles", puzzles.load_game().name) if out is None else Path(out).expanduser()
         earlier = settings if is_unused(folder) else stored(folder)
         if (earlier.digest, earlier.seed) != (puzzles.digest(), settings.seed):
-            raise InputError(f"{folder} holds answers to other puzzles, or with another seed; choose a new folder")
+            raise InputError(
+                f"{folder} holds answers to other puzzles, or with another seed; choose a new folder"
+            )
         with locked(folder), resumable("puzzles", folder, "The answers so far are safe"):
             store_settings(folder / SETTINGS_FILE, settings.model_dump(mode="json"))
-            scores = {label: _score(roster, label, puzzles, settings.concurrency, folder, show) for label in specs}
+            scores = {
+                label: _score(roster, label, puzzles, settings.concurrency, folder, show) for label in specs
+            }
             publish(puzzles, scores, folder, show)
     return scores
 
 
-def _score(roster: Roster, label: str, puzzles: PuzzleSet, concurrency: int, folder: Path, show: bool) -> Score:
+def _score(
+    roster: Roster, label: str, puzzles: PuzzleSet, concurrency: int, folder: Path, show: bool
+) -> Score:
     file, versions, stops = AnswerFile(folder), Versions(folder), StopRequests()
     versions.identify(label, roster.specs[label], roster.fingerprint(label), roster.state(label))
     versions.save()
@@ -74,8 +82,12 @@ def _score(roster: Roster, label: str, puzzles: PuzzleSet, concurrency: int, fol
     wanted = [puzzle for puzzle in puzzles.scored if puzzle.deal not in given]
     with stops.noted(), Progress(f"Asking {label}", len(puzzles.scored), "puzzles", len(given), show) as bar:
         try:
-            for answer in answers_of(roster.agents[label], puzzles, wanted, concurrency, lambda: bool(stops.signal)):
-                if roster.fingerprint(label) != version.code or not versions.add_files(label, roster.opened(label)):
+            for answer in answers_of(
+                roster.agents[label], puzzles, wanted, concurrency, lambda: bool(stops.signal)
+            ):
+                if roster.fingerprint(label) != version.code or not versions.add_files(
+                    label, roster.opened(label)
+                ):
                     raise InputError(f"{label} has changed, so it must answer anew. {go_on}")
                 file.add(label, version.id, answer)
                 bar.update(len(given))

@@ -71,7 +71,9 @@ class Judge:
 
 
 def is_clear(puzzle: Puzzle, errors: float) -> bool:
-    return all(puzzle.regret(move) > errors * error for move, (_, error) in islice(puzzle.values.items(), 1, None))
+    return all(
+        puzzle.regret(move) > errors * error for move, (_, error) in islice(puzzle.values.items(), 1, None)
+    )
 
 
 def _positions(game: uno_env.Game, players: list[str], deals: range, seed: int) -> Iterator[Position]:
@@ -94,14 +96,16 @@ def _positions(game: uno_env.Game, players: list[str], deals: range, seed: int) 
 
 def _chosen(judge: Judge, positions: list[Position], wanted: int, worlds: int, show: bool) -> list[Puzzle]:
     """The kinds take turns, for as long as each has positions left."""
-    by_kind = defaultdict(list)
+    by_kind: dict[str, list[Position]] = defaultdict(list)
     with Progress("Looking for clear decisions", len(positions), "positions", show=show) as bar:
         for done, (position, puzzle) in zip(count(1), judge.puzzles(positions, worlds // FIRST_LOOK)):
             by_kind[puzzle.kind] += [position] * is_clear(puzzle, PROMISING)
             bar.update(done)
     in_turn, puzzles = [one for one in chain(*zip_longest(*by_kind.values())) if one], list[Puzzle]()
     with Progress("Valuing their moves", wanted, "puzzles", show=show) as bar:
-        for puzzle in islice((one for _, one in judge.puzzles(in_turn, worlds) if is_clear(one, CLEAR)), wanted):
+        for puzzle in islice(
+            (one for _, one in judge.puzzles(in_turn, worlds) if is_clear(one, CLEAR)), wanted
+        ):
             puzzles.append(puzzle)
             bar.update(len(puzzles))
     return puzzles
@@ -129,7 +133,9 @@ def make_set(
         raise InputError(f"no decision in {game!r} was clear; try more --worlds")
     in_full = [names.parse(one).version or one for one in (judge, *players)]
     section = {"name": game.id, **game.changed_options}
-    return PuzzleSet(name=name, game=section, seed=seed, judge=in_full[0], players=in_full[1:], worlds=worlds, **parts)
+    return PuzzleSet(
+        name=name, game=section, seed=seed, judge=in_full[0], players=in_full[1:], worlds=worlds, **parts
+    )
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ class Puzzle(Model):
     moves: list[str]
     """Those that led to it."""
     values: dict[str, tuple[Real, Real]]
-    """For each legal move, the best first: its chance of winning, and the standard error of its gap to the best."""
+    """By move, the best first: the chance of winning, and the standard error of its gap to the best."""
 
     @property
     def best(self) -> str:
@@ -82,11 +82,16 @@ def load_set(game: str | uno_env.Game | None, puzzles: str | os.PathLike[str] | 
     found = _read(read_text(shipped.get(name, name)), name) if puzzles or name in shipped else None
     if puzzles and found and not game:
         return found
-    if found and (found.load_game().name, found.load_game().options_of_play) == (wanted.name, wanted.options_of_play):
+    if found and (found.load_game().name, found.load_game().options_of_play) == (
+        wanted.name,
+        wanted.options_of_play,
+    ):
         return found
     if puzzles and found:
         raise InputError(f"{name} has puzzles of {found.load_game()!r}, not of {wanted!r}")
-    command = our_command("puzzles.make", "puzzles.json", "--game", wanted.name, *as_flags(wanted.changed_options))
+    command = our_command(
+        "puzzles.make", "puzzles.json", "--game", wanted.name, *as_flags(wanted.changed_options)
+    )
     raise InputError(f"no set of puzzles ships for {wanted!r}.\nTo make one: {command}")
 
 

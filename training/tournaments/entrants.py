@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.bots import Bot
-from agents.bots.host import Terms
-from agents.bots.opened import state_digest
-from agents.bots.process import ProcessHost
-from agents.names import RETIRED, fingerprint_of, load_player
+from agents.names import RETIRED
 from training.jobs import torch_threads
 from training.jobs.pools import Waiting, to_its_end
 from training.tournaments.journal import Part, joined
@@ -18,7 +15,7 @@ from training.tournaments.roster import Roster, refuse
 from training.tournaments.settings import Settings
 from uno_env import Agent
 from uno_env.core.structs import Array
-from uno_env.inputs.checks import InputError, within
+from uno_env.inputs.checks import within
 
 JOB_SECONDS = 0.25
 """A job that plays game by game hands its results in after this long, so a slow bot's come one by one."""
@@ -29,7 +26,9 @@ MOST_GROWTH = 8
 
 class Entrants(Roster):
     def __init__(self, settings: Settings, objects: dict[str, Any] | None = None) -> None:
-        super().__init__(settings.entrants, objects or {}, settings.played_game, settings.seed, settings.terms)
+        super().__init__(
+            settings.entrants, objects or {}, settings.played_game, settings.seed, settings.terms
+        )
         self.settings = settings
         self.absent: dict[str, str] = {}
         """The entrants that cannot play, and why."""

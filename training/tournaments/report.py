@@ -2,12 +2,9 @@
 
 import math
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from training.outputs.pages import amount, duration, page, percent
+from training.outputs.pages import page, percent
 from training.settings.sections import game_of
 from uno_env.games.story import listed
 from uno_env.inputs.checks import printable
@@ -40,8 +37,8 @@ def _ranking(summary: dict[str, Any]) -> list[str]:
     for better, worse in summary["within_noise"]:
         close[better].append(worse)
     if rivals := close.pop(names[0], None):
-        unsure = f"but these games are too few to show, with 95% confidence, that it is better than {listed(rivals, 'or')}"
-        lines = [f"The highest rating is that of {names[0]}, {unsure}."]
+        unsure = "but these games are too few to show, with 95% confidence, that it is better than"
+        lines = [f"The highest rating is that of {names[0]}, {unsure} {listed(rivals, 'or')}."]
     else:
         lines = [f"The best is {names[0]}: with 95% confidence, its rating is above each other agent's."]
     if pairs := [f"{better} from {listed(worse, 'or')}" for better, worse in close.items()]:

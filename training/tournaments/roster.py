@@ -35,7 +35,9 @@ def named(agents: Agents) -> tuple[list[str], dict[str, Any]]:
 
 
 class Roster:
-    def __init__(self, specs: dict[str, Spec], objects: dict[str, Any], game: Game, seed: int, terms: Terms) -> None:
+    def __init__(
+        self, specs: dict[str, Spec], objects: dict[str, Any], game: Game, seed: int, terms: Terms
+    ) -> None:
         """`objects` are the agents that a caller passed as such. Both they and `specs` are by label."""
         self.specs, self.objects, self._game, self._seed, self._terms = specs, objects, game, seed, terms
         self.agents: dict[str, Agent] = {}

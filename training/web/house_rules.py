@@ -53,14 +53,18 @@ def fitted(game: uno_env.Game, players: int, wanted: Mapping[str, Any]) -> uno_e
     plain = _usual(game) | {"hand_size": min(game.options["hand_size"], SMALLEST_HAND)}
     wanted = {key: wanted.get(key, usual) for key, usual in _usual(game).items()}
     hand_size = wanted.pop("hand_size")
-    table = next(filter(None, (_changed(game, plain | {"players": seats}) for seats in range(players, 1, -1))), game)
+    table = next(
+        filter(None, (_changed(game, plain | {"players": seats}) for seats in range(players, 1, -1))), game
+    )
     for key, value in wanted.items():
         table = _changed(table, {key: value}) or table
-    return _changed(table, {"hand_size": hand_size}) or uno_env.load_game(table, hand_size=_largest_hand(table))
+    return _changed(table, {"hand_size": hand_size}) or uno_env.load_game(
+        table, hand_size=_largest_hand(table)
+    )
 
 
 def fields_of(game: uno_env.Game) -> dict[str, dict[str, Any]]:
-    """For each option that can be changed at this table: its value, and the words or the range that it may take."""
+    """For each option that this table can change: its value, and the words or the range that it may take."""
     small = _changed(game, {"hand_size": SMALLEST_HAND}) or game
     fields: dict[str, dict[str, Any]] = {}
     for key, value in _offered(game).items():
@@ -69,7 +73,11 @@ def fields_of(game: uno_env.Game) -> dict[str, dict[str, Any]]:
             fields[key] = {"value": value, "words": words}
         elif not isinstance(value, bool):
             limits = _limits(game)[key]
-            fields[key] = {"value": value, "min": limits["minimum"], "max": limits.get("maximum") or _largest_hand(game)}
+            fields[key] = {
+                "value": value,
+                "min": limits["minimum"],
+                "max": limits.get("maximum") or _largest_hand(game),
+            }
         elif _changed(game, {key: not value}):
             fields[key] = {"value": value}
     return fields

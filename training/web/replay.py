@@ -91,7 +91,7 @@ class Replay:
 
     @functools.cached_property
     def chart(self) -> dict[str, Any]:
-        """For each seat, its chance of winning at its own choices, from what it could see, and those choices."""
+        """By seat: its own choices, and its chance of winning at them, from what it could see."""
         lines: list[list[tuple[int, float]]] = [[] for _ in self._story.names]
         for step, chance in sorted(self._chances().items()):
             lines[self._choices[step].view.seat[0]].append((step, chance))

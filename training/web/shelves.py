@@ -43,7 +43,13 @@ def _summary(game: uno_env.Game, record: Record) -> dict[str, Any]:
         scores = f" ({' : '.join(map(str, result.scores))})" * any(result.scores)
         told = f"{best} by {_named(names, result.winners)}{scores}"
         outcomes = [best if seat in result.winners else "lost" for seat in range(game.players)]
-    return {"title": game.title, "names": names, "moves": len(record.moves), "result": told, "outcomes": outcomes}
+    return {
+        "title": game.title,
+        "names": names,
+        "moves": len(record.moves),
+        "result": told,
+        "outcomes": outcomes,
+    }
 
 
 def _named(names: list[str], seats: list[int]) -> str:
@@ -77,7 +83,9 @@ class Shelf:
     def of_file(cls, name: str, text: str) -> "Shelf":
         shelf = cls(name, text)
         if not shelf._lines:
-            raise InputError("; ".join([f"{name} holds no record", *(game["damage"] for game in shelf.games[:1])]))
+            raise InputError(
+                "; ".join([f"{name} holds no record", *(game["damage"] for game in shelf.games[:1])])
+            )
         return shelf
 
     def __len__(self) -> int:

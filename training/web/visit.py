@@ -29,7 +29,9 @@ class Visit:
     def state(self) -> dict[str, Any]:
         state: dict[str, Any] = {"moment": self._moments[-1], "mode": "none", "problem": self._problem}
         names = told_apart([shelf.name for shelf in self.shelves])
-        state["shelves"] = [{"name": name, "games": len(shelf)} for name, shelf in zip(names, self.shelves, strict=True)]
+        state["shelves"] = [
+            {"name": name, "games": len(shelf)} for name, shelf in zip(names, self.shelves, strict=True)
+        ]
         if self.playing:
             places = self.lobby.advisers(self.playing.game)
             state["advisers"] = [(place, self.lobby.guest(place).double.name) for place in places]
@@ -81,7 +83,9 @@ class Visit:
         try:
             self.own.add(played.record())
         except (OSError, InputError) as error:
-            self._problem = f"Your last game is under Records only until the command stops, so save it. {error}"
+            self._problem = (
+                f"Your last game is under Records only until the command stops, so save it. {error}"
+            )
 
     def _playing(self) -> HumanGame:
         if self.playing is None:

@@ -105,18 +105,9 @@ def entry_point(function: F) -> F:
     return interpreted(function) if numba.config.DISABLE_JIT else _entry_point(function)
 
 
-def vector_entry_point(function: F) -> F:
-    """An entry point whose loops are long enough to gain from vector instructions."""
-    compiled = entry_point(function)
-    _watcher.vectorized.add(compiled)
-    return compiled
-
-
 def array_entry_point(function: F) -> F:
-    """A vector entry point that makes new arrays."""
-    compiled = function if numba.config.DISABLE_JIT else _entry_point(function, _nrt=True)
-    _watcher.vectorized.add(compiled)
-    return compiled
+    """An entry point that makes new arrays."""
+    return function if numba.config.DISABLE_JIT else _entry_point(function, _nrt=True)
 
 
 def _entry_point(function: F, **settings: Any) -> F:
@@ -183,26 +174,21 @@ class _Watcher(event.Listener):
 
     def __init__(self) -> None:
         self.entry_points: set[Any] = set()
-        self.vectorized: set[Any] = set()
         self.notice: str | None = NOTICE
-        self._outer: list[tuple[int, bool]] = []
-        """The settings to go back to, since one entry point may call another."""
+        self._collected: list[bool] = []
+        """Whether garbage was collected before. It is a stack, since one entry point may call another."""
 
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"] in self.entry_points:
             if self.notice:
                 print(self.notice, file=sys.stderr, flush=True)
                 self.notice = None
-            self._outer.append((numba.config.LOOP_VECTORIZE, gc.isenabled()))
-            # Loops over a hand are too short to gain from vector instructions, and this switch is global.
-            numba.config.LOOP_VECTORIZE = int(started.data["dispatcher"] in self.vectorized)
+            self._collected.append(gc.isenabled())
             gc.disable()  # the compiler makes millions of objects, and nearly all stay in use
 
     def on_end(self, ended: Any) -> None:
-        if ended.data["dispatcher"] in self.entry_points:
-            numba.config.LOOP_VECTORIZE, collects = self._outer.pop()
-            if collects:
-                gc.enable()
+        if ended.data["dispatcher"] in self.entry_points and self._collected.pop():
+            gc.enable()
 
 
 _watcher = _Watcher()

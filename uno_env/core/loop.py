@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from uno_env.core import bits, chance
 from uno_env.core.common_rules import forfeit, is_legal, legal_action, legal_count
 from uno_env.core.intrinsics import prefetch, spread
-from uno_env.core.kernels import driver, entry_point, inlined, kernel, vector_entry_point
+from uno_env.core.kernels import driver, entry_point, inlined, kernel
 from uno_env.core.structs import (
     FORFEIT,
     HISTORY,
@@ -243,7 +243,7 @@ def random_action(low: int, high: int, preferred: int, key: int) -> int:
     return bits.nth_of_two(low, high, chance.below(key, count)) * (count > 0)
 
 
-@vector_entry_point
+@entry_point
 def choose_randomly(games: Array, rules: Array, rows: Array, actions: Array) -> None:
     """The `random` bot, with a stream of chance that needs no agent."""
     for i in range(len(rows)):

@@ -33,7 +33,11 @@ class _SeatEnvBase:
 
     def _spaces(self, numbers: gymnasium.Space[Any]) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
         """Of one game's observations and actions."""
-        return (prompt_space(), ReplySpace()) if self._text else (numbers, MaskedDiscrete(self.game.action_count))
+        return (
+            (prompt_space(), ReplySpace())
+            if self._text
+            else (numbers, MaskedDiscrete(self.game.action_count))
+        )
 
     def _read(self, replies: Any, resting: Array | bool = False) -> Array:
         self._current_masks()
@@ -135,7 +139,9 @@ class SeatVectorEnv(_SeatEnvBase, VectorEnv[Any, Any, Array]):
         unlimited = max_episode_steps in (None, -1)
         self._step_limit = np.inf if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         self._set_up(
-            OneSeat(one_seat_game(game, options), num_envs, opponent, seat, skip_forced, threads), render_mode, text
+            OneSeat(one_seat_game(game, options), num_envs, opponent, seat, skip_forced, threads),
+            render_mode,
+            text,
         )
         self.num_envs = self._one_seat.batch.games
         self.single_observation_space, self.single_action_space = self._spaces(box(self.layout))

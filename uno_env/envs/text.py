@@ -39,7 +39,11 @@ def prompts(view: View) -> tuple[str, ...]:
 
 def actions_of(view: View, replies: Any, is_asked: Array) -> Array:
     """A reply without a legal move becomes an illegal action, for `on_illegal` to deal with."""
-    if isinstance(replies, str) or not isinstance(replies, Sequence | np.ndarray) or len(replies) != len(view):
+    if (
+        isinstance(replies, str)
+        or not isinstance(replies, Sequence | np.ndarray)
+        or len(replies) != len(view)
+    ):
         raise InputError(f"give a list of {len(view)} replies, not {brief(replies)}")
     actions = np.where(is_asked, view.action_mask.argmin(axis=1), PASS)
     for i in np.flatnonzero(is_asked).tolist():

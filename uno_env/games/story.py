@@ -89,7 +89,7 @@ class Story(ABC):
         return "It is a tie." if len(winners) == self.game.players else f"{self.winning(winners)}."
 
     def scores(self, before: Any, ended: Any) -> list[Score]:
-        """From the states before and after a round's last move. Its winners come first, and then the leaders."""
+        """From the states around a round's last move. Its winners come first, and then the leaders."""
         gained, totals, winners = ended["score"] - before["score"], ended["score"], self.winners(ended)
         seats = sorted(range(self.game.players), key=lambda seat: (seat not in winners, -totals[seat]))
         return [Score(self.subject(seat), int(gained[seat]), int(totals[seat])) for seat in seats]

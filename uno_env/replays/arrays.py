@@ -105,5 +105,10 @@ def _decisions(replays: Replays, forced: bool, inputs: Inputs | None) -> list[di
     places, ends = np.array(replays.places), replays.ends
     for part in parts:
         own = part["game"], part["seat"]
-        part |= {"won": ends.winners[own], "outcome": ends.reward[own], "agent": labels[own], "game": places[own[0]]}
+        part |= {
+            "won": ends.winners[own],
+            "outcome": ends.reward[own],
+            "agent": labels[own],
+            "game": places[own[0]],
+        }
     return parts

@@ -49,7 +49,10 @@ class Replays:
         """An impossible move forfeits its game, and `faults` then names it."""
         game, step = self.batch.game, self._step
         lengths = np.array([len(record.moves) for record in self.records])
-        starts, named = lengths.cumsum() - lengths, list(chain.from_iterable(one.moves for one in self.records))
+        starts, named = (
+            lengths.cumsum() - lengths,
+            list(chain.from_iterable(one.moves for one in self.records)),
+        )
         numbers = {name: number for number, name in enumerate(dict.fromkeys(named))}
         all_moves = np.fromiter(map(numbers.__getitem__, named), np.int64, len(named))
         illegal = numbers.get(ILLEGAL) if self._allows_illegal else None
@@ -70,7 +73,9 @@ class Replays:
     def faults(self) -> Iterator[tuple[int, InputError]]:
         """After `play`, by place. Replaying a record alone finds the words for what is wrong with it."""
         ends = self.ends
-        results = zip(ends.winners.tolist(), ends.scores.tolist(), ends.truncated.tolist(), self.records, strict=True)
+        results = zip(
+            ends.winners.tolist(), ends.scores.tolist(), ends.truncated.tolist(), self.records, strict=True
+        )
         suspect = self._suspect | ~(ends.terminated | ends.truncated) | [_differs(*one) for one in results]
         for row in np.flatnonzero(suspect):
             try:
@@ -97,7 +102,7 @@ def replays_of(records: Mapping[int, tuple[Game, Record]]) -> Iterator[list[Repl
 
 def faults_of(records: Mapping[int, tuple[Game, Record]]) -> dict[int, InputError]:
     """By place: what is wrong with those that have an impossible move or a false result."""
-    faults = {}
+    faults: dict[int, InputError] = {}
     for replays in chain.from_iterable(replays_of(records)):
         for _ in replays.play():
             pass

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from training.tournaments.report import remarks
 
 import training
 from tests.training.tournaments.playing import games_in, play
+from training.tournaments.report import remarks
 
 
 @pytest.mark.parametrize("options", [{}, {"players": 3}, {"players": 4, "teams": True}])

@@ -98,7 +98,9 @@ def test_whatever_the_form_offers_can_be_dealt(game, seats):
     wanted = {"deck": "tiny", "hand_size": 40, "teams": True, "wild_draw": "free"}
     form = page.form(game=game, options=wanted, opponents=[0] * (seats - 1))
     choice = form["choice"]
-    assert form["wanted"]["options"] == wanted and len(choice["opponents"]) == min(seats, form["most_seats"]) - 1
+    assert (
+        form["wanted"]["options"] == wanted and len(choice["opponents"]) == min(seats, form["most_seats"]) - 1
+    )
     assert set(choice["opponents"]) <= dict(form["agents"]).keys()
     assert page.new(**choice).status_code == 200
     for key, field in form["fields"].items():

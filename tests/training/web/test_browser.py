@@ -1,24 +1,32 @@
 """Whole games on the page, in a browser."""
 
-import contextlib
-import json
-import os
 import re
-import shutil
 from itertools import product
-from pathlib import Path
 from urllib.parse import urlparse
 
-import psutil
 import pytest
 
 import uno_env
-from tests.commands import TINY, assert_refused, launch, run
+from tests.commands import TINY, launch
 from tests.tables import HOUSE_RULES
-from tests.training.web.browsing import CHOICES, DESKTOP, PHONE, SIDEWAYS, SMALL, deal, in_view, log, look, play_out, says, served, settled
-from training.tournament import tournament
+from tests.training.web.browsing import (
+    CHOICES,
+    DESKTOP,
+    PHONE,
+    SIDEWAYS,
+    SMALL,
+    deal,
+    in_view,
+    log,
+    look,
+    play_out,
+    says,
+    served,
+    settled,
+)
 
 pytestmark = pytest.mark.slow
+
 
 def test_the_hand_the_question_and_the_advice_are_in_view_at_every_table(browser):
     at_hand = "#question", "#own .card", "#middle .card"
@@ -162,7 +170,11 @@ def test_a_double_click_on_the_last_call_stops_at_the_final_scores(browser):
         page.locator("text=Replay with hands open").dispatch_event("click", {"detail": 2})
         look(page, "scores", "#scores tbody tr", "#answers button")
         totals = list(map(int, page.locator("#scores td:last-child").all_text_contents()))
-        assert page.get_attribute("body", "data-view") == "game" and totals[0] == max(totals) and len(totals) == 3
+        assert (
+            page.get_attribute("body", "data-view") == "game"
+            and totals[0] == max(totals)
+            and len(totals) == 3
+        )
 
 
 def test_every_quick_tap_of_a_series_counts(browser):

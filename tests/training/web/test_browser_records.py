@@ -1,24 +1,24 @@
 """Lists of records, replays and reports, in a browser."""
 
-import contextlib
 import json
-import os
 import re
-import shutil
-from itertools import product
-from pathlib import Path
 from urllib.parse import urlparse
 
-import psutil
 import pytest
 
 import uno_env
-from tests.commands import TINY, assert_refused, launch, run
-from tests.tables import HOUSE_RULES
-from tests.training.web.browsing import CHOICES, DESKTOP, PHONE, SIDEWAYS, SMALL, deal, in_view, log, look, play_out, says, served, settled
+from tests.commands import assert_refused, run
+from tests.training.web.browsing import (
+    PHONE,
+    in_view,
+    look,
+    says,
+    served,
+)
 from training.tournament import tournament
 
 pytestmark = pytest.mark.slow
+
 
 def test_a_tournaments_records_are_listed_and_filtered_and_their_names_stay_text(browser, tmp_path):
     name, other = (f"<b>a label that is all the same but for {end}</b>" for end in "AB")
@@ -48,7 +48,9 @@ def test_a_tournaments_records_are_listed_and_filtered_and_their_names_stay_text
         page.set_input_files("#file", tmp_path / "two.jsonl")
         says(page, "damaged, at line 1: not JSON", "#games")
         assert page.locator("#games a").all_text_contents() == ["2. UNO Flip"]
-        assert_refused(run("play", "--out", tmp_path, "--port", str(urlparse(page.url).port)), "choose another --port")
+        assert_refused(
+            run("play", "--out", tmp_path, "--port", str(urlparse(page.url).port)), "choose another --port"
+        )
 
 
 def test_the_place_in_a_list_and_the_charted_seat_are_kept(browser, tmp_path):

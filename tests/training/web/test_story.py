@@ -60,7 +60,11 @@ def test_a_challenge_is_priced_and_told_whole(kept, verdict, newcomers, tmp_path
 )
 def test_a_jump_in_cancels_the_first_card(rank, effect):
     card = f"red {rank}"
-    position = {"hands": [[card, "blue 1"], [card, "blue 2"], ["blue 3"]], "discard_pile": ["red 3"], "turn": 1}
+    position = {
+        "hands": [[card, "blue 1"], [card, "blue 2"], ["blue 3"]],
+        "discard_pile": ["red 3"],
+        "turn": 1,
+    }
     page = Page(names=["random"] * 2, jump_in=True, must_play=True).at(position)
     assert page.state["question"]["text"].endswith("Do you jump in, and cancel the first?")
     told = page.post("move", move=f"play {card}").json["log"]
@@ -73,7 +77,12 @@ def test_a_jump_in_cancels_the_first_card(rank, effect):
     [
         ({}, ["red 1", "blue 3", "wild"], "red 3", "You may play red, any 3 or a wild."),
         ({}, ["blue 3", "green 1"], "red 3", "You may play any 3."),
-        ({"wild_finish": False}, ["wild"], "red 3", "You have no card to play. A wild may not be your last card."),
+        (
+            {"wild_finish": False},
+            ["wild"],
+            "red 3",
+            "You have no card to play. A wild may not be your last card.",
+        ),
         (
             {"wild_draw": "restricted"},
             ["red 1", "wild_draw_four"],
@@ -89,7 +98,10 @@ def test_hints_follow_the_legal_moves(options, hand, top, hint):
 
 @pytest.mark.parametrize(
     ("hand", "hint"),
-    [(["blue 1"], "You have no card to stack on it."), (["blue draw_two", "blue 1"], "A raised card passes the sum on.")],
+    [
+        (["blue 1"], "You have no card to stack on it."),
+        (["blue draw_two", "blue 1"], "A raised card passes the sum on."),
+    ],
 )
 def test_stacking_is_offered_only_with_a_card_for_it(hand, hint):
     position = {"hands": [hand, ["red draw_two", "green 9"]], "discard_pile": ["red 3"], "turn": 1}
@@ -100,7 +112,9 @@ def test_flip_explains_its_backs_and_tells_of_a_first_flip():
     batch = uno_env.batch("flip", games=200)
     batch.reset(seed=1, deals=range(200))
     page = Page("flip")
-    page.visit.lobby._deals = next(deal for deal in range(200) if batch.view([deal]).facts()["side"] == "dark")
+    page.visit.lobby._deals = next(
+        deal for deal in range(200) if batch.view([deal]).facts()["side"] == "dark"
+    )
     page.new()
     assert any(line.startswith("All cards flip") for line in page.state["log"][:3])
     own, other = (" ".join(row["label"] for row in seat["rows"]) for seat in page.state["seats"])

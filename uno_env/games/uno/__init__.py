@@ -86,7 +86,10 @@ class Classic(Game):
         )
 
     def kind_of_choice(self, facts: Mapping[str, Any], best: str, second: str) -> str:
-        kinds, may_match = {*map(self.kind_of_move, (best, second))}, f"{facts['color']} " in " ".join(facts["hand"])
+        kinds, may_match = (
+            {*map(self.kind_of_move, (best, second))},
+            f"{facts['color']} " in " ".join(facts["hand"]),
+        )
         if facts["asked"] == "answer":
             return "challenging" if "challenge" in kinds else "stacking"
         if facts["asked"] not in ("turn", "drawn", "color"):

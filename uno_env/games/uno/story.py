@@ -65,8 +65,8 @@ class UnoStory(Story):
                 cancels = f", which cancels {self.whose(facts['last_player'])} first one"
                 return f"{self.does(seat, 'jump')} in with {face}{cancels * self._has_an_effect(face)}."
             case "play":
-                names = f", and {self.verb(seat, 'name')} {event['color']}"
-                return f"{self.does(seat, 'play')} {face}{names * (face.startswith('wild') and 'out' not in kinds)}."
+                names = f", and {self.verb(seat, 'name')} {event['color']}" * face.startswith("wild")
+                return f"{self.does(seat, 'play')} {face}{names * ('out' not in kinds)}."
             case "draw":
                 return f"{self.does(seat, 'draw')} {counted(event['count'], 'card')}."
             case "penalty":
@@ -135,7 +135,9 @@ class UnoStory(Story):
             case "jump_in":
                 cancel = ", and cancel the first" * self._has_an_effect(top)
                 return Question(f"{player} played {top}, and you hold the other one. Do you jump in{cancel}?")
-        return Question("Your turn.", " ".join([self._what_fits(facts, playable), *self._barred(facts, playable)]))
+        return Question(
+            "Your turn.", " ".join([self._what_fits(facts, playable), *self._barred(facts, playable)])
+        )
 
     def _playable(self, state: Any, facts: dict[str, Any]) -> list[str]:
         """The faces in the hand that a legal move plays."""
@@ -163,10 +165,15 @@ class UnoStory(Story):
         rank = facts["top"].split()[-1]
         if rank == "wild_draw_color":
             return ["Nothing can be stacked on it."]
-        wild_draws = [face for face in facts["hand"] if face.startswith("wild_draw") and face != "wild_draw_color"]
+        wild_draws = [
+            face for face in facts["hand"] if face.startswith("wild_draw") and face != "wild_draw_color"
+        ]
         could_stack = rank.startswith("wild") or self.options.mixed_stacking
         barred = self._barred(facts, [*playable, "wild"]) if wild_draws and could_stack else []
-        return ["A raised card passes the sum on." if playable else "You have no card to stack on it.", *barred]
+        return [
+            "A raised card passes the sum on." if playable else "You have no card to stack on it.",
+            *barred,
+        ]
 
     def _penalty(self, facts: dict[str, Any], more: int = 0) -> str:
         if facts["top"] == "wild_draw_color":
