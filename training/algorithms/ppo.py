@@ -181,11 +181,11 @@ class PPOLearner(BasePPO):
 
     @classmethod
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
-        """Only the ends of games hold the values' common level in place, and in UNO those are rare.
+        """Only the ends of games hold the values' common level in place, and players can put those off.
 
         Without a discount it can drift above every real reward, and the policy then avoids all ends.
         """
-        may_drift = config.load_game().family == "uno" and not config.network.weights
+        may_drift = "max_moves" in config.load_game().options and not config.network.weights
         return super().defaults(config, given) | {"discount": 0.99 if may_drift else 1.0}
 
     @classmethod

@@ -40,7 +40,8 @@ class AnswerFile:
                 ValueError, KeyError, TypeError
             ):  # a crash may have cut it off, so it is asked again
                 data = json.loads(line)
-                self.of(data.pop("agent"), data.pop("version"))[data["puzzle"]] = Answer(**data)
+                given = self.of(data.pop("agent"), data.pop("version"))
+                given[data["puzzle"]] = Answer(**data)
         self._opening = "\n" * (text[-1:] not in "\n")
 
     def of(self, label: str, version: str) -> dict[int, Answer]:
@@ -88,7 +89,7 @@ def answers_of(
 
 
 def _lead_up(bot: Bot, record: dict[str, Any], seat: int) -> None:
-    """Show it the seat's earlier decisions. What it would have done there is passed over."""
+    """Show it the seat's earlier moves. What it would have done there is passed over."""
     for env, action in decisions(record):
-        if action is not None and (view := env.view()).seat[0] == seat and view.action_mask.sum() > 1:
+        if action is not None and (view := env.view()).seat[0] == seat:
             bot.reply(bot.ask(view))

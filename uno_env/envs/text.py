@@ -20,7 +20,7 @@ FORFEIT_NOTICE = (
 
 
 def prompt_space() -> spaces.Text:
-    return spaces.Text(LONGEST_PROMPT, charset=string.printable)
+    return spaces.Text(LONGEST_PROMPT, charset=f"{string.printable}×")
 
 
 class ReplySpace(spaces.Text):

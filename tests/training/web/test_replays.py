@@ -5,7 +5,7 @@ import pytest
 import uno_env
 from tests.training.web.visiting import Page, cards
 from training.web.shelves import Shelf
-from uno_env.replays.records import result_of
+from uno_env.replays.records import new_record, result_of
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +68,16 @@ def test_a_tie_and_a_forfeit_are_named():
 
     env = uno_env.env("your_call", rounds=1, hand_size=1, deck=["3/3"])
     env.reset(seed=0)
-    while env.view().action_mask.any():
-        env.step(min(env.legal_moves().values()))
+    moves = []
+    while legal := env.legal_moves():
+        moves.append(min(legal))
+        env.step(legal[moves[-1]])
     forfeit = {"game": "classic", "options": {"on_illegal": "forfeit"}, "seed": 0, "moves": ["illegal"]}
-    tie, forfeited = opened(finished(env.record()), finished(forfeit)).get("shelves/1").json["games"]
+    tie, forfeited = (
+        opened(finished(new_record(env.game, 0, 0, 0, moves)), finished(forfeit))
+        .get("shelves/1")
+        .json["games"]
+    )
     assert (tie["result"], tie["outcomes"]) == ("tied by Ann and Bob (3 : 3)", ["tied", "tied"])
     assert forfeited["result"].startswith("forfeited by") and forfeited["outcomes"] == ["forfeit", "forfeit"]
 

@@ -58,10 +58,10 @@ def test_a_number_is_no_reply():
 
 
 def test_the_vector_env_speaks_too_and_reads_nothing_as_a_game_restarts():
-    envs = gymnasium.make_vec("uno_env:uno/casual-v0", 4, text=True, hand_size=1, on_illegal="raise")
+    envs = gymnasium.make_vec("uno_env:uno/casual-v0", 4, text=True, hand_size=2, on_illegal="raise")
     prompts, _ = envs.reset(seed=0)
     ends = 0
-    for _ in range(40):
+    for _ in range(80):
         assert prompts in envs.observation_space
         replies = [next(iter(envs.view().legal_moves(i)), "") for i in range(4)]
         prompts, _, terminated, _, _ = envs.step(replies)
