@@ -80,7 +80,7 @@ def deal(page, game, seats, opponent="heuristic"):
     page.click("#deal")
     page.wait_for_selector("#setup", state="hidden")
     page.wait_for_selector("body[data-view=game]")
-    page.locator("#others .seat").nth(seats - 2).wait_for()
+    page.locator("#others .seat").nth(seats - 2).wait_for(state="attached")
     settled(page)
 
 

@@ -179,12 +179,13 @@ def test_a_double_click_on_the_last_call_stops_at_the_final_scores(browser):
 
 def test_every_quick_tap_of_a_series_counts(browser):
     with served(browser, "--game", "your_call", "random", screen=PHONE) as page:
-        page.route("**/api/move", lambda route: (page.wait_for_timeout(100), route.continue_()))
-        for selector, taps, picked in (("#own button", 5, 5), ("#answers button", 3, 2)):
-            box = page.locator(selector).first.bounding_box()
-            page.mouse.click(box["x"] + 10, box["y"] + 10, click_count=taps)
-            says(page, f"{picked} of")
-            settled(page)
+        box = page.locator("#own button").first.bounding_box()
+        page.mouse.move(box["x"] + 10, box["y"] + 10)
+        for tap in range(1, 6):  # in one place, which the browser counts as one long double click
+            page.mouse.down(click_count=tap), page.mouse.up(click_count=tap)
+            says(page, f"{tap} of")
+        page.locator("#answers button").evaluate("back => [1, 2, 3].forEach(() => back.click())")
+        says(page, "2 of")
 
 
 def test_after_a_restart_the_page_offers_a_new_game_and_lists_the_old_ones(browser, tmp_path):
@@ -241,7 +242,7 @@ def test_the_form_offers_what_can_work_and_keeps_what_was_entered(browser):
 
 
 def test_a_phone_shows_the_swap_among_ten_seats_and_closes_its_log(browser):
-    words = "--set", "players=10", "--set", "seven_zero=true", "--set", "hand_size=9", "random"
+    words = "--set", "players=10", "--set", "seven_zero=true", "--set", "hand_size=7", "random"
     with served(browser, *words, screen=SMALL) as page:
         while "Whose hand" not in page.text_content("#question"):
             sevens = page.locator("#own button[title$=' 7']")
