@@ -67,7 +67,8 @@ def look(page, name, *wanted):
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{name}.png"))
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert [selector for selector in wanted if not in_view(page, selector)] == []
+    hidden = [selector for selector in wanted if not in_view(page, selector)]
+    assert not hidden, f"{name} hides {hidden}"
 
 
 def deal(page, game, seats, opponent="heuristic"):
