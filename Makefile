@@ -53,5 +53,5 @@ $(BIN)/python:
 .venv-trainers/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-trainers
 	grep -Ev '^(gymnasium|pandas|filelock)==' constraints.txt > .venv-trainers/constraints.txt
-	.venv-trainers/bin/pip install --quiet --constraint .venv-trainers/constraints.txt --editable ".[rllib]" tianshou torchrl
+	.venv-trainers/bin/pip install --quiet --constraint .venv-trainers/constraints.txt --editable ".[rllib]" tianshou torchrl trl
 	touch $@

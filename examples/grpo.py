@@ -59,6 +59,7 @@ def main() -> None:
         max_completion_length=LONGEST_REPLY,
         bf16=torch.cuda.is_available(),
         gradient_checkpointing=False,
+        logging_steps=1,
         report_to="none",
     )
     prompts = Dataset.from_list([row | {"prompt": as_chat(row["prompt"], writer.tokenizer)} for row in rows])

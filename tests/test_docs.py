@@ -20,6 +20,7 @@ LESS = {"training.tournament": ["--games", "8"], "training.advise": ["--worlds",
     for command in ("train", "sweep", "exploit")
 }
 LESS["training.review"] = ["--worlds", "2"]
+LESS["training.puzzles"], LESS["training.puzzles.make"] = [], ["--worlds", "256"]
 LESS["training.play"] = ["--port", "0", "--no-browser"]
 SET_UP = ("make ", "pip install ", "python -m venv ")
 """These make the environment that the tests themselves run in."""

@@ -14,6 +14,7 @@ from agents.pretrained import files_of
 from examples.export_onnx import export
 from tests.agents.networks.test_cards import agent_for
 from tests.commands import ENVIRONMENT, ROOT, on_loopback_alone, run
+from training.puzzles.make import make_set
 
 pytestmark = pytest.mark.slow
 
@@ -51,6 +52,23 @@ def test_another_trainer_learns_and_enters_a_tournament(tmp_path, example):
     (summary,) = tmp_path.glob("results/tournaments/*/summary.json")
     best = json.loads(summary.read_text())["agents"][0]
     assert example.startswith(best["name"]) and best["low"] > 0.6
+
+
+def test_grpo_takes_real_steps_with_a_small_public_model(tmp_path):
+    made = make_set(uno_env.load_game("casual", hand_size=3), "few", scored=2, practice=4, worlds=256)
+    (tmp_path / "few.json").write_text(made.text())
+    words = [ROOT / "examples/grpo.py", "--puzzles", "few.json", "--steps", "2", "--out", "out"]
+    done = subprocess.run(
+        [ROOT / ".venv-trainers/bin/python", *words],
+        cwd=tmp_path,
+        env=ENVIRONMENT,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert len(re.findall(r"(?m)^(?:before|after): [\d.]+ \(", done.stdout)) == 2
+    log = json.loads((tmp_path / "out/model/checkpoint-2/trainer_state.json").read_text())["log_history"]
+    assert len(log) == 2 and all(-1 < step["reward"] <= 0 for step in log)
 
 
 def test_torchrls_gym_env_makes_ours():
