@@ -32,7 +32,7 @@ def test_a_round_robin_rates_tells_noise_apart_and_counts_habits(tmp_path):
         0.5, abs=0.04
     )
     assert middle["habits"]["bluffs"] > 0.3
-    best, close = remarks(summary)
+    *_, best, close = remarks(summary)
     assert best.startswith("The best is heuristic") and close.endswith(("tell a from b.", "tell b from a."))
 
 
