@@ -24,6 +24,7 @@ def stored(folder, summary, cell):
     return yaml.safe_load((folder / summary["cells"][cell]["runs"][0] / "config.yaml").read_text())
 
 
+@pytest.mark.slow
 def test_arms_are_crossed_with_the_grid_and_each_is_compared_with_the_first(tmp_path):
     summary = sweep(CONFIG | {"arms": ARMS}, {"steps": [1000, 2000]}, 2, out=tmp_path, progress=False)
     assert [tuple(cell["settings"].values()) for cell in summary["cells"]] == [
@@ -71,6 +72,7 @@ def test_equal_steps_and_equal_time_by_hand(tmp_path):
 
 
 @pytest.mark.parametrize("at_first", [None, {"ppo": {}}])
+@pytest.mark.slow
 def test_an_arm_is_added_to_a_finished_sweep_and_no_run_is_trained_again(tmp_path, at_first):
     sweep(CONFIG, seeds=1, arms=at_first, out=tmp_path, progress=False)
     (done,) = tmp_path.glob("*/summary.json")

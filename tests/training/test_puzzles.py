@@ -54,6 +54,7 @@ def test_a_set_has_clear_decisions_of_several_kinds_from_games_of_their_own(file
     assert len({one.kind for one in found.scored}) >= 4
 
 
+@pytest.mark.slow
 def test_the_command_makes_the_same_set_again_and_overwrites_nothing(file, tmp_path):
     words = (
         "puzzles.make",

@@ -57,6 +57,7 @@ def test_moves_that_are_equally_good_cost_nothing(tmp_path):
     assert all(0 <= kind.loss <= 4 * kind.error for kind in [found, *found.by_kind.values()])
 
 
+@pytest.mark.slow
 def test_a_weaker_agent_loses_more_for_each_decision(tmp_path):
     tournament(["random", "pretrained"], games=40, records=True, out=tmp_path, progress=False)
     weak, strong = (

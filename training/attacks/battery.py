@@ -131,7 +131,7 @@ def exploit(
     if start := _starting_weights(name, game):
         own = {key: value for key, value in settings.items() if key.split(".")[0] in SHARED_SETTINGS}
         own |= GENTLY | {"network.weights": str(start), "steps": max(steps // 4, 1)}
-        own |= {"evaluation.every": steps, "evaluation.final_games": fewer}
+        own |= {"network.margins": True, "evaluation.every": steps, "evaluation.final_games": fewer}
         runs[FINE_TUNED] = launch.start(config, first.folder / "fine_tuned", own, None, progress)
 
     attackers = {label: run.agent for label, run in runs.items()} | {ITSELF: agents.load(name, seed)}

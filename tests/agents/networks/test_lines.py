@@ -33,6 +33,7 @@ def test_a_place_says_what_turning_its_card_does(players):
     assert checked > 20
 
 
+@pytest.mark.slow
 def test_one_network_trains_at_several_tables_and_reads_any_hand_size(tmp_path):
     train(CONFIG | {"vary": {"players": [2, 6]}}, tmp_path, progress=False)
     agent = agents.load(tmp_path, any_rules=True)

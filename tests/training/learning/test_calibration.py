@@ -12,6 +12,7 @@ from training.train import train
 GAME = {"name": "classic", "hand_size": 3}
 
 
+@pytest.mark.slow
 def test_it_mends_a_hopeful_value_and_leaves_the_moves():
     agent, batch = agents.load(files_of()["classic"]), uno_env.batch("classic", 2000, hand_size=3)
     batch.reset()

@@ -58,6 +58,7 @@ def test_only_games_that_need_not_end_have_a_discount(game, discount):
     assert config_of(game=game).ppo.discount == discount
 
 
+@pytest.mark.slow
 def test_the_exact_curve_scores_the_sampled_policy_and_the_saved_one(tmp_path):
     config = {"game": SIX_CARDS, "steps": 100_000, "evaluation": BRIEFLY}
     result = train(config, tmp_path, progress=False)

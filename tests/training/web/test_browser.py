@@ -31,6 +31,7 @@ pytestmark = pytest.mark.slow
 def test_the_hand_the_question_and_the_advice_are_in_view_at_every_table(browser):
     at_hand = "#question", "#own .card", "#middle .card"
     with served(browser) as page:
+        page.wait_for_selector("#setup")
         look(page, "setup", "#deal")
         for game, seats in product(("classic", "casual", "flip", "your_call"), (2, 4, 10)):
             deal(page, game, seats := min(seats, 6) if game == "your_call" else seats)
