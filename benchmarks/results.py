@@ -8,10 +8,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from llvmlite import binding
-
 import training
 import uno_env
+from agents.networks.matrices import HAS_AVX512
 from training.outputs.folder import versions
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
@@ -25,7 +24,7 @@ def machine() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     libraries = ", ".join(f"{name} {version}" for name, version in versions().items())
-    vectors = "with" if binding.get_host_cpu_features().get("avx512f") else "without"
+    vectors = "with" if HAS_AVX512 else "without"
     return f"{model[1] if model else platform.processor()} {vectors} AVX-512, {os.cpu_count()} cores, {platform.system()}; {libraries}"
 
 

@@ -19,7 +19,8 @@ NONE = -1
 ZERO = np.float32(0)
 TILE_WIDTH = 32
 """Every layer's width is a multiple of this."""
-TALL, NARROW = (8, 32) if binding.get_host_cpu_features().get("avx512f") else (6, 16)
+HAS_AVX512 = bool(binding.get_host_cpu_features().get("avx512f"))
+TALL, NARROW = (8, 32) if HAS_AVX512 else (6, 16)
 """The shape of the usual tile, which must fit in the vector registers."""
 
 

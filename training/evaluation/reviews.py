@@ -197,14 +197,12 @@ def _worst(losses: Losses, taken: Array, count: int) -> Array:
     return order[(losses.better != taken)[order]][:count]
 
 
-def _name(view: uno_env.View, action: int) -> str:
-    return next(name for name, its in view.legal_moves().items() if its == action)
-
-
 def _mistake(one: MoveMade, better: int, gains: Array) -> Mistake:
     view, loss, error = one.view, float(gains.mean()), standard_error(gains)
-    names, table = (_name(view, one.action), _name(view, better)), view.table().situation(RECENT_EVENTS)
-    return Mistake(one.record, one.move_number, int(view.seat[0]), table, *names, loss, error)
+    names, table = view.move_names(), view.table().situation(RECENT_EVENTS)
+    return Mistake(
+        one.record, one.move_number, int(view.seat[0]), table, names[one.action], names[better], loss, error
+    )
 
 
 def _for_each_decision(games: Array, losses: Losses) -> tuple[float, float]:
@@ -219,7 +217,7 @@ def _by_kind(made: list[MoveMade], games: Array, losses: Losses) -> dict[str, Ki
     """The error covers the choice of games, and that of worlds, which equal situations share."""
     places, kinds = defaultdict(list), {}
     for place, one in enumerate(made):
-        places[one.view.game.kind_of_move(_name(one.view, one.action))].append(place)
+        places[one.view.game.kind_of_move(one.view.move_names()[one.action])].append(place)
     for kind, own in places.items():
         sums = np.bincount(games[own], losses.loss[own], games.max() + 1)
         by_world = losses.gains[own].sum(axis=0) / len(sums)

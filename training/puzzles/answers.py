@@ -36,9 +36,8 @@ class AnswerFile:
         text = read_text(self._path) if self._path.exists() else ""
         self._stored: dict[tuple[str, str], dict[int, Answer]] = {}
         for line in text.splitlines():
-            with suppress(
-                ValueError, KeyError, TypeError
-            ):  # a crash may have cut it off, so it is asked again
+            # A crash may have cut it off, so it is asked again.
+            with suppress(ValueError, KeyError, TypeError):
                 data = json.loads(line)
                 given = self.of(data.pop("agent"), data.pop("version"))
                 given[data["puzzle"]] = Answer(**data)
@@ -66,8 +65,8 @@ def answers_of(
     room, left = concurrency if bot.host.traits.is_async else 1, wanted[::-1]
     asked: dict[Future[Reply], tuple[Puzzle, uno_env.View]] = {}
     error = None
-    while asked or (left and not error and not is_stopped()):
-        if len(asked) < room and left and not error and not is_stopped():
+    while (may_ask := left and not error and not is_stopped()) or asked:
+        if may_ask and len(asked) < room:
             view = puzzles.view(puzzle := left.pop())
             if may_remember:
                 _lead_up(bot, puzzles.record(puzzle), int(view.seat[0]))
@@ -80,8 +79,7 @@ def answers_of(
             if fault and not fault.rejection:
                 error = error or BotError(bot.name, fault, memory_keys(view)[0])
                 continue
-            moves = {action: name for name, action in view.legal_moves().items()}
-            yield Answer(puzzle.deal, moves.get(result.actions[0]), note or {})
+            yield Answer(puzzle.deal, view.move_names().get(result.actions[0]), note or {})
             if bot.finish:
                 bot.finish(view, np.zeros(1, np.float32))
     if error:

@@ -10,7 +10,7 @@ import numpy as np
 from training.console.progress import print_table, say
 from training.evaluation.intervals import Tally, standard_error
 from training.outputs.folder import SUMMARY_FILE, versions, write_json
-from training.outputs.pages import page
+from training.outputs.pages import page, percent
 from training.puzzles.answers import Answer
 from training.puzzles.sets import Puzzle, PuzzleSet
 from uno_env.engine.notes import is_number
@@ -83,7 +83,7 @@ def _tables(scores: dict[str, Score]) -> list[tuple[list[str], list[list[str]]]]
         gaps = np.subtract(score.regrets, first.regrets)
         behind = "" if score is first else f"{gaps.mean():.2f} ± {2 * standard_error(gaps):.2f}"
         rows.append(
-            [printable(label), str(score), behind, f"{score.best_rate:.1%}", f"{score.illegal_rate:.1%}"]
+            [printable(label), str(score), behind, percent(score.best_rate), percent(score.illegal_rate)]
         )
     kinds = [
         [printable(kind), str(its.puzzles), *(str(score.by_kind[kind]) for _, score in ranked)]

@@ -56,7 +56,7 @@ class Judge:
             horizon = horizon_of(self._agent, view.game)
             chances = chances_after(self._agent, view, games, actions, worlds, self._seed + worlds, horizon)
             for place, position in enumerate(some):
-                named = {action: name for name, action in view.legal_moves(place).items()}
+                named = view.move_names(place)
                 own = np.flatnonzero(games == place)
                 own = own[np.argsort(-chances[own].mean(axis=1), kind="stable")]
                 values = {

@@ -79,16 +79,14 @@ def load_set(game: str | uno_env.Game | None, puzzles: str | os.PathLike[str] | 
     wanted = uno_env.load_game(game or "classic")
     name = os.fspath(puzzles or f"{wanted.name}-puzzles-{NEWEST}")
     shipped = {file.stem: file for file in SHIPPED.glob("*.json")}
-    found = _read(read_text(shipped.get(name, name)), name) if puzzles or name in shipped else None
-    if puzzles and found and not game:
-        return found
-    if found and (found.load_game().name, found.load_game().options_of_play) == (
-        wanted.name,
-        wanted.options_of_play,
-    ):
-        return found
-    if puzzles and found:
-        raise InputError(f"{name} has puzzles of {found.load_game()!r}, not of {wanted!r}")
+    if puzzles or name in shipped:
+        found = _read(read_text(shipped.get(name, name)), name)
+        its = found.load_game()
+        is_wanted = (its.name, its.options_of_play) == (wanted.name, wanted.options_of_play)
+        if is_wanted or (puzzles and not game):
+            return found
+        if puzzles:
+            raise InputError(f"{name} has puzzles of {its!r}, not of {wanted!r}")
     command = our_command(
         "puzzles.make", "puzzles.json", "--game", wanted.name, *as_flags(wanted.changed_options)
     )

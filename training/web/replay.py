@@ -79,7 +79,7 @@ class Replay:
             return None
         horizon = horizon_of(self._judge, choice.view.game)
         losses = losses_of(self._judge, choice.view, np.array([choice.action]), COST_WORLDS, 0, horizon)
-        (better,) = (move for move, action in choice.view.legal_moves().items() if action == losses.better[0])
+        better = choice.view.move_names()[losses.better[0]]
         loss, margin = float(losses.loss[0]), 2 * standard_error(losses.gains[0])
         return {
             "better": None if losses.better[0] == choice.action else self._label(step, better),

@@ -128,6 +128,10 @@ class View:
         state = self._state(i)
         return kernel_calls.legal_moves(self.game, state) if state["turn"] == self._seats[i] else {}
 
+    def move_names(self, i: int = 0) -> dict[int, str]:
+        """Not part of the interface: `legal_moves` the other way round."""
+        return {action: name for name, action in self.legal_moves(i).items()}
+
     def facts(self, i: int = 0) -> dict[str, Any]:
         """All that the seat may know of game `i` now, in names, as JSON-ready data."""
         return self.game.facts(self._state(i), int(self._seats[i]))

@@ -65,7 +65,7 @@ def step_through(record: Mapping[str, Any], seat: int | None = None) -> Steps:
         view = env.view(viewer)
         events = [event["text"] for event in view.events()]
         caption = f"After {len(pictures)} moves: {'; '.join(events[told:]) or 'nothing that all can see'}."
-        if action is not None and (names := {number: name for name, number in view.legal_moves().items()}):
+        if action is not None and (names := view.move_names()):
             caption += f" Next: {names.get(action, 'an illegal move')}."
         pictures.append(env.picture(viewer, names=seat_names(record, players)))
         captions.append(caption)

@@ -36,8 +36,9 @@ def trace(envs, seed, steps=150):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", GAMES)
-def test_gymnasiums_checker(name):
-    check_env(make(name, opponent=agents.load("heuristic")).unwrapped)
+@pytest.mark.parametrize("text", [False, True])
+def test_gymnasiums_checker(name, text):
+    check_env(make(name, opponent=agents.load("heuristic"), text=text).unwrapped)
 
 
 @examples(25)

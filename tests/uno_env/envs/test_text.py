@@ -1,23 +1,14 @@
 import gymnasium
 import pytest
-from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 
-import agents
 from tests.strategies import any_game, examples
-from tests.tables import GAMES
 
 POSITION = {"hands": [["red 1", "blue 5"], ["green 7", "green 8"]], "discard_pile": ["red 3"]}
 
 
 def make(name="classic", **settings):
     return gymnasium.make(f"uno_env:uno/{name}-v0", **{"text": True} | settings)
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", GAMES)
-def test_gymnasiums_checker(name):
-    check_env(make(name, opponent=agents.load("heuristic")).unwrapped)
 
 
 @examples(15)
