@@ -19,6 +19,7 @@ import agents
 import uno_env
 from benchmarks import leaderboards
 from benchmarks.results import markdown_table
+from training.algorithms.mmd import MMDSettings
 from training.learning.config import LEARNERS, Config
 from training.runs.metrics import EVALUATION_METRICS, EXACT_METRICS, METRICS, OPPONENT_METRICS
 from training.runs.preflight import resolved
@@ -53,6 +54,7 @@ def settings(name: str) -> str:
         rows = [*_settings(Settings), *_settings(Sequential, "sequential.")]
     elif name in LEARNERS:
         rows = list(_settings(pkgutil.resolve_name(LEARNERS[name]).Settings, "learner."))
+        rows = rows[len(MMDSettings.model_fields) :] if name == "league" else rows
     else:
         rows = list(_settings(Config if name == "config" else uno_env.load_game(name).options_model))
     followers = _followers("ppo" if name == "config" else name) if name in ("config", *LEARNERS) else set()

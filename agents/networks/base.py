@@ -181,7 +181,8 @@ def kind_named(name: str) -> type[Network]:
 def is_sized_by_a_config(architecture: Architecture) -> bool:
     """Whether a config's `network` section can give this very network."""
     return (
-        architecture.keys() - {"backs", "margins", "features"} == {"kind", "width", "depth"}
+        architecture.keys() - {"backs", "chains", "margins", "twins", "features"}
+        == {"kind", "width", "depth"}
         and architecture["kind"] in KINDS
     )
 

@@ -18,7 +18,7 @@ from agents.networks.encoders import FeatureCounts, OwnFeatures, first_view, req
 from agents.networks.weights import FirstLayer, Inputs
 from uno_env import Field, Game, Layout, View
 from uno_env.core.structs import Array
-from uno_env.games.your_call.cards import MAX_CARDS
+from uno_env.games.your_call.cards import MAX_CARDS, twins_of
 from uno_env.games.your_call.layout import CAN_TURN, IS_DOUBLE, IS_STRIKE, NUMBER, OTHER
 from uno_env.games.your_call.moves import ASK_CALL, ASK_SWITCH_OWN
 
@@ -39,7 +39,13 @@ class Lines(nn.Module):
 
     An MLP scores the picks, the plays and the calls, and sets a price on a point and on a strike. A switch is
     scored by what it changes, at those prices. A user's `features` by move get prices likewise.
+
+    With `twins`, it cannot tell a card from its mirror image, so a coin decides which it picks or plays.
+    A call then weighs only the twins of which the rival has shown one more than the other.
     """
+
+    input_of_twin: Tensor
+    output_of_twin: Tensor
 
     def __init__(
         self,
@@ -48,15 +54,23 @@ class Lines(nn.Module):
         depth: int = 2,
         margins: bool = False,
         features: Sequence[int] = (),
+        twins: bool = False,
     ) -> None:
         super().__init__()
         self.game, self.first_switch = game, game.action_names.index("switch 0")
-        self.margins = margins
-        self.body = stack([_layout(game, margins).size, *[width] * depth])
+        self.margins, self.twins, layout = margins, twins, _layout(game, margins)
+        self.body = stack([layout.size, *[width] * depth])
         self.head = linear(width, self.first_switch + OF_A_PLACE + 1, gain=0.01)
         self.own = FeatureCounts(*features)
         if any(self.own):
             self.own_table, self.own_move = (nn.Parameter(torch.zeros(count, width)) for count in self.own)
+        twin = torch.tensor(twins_of(list(dict.fromkeys(game.options["deck"]))))
+        both, inputs = torch.cat([twin, len(twin) + twin]), torch.arange(layout.size)
+        inputs[layout["hand"].slice] = layout["hand"].start + twin
+        inputs[layout["played"].slice] = layout["played"].start + both
+        self.shown = slice(layout["played"].start + len(twin), layout["played"].slice.stop)
+        self.register_buffer("input_of_twin", inputs, persistent=False)
+        self.register_buffer("output_of_twin", both, persistent=False)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         require_no_own_features(self.own)
@@ -66,15 +80,26 @@ class Lines(nn.Module):
         actions, (first, *deeper) = action_mask.shape[1], self.body
         named, places, own = inputs.split([first.in_features, PLACES, self.own.size(actions)], 1)
         by_table, by_move = self.own.split(own, actions)
+        if self.twins:
+            blind = (named + named[:, self.input_of_twin]) / 2
+            named, unmatched = blind, (named - blind)[:, self.shown]
         code = first(named) + by_table @ self.own_table if any(self.own) else first(named)
         for layer in deeper:
             code = layer(code)
         logits, prices, value = self.head(code).float().split([self.first_switch, OF_A_PLACE, 1], 1)
+        logits = self._alike_for_twins(logits, unmatched) if self.twins else logits
         places = places.unflatten(1, (-1, OF_A_PLACE))[:, : actions - self.first_switch]
         logits = torch.cat([logits, (places * prices[:, None]).sum(2) * SWITCH_GAIN], 1)
         if any(self.own):
             logits = logits + (by_move * (code @ self.own_move.T)[:, None]).sum(2)
         return torch.where(action_mask, logits, MASKED), value[:, 0]
+
+    def _alike_for_twins(self, logits: Tensor, unmatched: Tensor) -> Tensor:
+        """Twins share their mean logit. What sets their picks' outputs apart is free to price a call."""
+        of_cards = logits[:, : len(self.output_of_twin)]
+        shared = (of_cards + of_cards[:, self.output_of_twin]) / 2
+        up = ((of_cards - shared)[:, : unmatched.shape[1]] * unmatched).sum(1, keepdim=True)
+        return torch.cat([shared, up, -up], 1)
 
 
 class LinesNetwork(Network):
@@ -82,7 +107,7 @@ class LinesNetwork(Network):
 
     @classmethod
     def further_inputs(cls, game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
-        return {"margins": True} if asked["margins"] else {}
+        return {name: True for name in ("margins", "twins") if asked[name]}
 
     @classmethod
     def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:

@@ -38,7 +38,7 @@ ANSWERS, BUCKETS = 2**13, 2**15
 """The most answers that are remembered, and the size of the hash table that finds them."""
 TO_THE_END, IDLE = -1, -1
 NO_WEIGHTS = Weights(
-    *(np.zeros((0,) * len(shape), np.float32) for shape in shapes(1, 1, False, FeatureCounts()))
+    *(np.zeros((0,) * len(shape), np.float32) for shape in shapes(1, 1, {}, FeatureCounts()))
 )
 
 

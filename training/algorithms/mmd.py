@@ -51,6 +51,8 @@ class MMDSettings(BatchSettings):
     """α, the weight of the entropy at the start, in units of reward."""
     final_alpha: Real = Field(default=0.01, gt=0)
     """Its weight from the middle of the run on. The exploitability cannot fall far below this."""
+    guess_alpha: Weight = 0
+    """It is added to α at Your Call's calls. Near 50 : 50, they are harder for an opponent to steer."""
     beta: Weight = 0.5
     """β, the weight of the KL divergence from the moving magnet."""
     magnet_rate: Share = 0.15
@@ -111,8 +113,11 @@ class MagneticMirrorDescent(BatchedLearner):
         warmth = min((self.steps + settings.rollout) / (WARMUP * self.config.steps), 1)
         rate = settings.learning_rate * FINAL_RATE**settled * warmth
         played = self.rollouts.collect()
-        without_luck = Trajectories(played | {"reward": played["reward"] - played["luck"]})
-        played["surprise"] = without_luck.advantages(1, settings.q_lambda)
+        without_luck = played | {"reward": played["reward"] - played["luck"]}
+        played["surprise"] = Trajectories(without_luck).advantages(1, settings.q_lambda)
+        # If the policy's own value leaned on the critic's corrections, it would add them up, and diverge.
+        alone = Trajectories(without_luck | {"value": played["own_value"]})
+        played["own_target"] = played["own_value"] + alone.advantages(1, settings.q_lambda)
         for batch in self.rollouts.minibatches(played):
             steps.append(self.improve(batch, alpha, rate))
             if settings.critic:
@@ -126,7 +131,7 @@ class MagneticMirrorDescent(BatchedLearner):
         logits, value = self.actor.forward(batch.inputs, batch.mask)
         policy = MaskedCategorical(logits, batch.mask)
         objective = self.objective(policy, batch, alpha).mean()
-        error = (value.reshape(-1) - batch.value - batch.surprise).square().mean()
+        error = (value.reshape(-1) - batch.own_target).square().mean()
         set_rate(self.optimizer, rate)
         self.descend(self.optimizer, self.settings.value_weight * error - objective, MAX_GRAD_NORM)
         return {"loss/policy": -objective, "loss/value": error, "policy/entropy": policy.entropy().mean()}
@@ -140,7 +145,7 @@ class MagneticMirrorDescent(BatchedLearner):
         q = batch.gains.scatter_add(1, made, batch.surprise[:, None] / last.probabilities.gather(1, made))
         return (
             (policy.probabilities * q).sum(1)
-            + alpha * policy.entropy()
+            + (alpha + self.settings.guess_alpha * batch.is_guess) * policy.entropy()
             - self.settings.beta * policy.divergence_from(magnet)
             - policy.divergence_from(last) / self.settings.eta
         )
@@ -158,6 +163,7 @@ class MagneticMirrorDescent(BatchedLearner):
         logits, own_value = turn.policy.evaluate(turn.inputs, turn.mask)
         action, probabilities = turn.sample(logits)["action"], softmax(logits, turn.mask)
         fields = {"action": action, "logits": logits, "own_value": own_value}
+        fields["is_guess"] = turn.mask[:, list(turn.view.game.guess_actions or [])].any(1)
         corrections = np.zeros_like(logits)
         if self.settings.critic:
             state = turn.full_state * turn.view.game.state_layout.scale
@@ -175,7 +181,8 @@ class MagneticMirrorDescent(BatchedLearner):
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
         usual, share = MMDSettings(), min(SHORT_GAME / defaults.game_length(config), 1)
         weights = {key: defaults.rounded(getattr(usual, key) * share) for key in PENALTIES}
-        has_critic = config.load_game().guess_actions is not None  # in UNO, PPO gains little from one
+        # In UNO and in the full Your Call, a critic costs more time than it saves.
+        has_critic = config.load_game().guess_actions is not None and share > 1 / 2
         own = {"eta": defaults.rounded(usual.eta / share), "critic": usual.critic * has_critic}
         return super().defaults(config, given) | weights | own
 

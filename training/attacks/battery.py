@@ -119,7 +119,7 @@ def exploit(
         "steps": steps,
         "seed": seed,
         "opponents": {name: 1},
-        "network": {"belief": False, "margins": False},
+        "network": {"belief": False},
         "ppo": RECIPE,
         "evaluation": {"opponents": [name], "every": max(steps // 4, 1), "games": 1000, "final_games": games},
     }
@@ -131,7 +131,7 @@ def exploit(
     if start := _starting_weights(name, game):
         own = {key: value for key, value in settings.items() if key.split(".")[0] in SHARED_SETTINGS}
         own |= GENTLY | {"network.weights": str(start), "steps": max(steps // 4, 1)}
-        own |= {"network.margins": True, "evaluation.every": steps, "evaluation.final_games": fewer}
+        own |= {"network.twins": False, "evaluation.every": steps, "evaluation.final_games": fewer}
         runs[FINE_TUNED] = launch.start(config, first.folder / "fine_tuned", own, None, progress)
 
     attackers = {label: run.agent for label, run in runs.items()} | {ITSELF: agents.load(name, seed)}

@@ -16,9 +16,11 @@ STALL_MOVES = 250
 LEARNERS = {
     "ppo": "training.algorithms.ppo:PPOLearner",
     "sb3": "training.algorithms.sb3:SB3Learner",
+    "league": "training.algorithms.league:League",
     "dmc": "training.algorithms.dmc:DeepMonteCarlo",
     "nfsp": "training.algorithms.nfsp:FictitiousSelfPlay",
     "mmd": "training.algorithms.mmd:MagneticMirrorDescent",
+    "expert": "training.algorithms.expert:ExpertIteration",
     "imitation": "training.algorithms.imitation:Imitation",
 }
 """A config's `algorithm` -> a subclass of `Learner`."""
@@ -46,8 +48,12 @@ class NetworkSettings(Section):
     """Its hidden layers."""
     backs: bool = True
     """For `cards` in Flip: each move reads both sides of the card that it plays or draws."""
+    chains: bool = True
+    """For `cards`: it reads how far each hand gets by a chain of the cards that keep the turn."""
     margins: bool = True
     """For `lines`: it reads a small lead to the point, and not only as one number."""
+    twins: bool = False
+    """For `lines`: it treats a card and its mirror image alike, which makes it harder to read."""
     parameters: dict[str, Any] = Field(default_factory=dict)
     """Keyword arguments for your own class."""
     encoder: str | None = None
@@ -84,7 +90,7 @@ class PPO(Section):
     warmup: Whole = Field(default=100_000, ge=0)
     """The rate rises from 0 over this many steps."""
     lead_in: Whole = Field(default=64, ge=0, le=10**6)
-    """Decisions in each game before learning begins, which `steps` leaves out. SB3 makes none."""
+    """Each game makes one to two times so many decisions before `steps` begins. SB3 makes none."""
     entropy: Weight = 0.1
     """The weight of the entropy bonus at the start."""
     final_entropy: Weight = 0.02
@@ -158,7 +164,7 @@ class Config(Model):
     vary: dict[str, list[Any]] = Field(default_factory=dict)
     """Options of the game, each with a list of values that games draw from with equal chances."""
     algorithm: Annotated[str, AfterValidator(_known_learner)] = "ppo"
-    """`ppo`, `mmd`, `dmc`, `nfsp`, `imitation`, `sb3`, or your own learner as `file.py:Name`."""
+    """`ppo`, `mmd`, `league`, `dmc`, `nfsp`, `imitation`, `expert`, `sb3`, or your own as `file.py:Name`."""
     steps: Positive = 10_000_000
     """The learner's unforced decisions. A run ends with the update that reaches them."""
     seed: Seed = 0

@@ -33,7 +33,7 @@ FORMAT_1_PPO = {
     "gae_lambda": 0.8,
     "value_weight": 0.5,
 }
-NEWER_FEATURES = dict.fromkeys(("belief", "backs", "margins"), False)
+NEWER_FEATURES = dict.fromkeys(("belief", "backs", "chains", "margins"), False)
 """Under `network`. They stay off in a config that was stored without them."""
 FORMAT_1_METRICS = """steps seconds steps_per_second loss/policy loss/value policy/entropy policy/kl
     policy/clipped value/explained games/ended games/truncated learning_rate""".split()  # noqa: SIM905

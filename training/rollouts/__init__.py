@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -148,11 +147,18 @@ class Rollouts:
 
         While they all move in step, each target leans on the value of a stage that nothing has been learnt
         about. That error feeds on itself, and a value that is too high everywhere teaches a policy to stall.
+        Games of one length would stay in step for ever, so each first starts again at a time of its own.
         """
         for games in self.batches:
-            for _ in range(self._lead_in):
-                rows = games.seating.waiting()
-                games.seating.step(self.policy.act(games.seating.batch.view(rows)) if len(rows) else None)
+            seating, starts = (
+                games.seating,
+                np.linspace(0, self._lead_in, len(games.latest), False, dtype=int),
+            )
+            for move in range(2 * self._lead_in):
+                if (starting := starts == move).any():
+                    seating.reset(self.opponents.plan(games.game, np.flatnonzero(starting)), starting)
+                rows = seating.waiting()
+                seating.step(self.policy.act(seating.batch.view(rows)) if len(rows) else None)
                 self._settle(games)
 
     def _take_turn(self, games: TrainingBatch, rows: Array) -> Array:
@@ -174,7 +180,6 @@ class Rollouts:
 
     def _decided(self, games: TrainingBatch, rows: Array, earlier: Array) -> dict[str, Array]:
         """The fields to record. `earlier` has the place of each seat's last decision."""
-        batch = games.seating.batch
 
         def previous(name: str, values: Array) -> Array:
             if (linked := earlier != NONE).any():
@@ -185,7 +190,7 @@ class Rollouts:
             if (linked := (latest := games.latest[rows]) != NONE).any():
                 self._recorder[name][latest[linked]] += amounts[linked]
 
-        turn = Turn(self.policy, batch.view(rows), partial(batch.full_state, rows), previous, add_to_previous)
+        turn = Turn(self.policy, games.seating.batch, rows, previous, add_to_previous)
 
         with torch.no_grad():
             decided = self._decide(turn)

@@ -19,12 +19,13 @@ class Turn:
     def __init__(
         self,
         policy: NetworkAgent,
-        view: uno_env.View,
-        full_state: Callable[[], Array],
+        batch: uno_env.Batch,
+        rows: Array,
         previous: Callable[[str, Array], Array],
         add_to_previous: Callable[[str, Array], None],
     ) -> None:
-        self.policy, self.view, self._full_state, self._previous = policy, view, full_state, previous
+        self.policy, self._batch, self._rows, self._previous = policy, batch, rows, previous
+        self.view = batch.view(rows)
         self.add_to_previous = add_to_previous
         """Adds (games, seats) amounts to a field of every seat's last decision."""
         self.inputs, self.mask = policy.inputs(self.view), self.view.action_mask
@@ -34,7 +35,11 @@ class Turn:
     @functools.cached_property
     def full_state(self) -> Array:
         """(games, S) uint8: with the hidden cards, laid out as in `view.game.state_layout`."""
-        return self._full_state()
+        return self._batch.full_state(self._rows)
+
+    def copies(self, games: Array) -> uno_env.Batch:
+        """Of these games of the view, with their real hidden cards, to try moves in."""
+        return self._batch.copies(self._rows[games])
 
     def previous(self, name: str, at_first: Any) -> Array:
         """A field of each seat's last decision in its game. `at_first` has a row for each game too."""

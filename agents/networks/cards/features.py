@@ -4,11 +4,14 @@ The layouts below name each feature, and a weights file stores those names. `mod
 features in torch, for every face and every move.
 """
 
+from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.networks.cards.backs import KINDS, SIDE, describe_sides
+from agents.networks.cards.backs import FRONTS, KINDS, SIDE, describe_sides
+from agents.networks.cards.chains import CHAIN, HANDS, describe_chains, describe_chains_after
 from agents.networks.cards.inputs import (
     CHANNELS,
     CHANNELS_IN_PLAY,
@@ -20,6 +23,7 @@ from agents.networks.cards.inputs import (
     OF_A_NUMBER,
     OF_A_SEAT,
     ONE,
+    ONE_CARD,
     PLAIN,
     RANK_MARKS,
     TOP,
@@ -81,22 +85,30 @@ MOVE = Layout(
         Field("swapped_with", (OF_A_SEAT,), "For a swap, that seat's row of the inputs' `seats`."),
     ]
 )
-MOVE_WITH_BACKS = Layout(
-    [
-        *MOVE.values(),
-        Field("front", (SIDE.size,), "The side in play of its card, as in `backs.SIDE`."),
-        Field("back", (SIDE.size,), "The other side."),
-    ]
-)
+FURTHER = {
+    "backs": {
+        "move": [
+            Field("front", (SIDE.size,), "The side in play of its card, as in `backs.SIDE`."),
+            Field("back", (SIDE.size,), "The other side."),
+        ]
+    },
+    "chains": {
+        "color": [Field("chains", (len(HANDS), CHAIN.size), "Each hand's `CHAIN` from this colour.")],
+        "table": [Field("chains", (len(HANDS), CHAIN.size), "Each hand's from the top card of its side.")],
+        "move": [
+            Field("chains", (len(FRONTS), CHAIN.size), "Both seats' from the card that it leaves on top.")
+        ],
+    },
+}
+"""The inputs that a network may have or lack, by the matrix that reads them."""
 
-IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(starts_of, (INPUTS, CARD, COLOR, TABLE, MOVE_WITH_BACKS))
-CARD_FEATURES, COLOR_FEATURES, TABLE_FEATURES = CARD.size, COLOR.size, TABLE.size
+IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(starts_of, (INPUTS, CARD, COLOR, TABLE, MOVE))
+CARD_FEATURES, COLOR_FEATURES, TABLE_FEATURES, MOVE_FEATURES = CARD.size, COLOR.size, TABLE.size, MOVE.size
+OF_A_SIDE = SIDE.size
 PLAIN_INPUTS = sum(field.size for field in PLAIN)
 
 # These keep the sums over a colour and over a rank near 1.
 COLOR_SCALE, RANK_SCALE = 0.25, 0.5
-ONE_CARD = 0.25
-"""A hand's size, as an input. Its inverse says how near the seat is to going out."""
 
 
 class Features(NamedTuple):
@@ -116,19 +128,26 @@ class Features(NamedTuple):
     action_of_move: Array
 
 
-def reads_backs(move: Any) -> bool:
-    """From the matrix of that name."""
-    return len(move) > MOVE.size
+def layouts(further: Mapping[str, Any]) -> dict[str, Layout]:
+    """By the matrix that reads them. `further` says which of FURTHER the network has."""
+    usual = {"card": CARD, "color": COLOR, "table": TABLE, "move": MOVE}
+    added = [fields for name, fields in FURTHER.items() if further.get(name)]
+    return {
+        matrix: Layout(chain(layout.values(), *(fields.get(matrix, []) for fields in added)))
+        for matrix, layout in usual.items()
+    }
 
 
-def layouts(backs: bool) -> dict[str, Layout]:
-    """By the matrix that reads them."""
-    return {"card": CARD, "color": COLOR, "table": TABLE, "move": MOVE_WITH_BACKS if backs else MOVE}
+def further_of(table: Any, move: Any) -> dict[str, bool]:
+    """Which of FURTHER a network has, from its matrices of those names."""
+    return {"backs": len(move) > MOVE_FEATURES + OF_A_SIDE, "chains": len(table) > TABLE_FEATURES}
 
 
 @array_kernel
-def features_of(inputs: Array, masks: Array, move_features: int, by_table: int, by_move: int) -> Features:
-    """`move_features` is the size of MOVE, or of MOVE_WITH_BACKS. The other two count a user's features."""
+def features_of(
+    inputs: Array, masks: Array, of_a_color: int, of_a_table: int, of_a_move: int, by_table: int, by_move: int
+) -> Features:
+    """The first three numbers are the sizes of the `layouts`, and the other two count a user's features."""
     held = legal = 0
     for i in range(len(inputs)):
         for face in range(COLORED_FACES):
@@ -138,9 +157,9 @@ def features_of(inputs: Array, masks: Array, move_features: int, by_table: int, 
     of_moves = np.empty((4, legal), np.int64)
     found = Features(
         zeros(held, CARD_FEATURES),
-        zeros(len(inputs) * COLORS, COLOR_FEATURES),
-        zeros(len(inputs), TABLE_FEATURES),
-        zeros(legal, move_features),
+        zeros(len(inputs) * COLORS, of_a_color),
+        zeros(len(inputs), of_a_table),
+        zeros(legal, of_a_move),
         zeros(len(inputs), by_table),
         zeros(legal, by_move),
         np.empty(held, np.int64),
@@ -153,6 +172,7 @@ def features_of(inputs: Array, masks: Array, move_features: int, by_table: int, 
     x, in_color, in_rank = zeros(1, INPUT_SIZE)[0], zeros(COLORS, CHANNELS), zeros(RANKS, CHANNELS)
     card_of_action, listed = np.empty(ACTIONS, np.int64), np.empty(ACTIONS + 1, np.int64)
     card = move = 0
+    has_backs, has_chains = of_a_move > MOVE_FEATURES + OF_A_SIDE, of_a_table > TABLE_FEATURES
     for i in range(len(inputs)):
         for place in range(INPUT_SIZE):
             x[place] = inputs[i, place] * np.float32(1 / ONE)
@@ -164,6 +184,9 @@ def features_of(inputs: Array, masks: Array, move_features: int, by_table: int, 
         for color in range(COLORS):
             _describe_color(x, color, found.colors[i * COLORS + color])
             found.table_of_color[i * COLORS + color] = i
+        of_tops = found.tables[i, TABLE_FEATURES:]
+        if has_chains:
+            describe_chains(x, in_color, found.colors[i * COLORS :], of_tops)
 
         count = 0
         for face in range(COLORED_FACES):
@@ -183,14 +206,15 @@ def features_of(inputs: Array, masks: Array, move_features: int, by_table: int, 
             count += masks[i, action]
         for place in range(count):
             action = listed[place]
-            row = found.moves[move]
+            row, color = found.moves[move], COLOR_OF_MOVE[action]
             _describe_move(x, action, row)
-            if move_features > IN_MOVE.front:
-                front, back = row[IN_MOVE.front : IN_MOVE.back], row[IN_MOVE.back :]
+            if has_backs:
+                front, back = row[MOVE_FEATURES:], row[MOVE_FEATURES + OF_A_SIDE :]
                 describe_sides(x, inputs[i], masks[i], action, front, back)
+            if has_chains:
+                describe_chains_after(x, in_color, action, color, of_tops, row)
             for k in range(by_move):
                 found.own_moves[move, k] = own[by_table + action * by_move + k]
-            color = COLOR_OF_MOVE[action]
             found.color_of_move[move] = NONE if color == NONE else i * COLORS + color
             found.card_of_move[move] = card_of_action[action]
             found.table_of_move[move], found.action_of_move[move] = i, action

@@ -21,6 +21,8 @@ from uno_env.games.uno.moves import QUESTIONS
 
 ONE = 32
 """The byte that stands for an input of 1. So inputs stop at 8, and a rare count cannot swamp the rest."""
+ONE_CARD = 0.25
+"""A hand's size, as an input."""
 ABSENT = -1
 SEATS = 4
 CHANNELS, CHANNELS_IN_PLAY = 8, 6
@@ -28,6 +30,8 @@ HAND, DRAW_HINT, NEXT_HAND, OWN_BACKS, NEXT_BACKS = 0, 2, 3, 6, 7
 NUMBERS = 10
 TOP, FLIPPED, DRAW_BACK = range(3)
 """The marks of a rank. The last is the same mark of a colour."""
+IN_FORCE, FLIPPED_COLOR = 0, 3
+"""Two more marks of a colour."""
 FIRST_COPY = np.cumsum([0, *[COLORED_COPIES] * COLORED_FACES, MAX_COPIES, MAX_COPIES])
 """By face: where its copies start, in a row that has room for all of every face."""
 SWITCHES = (

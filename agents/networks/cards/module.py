@@ -11,6 +11,7 @@ from agents.networks.base import MASKED, PLAY_BIAS
 from agents.networks.cards import passes
 from agents.networks.cards.backs import KINDS
 from agents.networks.cards.backs_module import Sides, joined
+from agents.networks.cards.chains_module import chain_features
 from agents.networks.cards.features import (
     CARD,
     COLOR,
@@ -18,11 +19,10 @@ from agents.networks.cards.features import (
     COLOR_SCALE,
     FLOAT_BYTES,
     KIND_OF_MOVE,
-    ONE_CARD,
     RANK_SCALE,
     TABLE,
+    further_of,
     layouts,
-    reads_backs,
 )
 from agents.networks.cards.inputs import (
     CHANNELS_IN_PLAY,
@@ -31,6 +31,7 @@ from agents.networks.cards.inputs import (
     INPUTS,
     NUMBERS,
     ONE,
+    ONE_CARD,
     OPTIONS,
     PAIRED_INPUTS,
     TOP,
@@ -56,9 +57,10 @@ class Cards(nn.Module):
 
     Each held card gets a code from what is known of its face, its colour and its rank. Those are summed into
     a code for each colour, and those into one for the table, which gives the value. A move is scored from the
-    codes of its card, its colour and the table, and with `backs`, from both sides of its card.
+    codes of its card, its colour and the table. `backs` and `chains` add the inputs of `features.FURTHER`.
     """
 
+    table: nn.Parameter
     move: nn.Parameter
     constant: Tensor
     sources: Tensor
@@ -69,11 +71,19 @@ class Cards(nn.Module):
     play_bias: Tensor
 
     def __init__(
-        self, game: Game, width: int = 128, depth: int = 2, backs: bool = False, features: Sequence[int] = ()
+        self,
+        game: Game,
+        width: int = 128,
+        depth: int = 2,
+        backs: bool = False,
+        chains: bool = False,
+        features: Sequence[int] = (),
     ) -> None:
         super().__init__()
         self.own = FeatureCounts(*features)
-        for name, shape in shapes(width, depth, backs, self.own)._asdict().items():
+        for name, shape in (
+            shapes(width, depth, {"backs": backs, "chains": chains}, self.own)._asdict().items()
+        ):
             if name not in OWN:
                 inputs = shape[-2:][0]
                 self.register_parameter(name, nn.Parameter(torch.randn(shape) * GAINS[name] / inputs**0.5))
@@ -99,10 +109,11 @@ class Cards(nn.Module):
         self.sides = Sides()
 
     def load_state_dict(self, state_dict: Any, *arguments: Any, **settings: Any) -> Any:
-        """It reads backs from then on if those weights do."""
-        if (move := state_dict.get("move")) is not None and len(move) != len(self.move):
-            rows = layouts(reads_backs(move))["move"].size
-            self.move.data = self.move.new_zeros(rows, self.move.shape[1])
+        """From then on it reads the inputs that those weights do."""
+        if {"table", "move"} <= state_dict.keys() and len(state_dict["move"]) != len(self.move):
+            for name, layout in layouts(further_of(state_dict["table"], state_dict["move"])).items():
+                matrix = self.get_parameter(name)
+                matrix.data = matrix.new_zeros(layout.size, matrix.shape[1])
         return super().load_state_dict(state_dict, *arguments, **settings)
 
     @property
@@ -128,16 +139,21 @@ class Cards(nn.Module):
         """The same for observations that are folded already, and so may come from different games."""
         x, weights = INPUTS.split(inputs[:, : INPUTS.size].to(self.factors.dtype) / ONE), self.weights
         by_table, by_move = self._own_features(inputs)
+        rows = [self._color_features(x), self._table_features(x), self._move_features(x, inputs, action_mask)]
+        if further_of(self.table, self.move)["chains"]:
+            chains = chain_features(x, self.sides.face_of_move, self.color_of_move)
+            rows = [torch.cat(parts, -1) for parts in zip(rows, chains, strict=True)]
+        of_colors, of_tables, of_moves = rows
         held = x["faces"][..., HAND, None] > 0
         cards = (self._card_features(x, action_mask) @ weights.card).relu() * held
-        colors = (self._color_features(x) @ weights.color + cards.sum(2) @ weights.card_to_color).relu()
-        table = self._table_features(x) @ weights.table + colors.sum(1) @ weights.color_to_table
+        colors = (of_colors @ weights.color + cards.sum(2) @ weights.card_to_color).relu()
+        table = of_tables @ weights.table + colors.sum(1) @ weights.color_to_table
         table = (table + by_table).relu()
         for layer in weights.deeper.unbind():
             table = (table @ layer).relu()
 
         moves = (
-            self._move_features(x, inputs, action_mask) @ weights.move
+            of_moves @ weights.move
             + _for_moves(cards.flatten(1, 2) @ weights.card_to_move, first=0)
             + self.color_of_move @ (colors @ weights.color_to_move)
             + (table @ weights.table_to_move)[:, None]
@@ -200,10 +216,10 @@ class Cards(nn.Module):
         """(B, actions, features)."""
         swapped_with = _for_moves(x["seats"][:, 1:], first=SWAP)
         named = {"kind": self.kind_of_move, "swapped_with": swapped_with}
-        if backs := reads_backs(self.move):
+        if backs := further_of(self.table, self.move)["backs"]:
             pairing = PAIRED_INPUTS["pairing"].read(inputs).long()
             named["front"], named["back"] = self.sides(x, pairing, action_mask)
-        return joined(layouts(backs)["move"], named, like=swapped_with)
+        return joined(layouts({"backs": backs})["move"], named, like=swapped_with)
 
 
 class CompiledCards(torch.autograd.Function):

@@ -9,7 +9,7 @@ import numpy as np
 
 from agents.networks.base import Architecture, Network, fill
 from agents.networks.cards import passes
-from agents.networks.cards.features import FLOAT_BYTES, layouts, reads_backs
+from agents.networks.cards.features import FLOAT_BYTES, FURTHER, further_of, layouts
 from agents.networks.cards.inputs import INPUTS, PAIRED_INPUTS, fold
 from agents.networks.cards.passes import Weights, shapes
 from agents.networks.encoders import OWN, Encoder, FeatureCounts, OwnFeatures
@@ -32,7 +32,7 @@ class CardsNetwork(Network):
     def module(self) -> Any:
         if isinstance(arrays := self._module, Weights):
             sizes = self.sizes(len(arrays.table_to_value), len(arrays.deeper) + 1)
-            inputs = {"backs": self.reads_backs, "features": _counts(self.encoder)}
+            inputs = {**further_of(arrays.table, arrays.move), "features": _counts(self.encoder)}
             self._module = self.new_module(self.game, {"kind": "cards", **sizes, **inputs})
             fill(self._module, {name: getattr(arrays, name) for name in self._module.state_dict()})
         return self._module
@@ -44,16 +44,15 @@ class CardsNetwork(Network):
 
     @property
     def reads_backs(self) -> bool:
-        return reads_backs(self._module.move)
+        return further_of(self._module.table, self._module.move)["backs"]
 
     @classmethod
     def further_inputs(cls, game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
-        return {"backs": True} if asked["backs"] and "backs" in game.layout else {}
+        return {name: True for name in FURTHER if asked[name] and (name != "backs" or name in game.layout)}
 
     @classmethod
     def named_inputs(cls, game: Game, architecture: Architecture) -> Inputs:
-        named = layouts(bool(architecture.get("backs")))
-        return {matrix: FirstLayer(layout, axis=0) for matrix, layout in named.items()}
+        return {matrix: FirstLayer(layout, axis=0) for matrix, layout in layouts(architecture).items()}
 
     @classmethod
     def stored_module(
@@ -65,7 +64,7 @@ class CardsNetwork(Network):
         own: Any,
     ) -> Weights:
         width, depth = (whole_number(key, architecture.get(key), 1) for key in ("width", "depth"))
-        wanted = shapes(width, depth, bool(architecture.get("backs")), _counts(encoder))._asdict()
+        wanted = shapes(width, depth, architecture, _counts(encoder))._asdict()
         if encoder is None:
             tensors = {name: np.zeros(wanted[name]) for name in OWN} | tensors
         check_fit(wanted, tensors)

@@ -1,14 +1,12 @@
 """The forward and backward passes of `module.Cards`, compiled. They visit only held cards and legal moves."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from agents.networks.base import MASKED, PLAY_BIAS
 from agents.networks.cards.features import (
-    CARD,
-    COLOR,
     KIND_OF_MOVE,
     MOVE_KINDS,
-    TABLE,
     Features,
     features_of,
     layouts,
@@ -64,17 +62,18 @@ class Weights(NamedTuple):
         return Weights._make([*turned, score, value, own_table, own_move])
 
 
-def shapes(width: int, depth: int, backs: bool, own: FeatureCounts) -> Weights:
+def shapes(width: int, depth: int, further: Mapping[str, Any], own: FeatureCounts) -> Weights:
     """The table's code has `width` units, a colour's or a move's half as many, and a card's a quarter."""
     table, color, card = (-(-width // (share * TILE_WIDTH)) * TILE_WIDTH for share in (1, 2, 4))
+    rows = {matrix: layout.size for matrix, layout in layouts(further).items()}
     return Weights(
-        card=(CARD.size, card),
-        color=(COLOR.size, color),
+        card=(rows["card"], card),
+        color=(rows["color"], color),
         card_to_color=(card, color),
-        table=(TABLE.size, table),
+        table=(rows["table"], table),
         color_to_table=(color, table),
         deeper=(depth - 1, table, table),
-        move=(layouts(backs)["move"].size, color),
+        move=(rows["move"], color),
         card_to_move=(card, color),
         color_to_move=(color, color),
         table_to_move=(table, color),
@@ -100,7 +99,8 @@ class Codes(NamedTuple):
 
 @array_kernel
 def _features(weights: Weights, inputs: Array, masks: Array) -> Features:
-    return features_of(inputs, masks, len(weights.move), len(weights.own_table), len(weights.own_move))
+    color, table, move = len(weights.color), len(weights.table), len(weights.move)
+    return features_of(inputs, masks, color, table, move, len(weights.own_table), len(weights.own_move))
 
 
 @array_kernel

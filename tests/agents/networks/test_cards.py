@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import weakref
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ import uno_env
 from agents.networks import Cards, NetworkAgent
 from agents.networks.cards import passes
 from agents.networks.cards.backs import SIDE
-from agents.networks.cards.features import MOVE_WITH_BACKS
+from agents.networks.cards.chains import CHAIN
+from agents.networks.cards.features import layouts
 from agents.networks.cards.inputs import INPUTS, ONE
 from tests.commands import ENVIRONMENT
 from tests.tables import HOUSE_RULES
@@ -30,9 +32,9 @@ GAMES = [
 ]
 
 
-def agent_for(game, width=64, depth=2, backs=True, **settings):
+def agent_for(game, width=64, depth=2, backs=True, chains=True, **settings):
     """With every weight well away from 0, so that no input goes unheard."""
-    sizes = {"width": width, "depth": depth, "backs": backs}
+    sizes = {"width": width, "depth": depth, "backs": backs, "chains": chains}
     network, generator = Cards(game, **sizes), torch.Generator().manual_seed(0)
     for weight in network.parameters():
         weight.data = torch.randn(weight.shape, generator=generator) * 0.1
@@ -47,10 +49,10 @@ def view_of(game, games=150):
     return batch.view()
 
 
-@pytest.mark.parametrize("backs", [False, True])
+@pytest.mark.parametrize(("backs", "chains"), [(False, False), (False, True), (True, True)])
 @pytest.mark.parametrize(("game", "depth"), list(zip(GAMES, [1, 2, 3, 2, 2, 2], strict=True)), ids=repr)
-def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, depth, backs):
-    agent, view = agent_for(game, depth=depth, backs=backs), view_of(game)
+def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_module(game, depth, backs, chains):
+    agent, view = agent_for(game, depth=depth, backs=backs, chains=chains), view_of(game)
     mask, inputs = torch.from_numpy(view.action_mask), agent.inputs(view)
     found = []
     for logits, value in (
@@ -75,14 +77,36 @@ def test_a_move_reads_the_back_of_its_own_card(back, kind):
     agent, view = agent_for(env.game), env.view()
     inputs, mask = torch.from_numpy(agent.inputs(view)), torch.from_numpy(view.action_mask)
     moves = agent.network._move_features(INPUTS.split(inputs[:, : INPUTS.size] / ONE), inputs, mask)
-    of_back = MOVE_WITH_BACKS["back"].read(moves[0, env.legal_moves()["play red skip"]])
+    of_back = layouts({"backs": True})["move"]["back"].read(moves[0, env.legal_moves()["play red skip"]])
     assert SIDE["kind"].read(of_back)[kind] > 0.99
 
 
-def test_a_module_takes_weights_with_backs_or_without():
+@pytest.mark.parametrize(
+    ("hand", "length", "left"),
+    [
+        (["red skip", "blue skip", "blue draw_two", "blue 3"], 2, 0),
+        (["red skip", "blue skip", "blue draw_two", "green 3"], 2, 1),
+        (["red skip", "green reverse", "green 3"], 0, 2),
+        (["red skip", "green reverse", "green 3", "wild_draw_four"], 0, 0),
+        (["red skip", "red 1", "red 2", "wild"], 0, 2),
+    ],
+)
+def test_a_move_reads_the_chain_that_can_follow_it(hand, length, left):
+    env = uno_env.env("classic")
+    env.reset(seed=0, options={"position": {"hands": [hand, ["yellow 9"]], "discard_pile": ["red 5"]}})
+    agent, view = agent_for(env.game, backs=False), env.view()
+    _, _, (features, _) = agent.model._run(passes.forward, agent.inputs(view), view.action_mask)
+    (row,) = features.moves[features.action_of_move == env.legal_moves()["play red skip"]]
+    own = CHAIN.split(layouts({"chains": True})["move"]["chains"].read(row)[0])
+    found = [own[name].item() for name in ("length", "near", "out")]
+    assert found == pytest.approx([length / 4, 1 / (1 + left), float(not left)])
+
+
+def test_a_module_takes_weights_with_further_inputs_or_without():
     view = view_of(FLIP)
-    for backs in (False, True):
-        agent, module = agent_for(FLIP, backs=backs), Cards(FLIP, width=64, backs=not backs)
+    for backs, chains in product([False, True], repeat=2):
+        agent = agent_for(FLIP, backs=backs, chains=chains)
+        module = Cards(FLIP, width=64, backs=not backs, chains=backs)
         module.load_state_dict(agent.network.state_dict())
         logits, _ = module(torch.from_numpy(view.observation), torch.from_numpy(view.action_mask))
         assert logits.argmax(1).tolist() == agent.act(view).tolist()

@@ -4,9 +4,10 @@ import torch
 
 import agents
 import uno_env
-from agents.networks.lines import OF_A_PLACE, PLACES, POINTS, fold
+from agents.networks.lines import OF_A_PLACE, PLACES, POINTS, Lines, fold
 from tests.commands import TINY
 from training.train import train
+from uno_env.games.your_call.cards import DEFAULT_DECK, twins_of
 
 CONFIG = TINY | {"game": "your_call", "steps": 1, "network": {"kind": "lines", "width": 16}}
 
@@ -31,6 +32,30 @@ def test_a_place_says_what_turning_its_card_does(players):
             assert (places[row, place[row]].numpy() * [POINTS, 1]).tolist() == pytest.approx(own_less_others)
             checked += 1
     assert checked > 20
+
+
+def test_twins_have_their_outcomes_the_other_way_round_give_or_take_a_point():
+    assert twins_of(DEFAULT_DECK) == [1, 0, 3, 2, 5, 4, 7, 6, 8, 9, 11, 10, 13, 12, 15, 14]
+    assert twins_of(["6/0", "0/5", "0/6", "100/1", "1/strike", "1/double"]) == [2, 1, 0, 3, 4, 5]
+
+
+def test_with_twins_only_a_call_tells_a_card_from_its_mirror_image():
+    network = Lines(uno_env.load_game("your_call"), twins=True)
+    network.head.weight.data.normal_()
+
+    def logits(hand, shown, **asked):
+        env = uno_env.env("your_call")
+        position = {"hands": [hand, ["10/strike", "4/2"]], "lines": [[["3/3", "up"]], [shown]], **asked}
+        env.reset(options={"position": position})
+        view = env.view()
+        found, _ = network(torch.from_numpy(view.observation), torch.from_numpy(view.action_mask))
+        return found[0, view.action_mask[0]].tolist()
+
+    assert logits(["6/0", "5/1"], ["5/1", "up"]) == pytest.approx(logits(["0/6", "5/1"], ["1/5", "side"]))
+    calling = {"player": 1, "asked": "call", "face_down": "0/double"}
+    up, side = logits(["6/0"], ["5/1", "up"], **calling)
+    assert up != side and logits(["6/0"], ["1/5", "side"], **calling) == pytest.approx([side, up])
+    assert logits(["6/0"], ["3/3", "up"], **calling) == [0, 0]
 
 
 @pytest.mark.slow

@@ -17,10 +17,10 @@ from training.train import train
 SIZES = {"games": 32, "rollout": 512, "minibatch": 256}
 
 
-def new(game=SMALL_YOUR_CALL, vary={}, **settings):  # noqa: B006
+def new(game=SMALL_YOUR_CALL, vary={}, algorithm="mmd", **settings):  # noqa: B006
     network = {"width": 32, "depth": 1}
     return start_learner(
-        config_of(game=game, vary=vary, algorithm="mmd", network=network, learner=SIZES | settings)
+        config_of(game=game, vary=vary, algorithm=algorithm, network=network, learner=SIZES | settings)
     )
 
 
@@ -32,6 +32,7 @@ def test_the_objective_peaks_at_the_papers_closed_form():
     mask, gains = torch.ones(1, 3, dtype=torch.bool), torch.tensor([[0.1, -0.3, 0.2]])
     batch = Minibatch(
         inputs=None,
+        is_guess=False,
         mask=mask,
         logits=last,
         gains=gains,
@@ -64,16 +65,41 @@ def test_a_decisions_luck_includes_that_of_the_other_seats_moves():
     [
         ("flip", {}, {}),
         ({"name": "classic", "players": 4, "teams": True}, {}, {"critic": 8}),
-        ({"name": "your_call", "rounds": 1}, {"players": [2, 3]}, {}),
+        ({"name": "your_call", "rounds": 1}, {"players": [2, 3]}, {"critic": 8}),
+        (SMALL_YOUR_CALL, {}, {"algorithm": "league", "attackers": 2, "attacker_steps": 600}),
     ],
     ids=str,
 )
 def test_it_plays_any_table_and_goes_on_from_its_state_as_if_left_alone(game, vary, settings):
     learner, other = new(game, vary, **settings), new(game, vary, **settings)
-    learner.advance()
+    for _ in range(3):
+        learner.advance()
     other.load_state_dict(unpack(pack(learner.state_dict()))[0])
     assert learner.advance() == other.advance()
     assert learner.policy.to_bytes() == other.policy.to_bytes()
+
+
+def test_the_policys_own_value_does_not_add_up_the_critics_corrections():
+    def own_targets(correction):
+        learner, seen = new(), []
+        learner.critic.layers[1].bias.data[-1] = correction
+        learner.improve = lambda batch, *_: seen.append(batch.own_target) or {}
+        learner.fit_critic = lambda *_: {}
+        learner.advance()
+        return torch.cat(seen)
+
+    torch.testing.assert_close(own_targets(0), own_targets(5), atol=1e-4, rtol=0)
+
+
+def test_a_new_attacker_learns_for_a_while_before_it_takes_its_seat():
+    attackers = new(algorithm="league", attackers=1, attacker_steps=2400).attackers
+    seen = []
+    for _ in range(8):
+        attackers.update()
+        state = attackers.state_dict()
+        seated, learning = state["seated"][0], state["learners"][0]["network"]
+        seen.append((state["numbers"][0], torch.equal(seated["head.weight"], learning["head.weight"])))
+    assert list(dict.fromkeys(seen)) == [(0, True), (1, False), (1, True)]
 
 
 @pytest.mark.slow

@@ -196,6 +196,12 @@ def test_the_learning_rate_rises_through_the_warmup_and_then_falls():
     assert rates == pytest.approx([0.25, 0.45, 0.7, 0.5, 0])
 
 
+def test_a_lead_in_takes_games_of_one_length_out_of_step():
+    ppo = {"games": 96, "rollout": 384, "minibatch": 128, "lead_in": 24}
+    learner = start_learner(config_of(game={"name": "your_call", "rounds": 1, "hand_size": 4}, ppo=ppo))
+    assert all(learner.advance()["games/ended"] > 5 for _ in range(4))
+
+
 def test_after_a_lead_in_the_first_rollout_has_games_that_end():
     def first_update(lead_in):
         ppo = {"games": 256, "rollout": 512, "minibatch": 256, "lead_in": lead_in}

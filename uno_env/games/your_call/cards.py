@@ -4,6 +4,8 @@ The publisher's card list could not be found: the default deck and its abilities
 """
 
 import re
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 from uno_env.inputs.checks import InputError, brief, plain_word, suggestion
@@ -44,3 +46,18 @@ def _outcome_name(part: str, card: str) -> str:
 
 def outcomes(name: str) -> list[int]:
     return [WORDS[part] if part in WORDS else int(part) for part in name.split("/")]
+
+
+def twins_of(cards: Sequence[str]) -> list[int]:
+    """For each card, the place of the one with its outcomes the other way round, or else its own place.
+
+    A number may be off by one, as in `8/strike` and `strike/9`, but exact twins are matched first.
+    """
+    pairs, twins = [outcomes(card) for card in cards], list(range(len(cards)))
+    for distance in (0, 1):
+        for first, second in combinations(range(len(cards)), 2):
+            ways = zip(pairs[first], reversed(pairs[second]), strict=True)
+            apart = sum(abs(a - b) if max(a, b) <= MAX_NUMBER else 2 * (a != b) for a, b in ways)
+            if apart == distance and (twins[first], twins[second]) == (first, second):
+                twins[first], twins[second] = second, first
+    return twins
