@@ -85,9 +85,7 @@ def _score(
             for answer in answers_of(
                 roster.agents[label], puzzles, wanted, concurrency, lambda: bool(stops.signal)
             ):
-                if roster.fingerprint(label) != version.code or not versions.add_files(
-                    label, roster.opened(label)
-                ):
+                if not versions.confirm(label, roster.fingerprint(label), roster.opened(label)):
                     raise InputError(f"{label} has changed, so it must answer anew. {go_on}")
                 file.add(label, version.id, answer)
                 bar.update(len(given))

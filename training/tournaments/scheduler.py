@@ -207,7 +207,7 @@ class Scheduler:
     def _save(self, first: int, part: Part) -> None:
         labels, versions = self.settings.pairings[part.pairing], self.versions
         for label, code, files in zip(labels, part.fingerprints, part.opened, strict=True):
-            if code != versions.current[label].code or not versions.add_files(label, files):
+            if not versions.confirm(label, code, files):
                 command = resume_command("tournament", self.folder)
                 raise InputError(f"{label} has changed in mid-tournament. To play its games again: {command}")
         part.fingerprints = [versions.current[label].id for label in labels]

@@ -69,13 +69,15 @@ class Versions:
                 for one in source_files(spec.target)
             }
 
-    def add_files(self, label: str, files: Files) -> bool:
-        """Those that the entrant has opened in play. Returns whether they are as its version has them."""
+    def confirm(self, label: str, code: str, files: Files) -> bool:
+        """Add the files that it has opened in play. Returns whether they and its code are its version's."""
         version, written = self.current[label], self._written(label)
         news = {
             name: one for name, one in files.items() if name not in written and version.files.get(name) != one
         }
-        if any(name in version.files and one != WRITTEN for name, one in news.items()):
+        if code != version.code or any(
+            name in version.files and one != WRITTEN for name, one in news.items()
+        ):
             return False
         if news:
             version.files |= news

@@ -1,5 +1,6 @@
 """The options that the page offers, in plain words. No other can be set from there."""
 
+import functools
 from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
@@ -45,7 +46,7 @@ SMALLEST_HAND, LARGEST_HAND = 2, 256
 
 
 def most_seats(game: uno_env.Game) -> int:
-    return int(_limits(game)["players"]["maximum"])
+    return int(_limits(game.options_model)["players"]["maximum"])
 
 
 def fitted(game: uno_env.Game, players: int, wanted: Mapping[str, Any]) -> uno_env.Game:
@@ -72,7 +73,7 @@ def fields_of(game: uno_env.Game) -> dict[str, dict[str, Any]]:
             words = [(word, said) for word, said in WORDS[key].items() if _changed(small, {key: word})]
             fields[key] = {"value": value, "words": words}
         elif not isinstance(value, bool):
-            limits = _limits(game)[key]
+            limits = _limits(game.options_model)[key]
             fields[key] = {
                 "value": value,
                 "min": limits["minimum"],
@@ -101,8 +102,9 @@ def _usual(game: uno_env.Game) -> dict[str, Any]:
     return {key: usual[key] for key in _offered(game)}
 
 
-def _limits(game: uno_env.Game) -> dict[str, Any]:
-    return dict(game.options_model.model_json_schema()["properties"])
+@functools.cache
+def _limits(options_model: Any) -> dict[str, Any]:
+    return dict(options_model.model_json_schema()["properties"])
 
 
 def _changed(game: uno_env.Game, options: Mapping[str, Any]) -> uno_env.Game | None:
