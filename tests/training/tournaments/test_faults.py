@@ -83,6 +83,7 @@ def test_with_forfeit_a_fault_loses_just_that_game(tmp_path, bots, name):
         "mine": len(forfeited),
         "random": 0,
     }
+    assert (tmp_path / "out/report.html").read_text().count(f"forfeited {len(forfeited)} games") == 1
     for record in uno_env.read_records(tmp_path / "out/records.jsonl"):
         assert (uno_env.replay(record).view().facts()["top"] == "red 5") >= (record["moves"][-1] == "illegal")
 

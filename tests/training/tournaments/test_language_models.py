@@ -134,6 +134,7 @@ def test_a_bot_is_told_why_and_then_the_fallback_moves(tmp_path):
         (wrong[1] + wrong[3]) / decisions,
         wrong[3] / decisions,
     )
+    assert f"fallback at {wrong[3] / decisions:.1%}" in (standings.folder / "report.html").read_text()
     record = next(record for record in records_in(tmp_path) if "fallbacks" in record)
     move = record["fallbacks"][0]
     assert (
