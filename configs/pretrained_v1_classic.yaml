@@ -32,6 +32,7 @@ opponents:                # never pretrained-v0 or rlcard, which are kept as str
   heuristic: 1
 
 network:
+  chains: false
   calibration: 20000      # so that its value is what it earns against itself
 
 ppo:

@@ -12,6 +12,7 @@ opponents:                # never pretrained-v0 or rlcard, which are kept as str
   random: 2
 
 network:
+  chains: false
   calibration: 20000      # so that its value is what it earns against itself
 
 ppo:

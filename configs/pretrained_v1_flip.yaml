@@ -33,6 +33,7 @@ opponents:                # never pretrained-v0 or rlcard, which are kept as str
   heuristic: 1
 
 network:
+  chains: false
   backs: false
   calibration: 20000      # so that its value is what it earns against itself
 

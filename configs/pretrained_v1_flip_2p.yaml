@@ -11,6 +11,7 @@ opponents:                # never pretrained-v0 or rlcard, which are kept as str
   heuristic: 1
 
 network:
+  chains: false
   backs: false
   depth: 3
   temperature: 0.5        # a policy that never varies lets a search foresee its every answer
