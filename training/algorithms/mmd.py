@@ -163,7 +163,7 @@ class MagneticMirrorDescent(BatchedLearner):
         logits, own_value = turn.policy.evaluate(turn.inputs, turn.mask)
         action, probabilities = turn.sample(logits)["action"], softmax(logits, turn.mask)
         fields = {"action": action, "logits": logits, "own_value": own_value}
-        fields["is_guess"] = turn.mask[:, list(turn.view.game.guess_actions or [])].any(1)
+        fields["is_guess"] = turn.mask[:, list(turn.view.game.guess_actions or [])].sum(1) > 0
         corrections = np.zeros_like(logits)
         if self.settings.critic:
             state = turn.full_state * turn.view.game.state_layout.scale
