@@ -27,7 +27,7 @@ vary:                     # a value that stands twice is drawn twice as often
   jump_in: [false, false, false, false, true]
 
 algorithm: expert
-steps: 25e6
+steps: 10e6
 
 opponents:                # they only lead to positions; never pretrained-v0 or rlcard, which are kept as strangers
   self: 2
@@ -47,9 +47,9 @@ learner:
 
 evaluation:
   opponents: [pretrained-v1]
-  every: 5e6
+  every: 2500000
   games: 1000
-  final_games: 2000
+  final_games: 4000
   seed: 11
   final_seed: 12
 

@@ -64,7 +64,7 @@ class Lines(nn.Module):
         self.own = FeatureCounts(*features)
         if any(self.own):
             self.own_table, self.own_move = (nn.Parameter(torch.zeros(count, width)) for count in self.own)
-        twin = torch.tensor(twins_of(list(dict.fromkeys(game.options["deck"]))))
+        twin = torch.tensor(twins_of(game.checked_options.cards))
         both, inputs = torch.cat([twin, len(twin) + twin]), torch.arange(layout.size)
         inputs[layout["hand"].slice] = layout["hand"].start + twin
         inputs[layout["played"].slice] = layout["played"].start + both

@@ -27,7 +27,7 @@ def record(version, game):
     env, moves = uno_env.env(game), []
     players = [agents.load(version), *[agents.load("random-v0")] * (game.players - 1)]
     env.reset(seed=3)
-    while legal := {action: move for move, action in env.legal_moves().items()}:
+    while legal := env.view().move_names():
         moves.append(legal[action := players[env.view().seat[0]].choose(env)])
         env.step(action)
     names = [player.version for player in players]

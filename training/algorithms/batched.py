@@ -30,6 +30,8 @@ class BatchedLearner(Learner):
     data_parallel = True
     rate_for_a_million: ClassVar[float]
     """The default `learning_rate` for a run of so many steps."""
+    gentle: ClassVar[float] = defaults.GENTLE
+    """The share of it with which finished weights go on."""
     rollout_share: ClassVar[float] = 1
     """Its default `rollout`, as a share of PPO's."""
 
@@ -40,7 +42,7 @@ class BatchedLearner(Learner):
 
     @classmethod
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
-        rate = defaults.learning_rate(config, cls.rate_for_a_million)
+        rate = defaults.learning_rate(config, cls.rate_for_a_million, cls.gentle)
         return defaults.batch_sizes(config, given, cls.rollout_share) | {"learning_rate": rate}
 
     @classmethod

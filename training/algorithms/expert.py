@@ -5,7 +5,7 @@ the real game. Its logits are estimates of the moves' values, and move towards w
 """
 
 import copy
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -60,7 +60,7 @@ class ExpertSettings(BatchSettings):
 
 class ExpertIteration(BatchedLearner):
     Settings = ExpertSettings
-    rate_for_a_million, rollout_share = 0.012, 8
+    rate_for_a_million, gentle, rollout_share = 0.012, 0.2, 8
     metrics: ClassVar[dict[str, str]] = {
         "loss/moves": "The weighted squared error of the differences between the tried moves' values.",
         "loss/value": "The value's mean squared error.",
@@ -124,11 +124,6 @@ class ExpertIteration(BatchedLearner):
         self.descend(self.optimizer, LOSS_SCALE * (misfit + settings.value_weight * error), MAX_GRAD_NORM)
         follow(self.policy.network, self.student.network, FOLLOWING)
         return {"loss/moves": misfit, "loss/value": error, "value/mean": value.mean()}
-
-    @classmethod
-    def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
-        rate = defaults.learning_rate(config, cls.rate_for_a_million, gentle=0.2)
-        return super().defaults(config, given) | {"learning_rate": rate}
 
     @classmethod
     def check(cls, config: Config) -> None:

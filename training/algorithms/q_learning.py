@@ -10,7 +10,6 @@ from torch import Tensor
 from agents.networks import NetworkAgent
 from agents.networks.base import MASKED
 from training.algorithms.batched import BatchedLearner, BatchSettings
-from training.learning import defaults
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.rollouts import METRICS
@@ -38,7 +37,8 @@ class QSettings(BatchSettings):
 
 class QLearner(BatchedLearner):
     Settings = QSettings
-    rate_for_a_million = 0.005
+    rate_for_a_million, gentle = 0.005, 0.005
+    """A policy's logits are no values, so fitting them as such spoils it far sooner than PPO would."""
     metrics: ClassVar[dict[str, str]] = {
         "loss/q": "The mean squared error of the chosen moves' values.",
         "epsilon": "The chance of a random move in the last update.",
@@ -88,12 +88,9 @@ class QLearner(BatchedLearner):
 
     @classmethod
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
-        """A policy's logits are no values, so fitting them as such spoils it far sooner than PPO would."""
         usual = QSettings()
-        return super().defaults(config, given) | {
-            "learning_rate": defaults.learning_rate(config, cls.rate_for_a_million, gentle=0.005),
-            "epsilon": usual.final_epsilon if config.network.weights else usual.epsilon,
-        }
+        epsilon = usual.final_epsilon if config.network.weights else usual.epsilon
+        return super().defaults(config, given) | {"epsilon": epsilon}
 
     @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:

@@ -10,6 +10,7 @@ ROLLOUT_FOR_A_MILLION = 4096
 SMALLEST_ROLLOUT, LARGEST_ROLLOUT, LARGEST_MINIBATCH = 1024, 2**16, 4096
 MINIBATCHES, DECISIONS_IN_A_GAME = 4, 32
 """Of a roll-out. With far fewer decisions in each game, values lean on each other, and drift."""
+GENTLE = 0.05
 
 
 def batch_sizes(config: Config, given: dict[str, Any], share: float = 1) -> dict[str, Any]:
@@ -26,7 +27,7 @@ def batch_sizes(config: Config, given: dict[str, Any], share: float = 1) -> dict
     }
 
 
-def learning_rate(config: Config, for_a_million: float, gentle: float = 0.05) -> float:
+def learning_rate(config: Config, for_a_million: float, gentle: float = GENTLE) -> float:
     """Ten times the steps take about two thirds of it. Finished weights go on with the `gentle` share."""
     rate = for_a_million * max(config.steps / 1e6, 1) ** -0.2
     return rounded(rate * (gentle if config.network.weights else 1))

@@ -62,7 +62,7 @@ class Rollouts:
         self._learner, self._decide, self._lead_in = learner, decide or sample_the_policy, lead_in
         self._minibatches = size // minibatch
         self._size = self._minibatches * group.share(minibatch)
-        self._pipeline, self._finish = pipeline, finish
+        self._pipeline, self.finish = pipeline, finish
         self.policy = policy = policy or learner.policy.with_network(learner.policy.network, 1, learner.seed)
         self._learning = policy.network
         if pipeline > 1 or (policy.model.is_compiled and learner.device.type != "cpu"):
@@ -150,10 +150,8 @@ class Rollouts:
         Games of one length would stay in step for ever, so each first starts again at a time of its own.
         """
         for games in self.batches:
-            seating, starts = (
-                games.seating,
-                np.linspace(0, self._lead_in, len(games.latest), False, dtype=int),
-            )
+            seating = games.seating
+            starts = np.linspace(0, self._lead_in, len(games.latest), endpoint=False, dtype=int)
             for move in range(2 * self._lead_in):
                 if (starting := starts == move).any():
                     seating.reset(self.opponents.plan(games.game, np.flatnonzero(starting)), starting)
@@ -214,8 +212,8 @@ class Rollouts:
             recorder["successor"][latest[rows, seats]] = LAST
             if self._shaping:
                 self._shape(games, latest[rows, seats], games.seating.batch.observe(seats, rows), ended=True)
-            if self._finish and len(rows):
-                self._finish(games.seating.batch.view(rows, seats), games.seating.returns[rows, seats])
+            if self.finish and len(rows):
+                self.finish(games.seating.batch.view(rows, seats), games.seating.returns[rows, seats])
             latest[rows, seats] = NONE
             games.games_ended += ended
             self.metrics["games/ended"] += ended

@@ -1,6 +1,7 @@
 """Who the learner meets: itself, its past snapshots, and named agents, mixed by weight."""
 
 import copy
+from collections.abc import Mapping
 
 import numpy as np
 import torch
@@ -30,12 +31,12 @@ class Opponents:
         self.snapshots: list[NetworkAgent] = []
         self.taken = 0
         self.agents: list[uno_env.Agent] = []
-        entries: list[tuple[int, float]] = []
+        self._rows, self._weights = rows, dict[int, float]()
         for name, weight in config.opponents.items():
             if not weight:
                 continue
             if name == SELF and not self_as_agent:
-                entries.append((uno_env.CALLER, weight))
+                self._weights[uno_env.CALLER] = weight
                 continue
             if name == SNAPSHOTS:
                 self.snapshots = [
@@ -49,11 +50,15 @@ class Opponents:
                     if name == SELF
                     else load_player(name, seed)
                 ]
-            entries += [(len(self.agents) + i, weight / len(joining)) for i in range(len(joining))]
+            self._weights |= {len(self.agents) + i: weight / len(joining) for i in range(len(joining))}
             self.agents += joining
-        places = np.array([place for place, _ in entries])
-        bounds = np.cumsum([weight for _, weight in entries])
-        self.in_row = places[np.searchsorted(bounds, (np.arange(rows) + 0.5) / rows * bounds[-1])]
+        self.weigh({})
+
+    def weigh(self, weights: Mapping[uno_env.Agent, float]) -> None:
+        """Give some of the `agents` new weights, for the games that start from now on."""
+        self._weights |= {self.agents.index(agent): weight for agent, weight in weights.items()}
+        places, bounds = np.array(list(self._weights)), np.cumsum(list(self._weights.values()))
+        self.in_row = places[np.searchsorted(bounds, (np.arange(self._rows) + 0.5) / self._rows * bounds[-1])]
         """Each row's opponent: its place in `agents`, or CALLER."""
 
     def plan(self, game: uno_env.Game, rows: Array) -> Array:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from agents.networks.cards.inputs import (
-    CHANNELS,
     DRAW_BACK,
     DRAW_HINT,
     FIRST_COPY,
@@ -21,6 +20,7 @@ from agents.networks.cards.inputs import (
     OWN_BACKS,
     PAIRED_INPUTS,
     RANK_MARKS,
+    copies_of,
 )
 from agents.networks.matrices import NONE
 from uno_env import Field, Layout
@@ -57,6 +57,11 @@ FACE_OF_MOVE[:NAME_COLOR] = [*range(COLORED_FACES), *[WILD] * COLORS, *[WILD_DRA
 COPIES = int(FIRST_COPY[-1])
 
 
+@inlined
+def _copies_of_any(x: Array, face: int, channel: int) -> float:
+    return copies_of(x, face, channel) if face < WILD else x[IN.wilds + 2 * channel + face - WILD]
+
+
 @kernel
 def describe_sides(x: Array, inputs: Array, mask: Array, action: int, front: Array, back: Array) -> None:
     """`x` is the row of `inputs` as numbers, without the pairing."""
@@ -70,17 +75,12 @@ def describe_sides(x: Array, inputs: Array, mask: Array, action: int, front: Arr
                 _describe_held(x, inputs, kept, front, back)
     elif action == DRAW:
         for face in range(FACES):
-            chance = _copies(x, face, DRAW_HINT)
+            chance = _copies_of_any(x, face, DRAW_HINT)
             if chance > 0:
                 _describe(x, face, FRONTS, chance, front)
             has_color = face >= WILD or x[IN.colors + COLOR_OF[face] * OF_A_COLOR + DRAW_BACK] > 0
             if has_color and x[IN.ranks + RANK_OF[face] * RANK_MARKS + DRAW_BACK] > 0:
                 _describe(x, face, BACKS, np.float32(1), back)
-
-
-@inlined
-def _copies(x: Array, face: int, channel: int) -> float:
-    return x[IN.faces + face * CHANNELS + channel if face < WILD else IN.wilds + 2 * channel + face - WILD]
 
 
 @kernel
@@ -98,7 +98,7 @@ def _describe_held(x: Array, inputs: Array, face: int, front: Array, back: Array
 
 @inlined
 def _weight_of_back(x: Array, face: Any) -> Any:
-    return _copies(x, face, OWN_BACKS) + np.float32(UNSEEN)
+    return _copies_of_any(x, face, OWN_BACKS) + np.float32(UNSEEN)
 
 
 @kernel
@@ -115,14 +115,14 @@ def _describe(x: Array, face: Any, channels: tuple[int, int], chance: Any, out: 
     for hand, channel in enumerate(channels):
         of_color = of_rank = np.float32(0)
         for other in range(NUMBERS):
-            of_color += _copies(x, color * RANKS + other, channel)
+            of_color += copies_of(x, color * RANKS + other, channel)
         out[IN_SIDE.color + hand * KINDS] += scaled * of_color
         for kind in range(1, KINDS):
-            copies = _copies(x, color * RANKS + NUMBERS + kind - 1, channel)
+            copies = copies_of(x, color * RANKS + NUMBERS + kind - 1, channel)
             out[IN_SIDE.color + hand * KINDS + kind] += scaled * copies
             of_color += copies
         for other in range(COLORS):
-            of_rank += _copies(x, other * RANKS + rank, channel)
+            of_rank += copies_of(x, other * RANKS + rank, channel)
         out[IN_SIDE.rank + hand] += scaled * of_rank
         out[IN_SIDE.any_of_color + hand] += chance * min(of_color, one)
         out[IN_SIDE.any_of_rank + hand] += chance * min(of_rank, one)

@@ -49,8 +49,7 @@ class Sides(nn.Module):
 
     def forward(self, x: dict[str, Tensor], pairing: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         """The fronts and the backs, each (B, actions, features)."""
-        wilds = x["wilds"].unflatten(1, (CHANNELS, 2)).transpose(1, 2)
-        copies = torch.cat([x["faces"].flatten(1, 2), wilds], 1)
+        copies = copies_of_faces(x)
         kept = (action_mask.to(copies.dtype) @ self.face_of_move).clamp(max=1)
         held = self.face_of_move + self.passing_of_move * kept[:, None]
         fronts = held + self.drawing_of_move * copies[:, None, :, DRAW_HINT]
@@ -79,6 +78,11 @@ class Sides(nn.Module):
             "rank_marks": self.rank_of_face @ x["ranks"],
         }
         return joined(SIDE, named, like=of_rank)
+
+
+def copies_of_faces(x: dict[str, Tensor]) -> Tensor:
+    """(B, faces, channels), with the wilds."""
+    return torch.cat([x["faces"].flatten(1, 2), x["wilds"].unflatten(1, (CHANNELS, 2)).transpose(1, 2)], 1)
 
 
 def joined(layout: Layout, named: dict[str, Tensor], like: Tensor) -> Tensor:

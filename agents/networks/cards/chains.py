@@ -21,6 +21,7 @@ from agents.networks.cards.inputs import (
     ONE_CARD,
     RANK_MARKS,
     TOP,
+    copies_of,
 )
 from agents.networks.matrices import NONE
 from uno_env import Field, Layout
@@ -41,7 +42,7 @@ CHAIN = Layout(
 HANDS = (*FRONTS, *BACKS)
 """The observer's hand and the next seat's, on the side in play and then on the other."""
 IN_CHAIN, IN = starts_of(CHAIN), starts_of(INPUTS)
-OF_A_CHAIN, OF_A_SIDE = CHAIN.size, len(FRONTS) * CHAIN.size
+OF_A_CHAIN, OF_BOTH_SEATS = CHAIN.size, len(FRONTS) * CHAIN.size
 LENGTH_SCALE, PENALTY_SCALE = 0.25, 0.5
 LIKELY = 0.4
 """A card links its colour and its kind if the hand holds more than this share of a copy."""
@@ -67,11 +68,11 @@ def describe_chains_after(
     x: Array, in_color: Array, action: int, color: int, of_tops: Array, of_move: Array
 ) -> None:
     """At the end of `of_move`: both seats', once a move of this colour is made."""
-    face, out = FACE_OF_MOVE[action], of_move[len(of_move) - OF_A_SIDE :]
+    face, out = FACE_OF_MOVE[action], of_move[len(of_move) - OF_BOTH_SEATS :]
     rank = face % RANKS if action < COLORED_FACES else NONE
     if color == NONE or rank == FLIP:
-        for k in range(OF_A_SIDE):
-            out[k] = of_tops[k + OF_A_SIDE * (rank == FLIP)]
+        for k in range(OF_BOTH_SEATS):
+            out[k] = of_tops[k + OF_BOTH_SEATS * (rank == FLIP)]
         return
     _add_to_hand(x, in_color, face, np.float32(-1))
     for seat, channel in enumerate(FRONTS):
@@ -89,11 +90,6 @@ def _add_to_hand(x: Array, in_color: Array, face: int, copies: Any) -> None:
     x[IN.seats] += copies * np.float32(ONE_CARD) * (face != NONE)
 
 
-@inlined
-def _copies(x: Array, color: int, rank: int, channel: int) -> float:
-    return x[IN.faces + (color * RANKS + rank) * CHANNELS + channel]
-
-
 @kernel
 def _linked_colors(x: Array, channel: int, color: int, rank: int) -> int:
     """A bit for each colour that a chain can reach, from a top card of this colour and rank."""
@@ -103,7 +99,7 @@ def _linked_colors(x: Array, channel: int, color: int, rank: int) -> int:
         for other in range(COLORS):
             held = 0
             for kind in range(SKIP, FLIP):
-                held |= (_copies(x, other, kind, channel) > LIKELY) << kind
+                held |= (copies_of(x, other * RANKS + kind, channel) > LIKELY) << kind
             if colors >> other & 1 or kinds & held:
                 colors, kinds = colors | 1 << other, kinds | held
         if kinds == before:
@@ -119,13 +115,13 @@ def _describe(x: Array, in_color: Array, channel: int, seat: int, color: int, ra
     for other in range(COLORS):
         links = zero
         for kind in range(SKIP, FLIP):
-            links += _copies(x, other, kind, channel)
+            links += copies_of(x, other * RANKS + kind, channel)
         every_link += links
         if colors >> other & 1:
             length, ends = length + links, ends + in_color[other, channel] - links
-            penalties += _copies(x, other, DRAW_CARD, channel)
+            penalties += copies_of(x, other * RANKS + DRAW_CARD, channel)
         elif 0 <= rank < RANKS:
-            ends += _copies(x, other, rank, channel)
+            ends += copies_of(x, other * RANKS + rank, channel)
     wilds, wild_draws = x[IN.wilds + 2 * channel], x[IN.wilds + 2 * channel + 1]
     shed = length + min(wild_draws, one) * (every_link - length) + wild_draws
     size = x[IN.seats + seat * OF_A_SEAT] * np.float32(1 / ONE_CARD)

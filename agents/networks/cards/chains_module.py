@@ -4,16 +4,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from agents.networks.cards.backs_module import joined
+from agents.networks.cards.backs_module import copies_of_faces, joined
 from agents.networks.cards.chains import CHAIN, HANDS, LENGTH_SCALE, LIKELY, PENALTY_SCALE, ROUNDS
-from agents.networks.cards.inputs import CHANNELS, FLIPPED, FLIPPED_COLOR, IN_FORCE, ONE_CARD, TOP
+from agents.networks.cards.inputs import FLIPPED, FLIPPED_COLOR, IN_FORCE, ONE_CARD, TOP
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, DRAW_CARD, FLIP, RANKS, SKIP
 
 
 def chain_features(x: dict[str, Tensor], face_of_move: Tensor, color_of_move: Tensor) -> list[Tensor]:
     """Those of the colours, of the table, and of every move."""
-    wilds = x["wilds"].unflatten(1, (CHANNELS, 2))
-    hands = torch.cat([x["faces"].flatten(1, 2).transpose(1, 2), wilds], 2)[:, list(HANDS)]
+    hands = copies_of_faces(x).transpose(1, 2)[:, list(HANDS)]
     sizes = x["seats"][:, [0, 1, 0, 1], :1] / ONE_CARD
     tops = x["colors"][..., [IN_FORCE, IN_FORCE, FLIPPED_COLOR, FLIPPED_COLOR]].transpose(1, 2)
     ranks = x["ranks"][..., [TOP, TOP, FLIPPED, FLIPPED]].transpose(1, 2)

@@ -27,6 +27,7 @@ from agents.networks.cards.inputs import (
     PLAIN,
     RANK_MARKS,
     TOP,
+    copies_of,
 )
 from agents.networks.matrices import NONE, zeros
 from uno_env import Field, Layout
@@ -223,11 +224,6 @@ def features_of(
 
 
 @inlined
-def _count(x: Array, face: int, channel: int) -> float:
-    return x[IN.faces + face * CHANNELS + channel]
-
-
-@inlined
 def _kind(rank: int) -> int:
     return max(rank + 1 - NUMBERS, 0)
 
@@ -238,13 +234,13 @@ def _sum_faces(x: Array, in_color: Array, in_rank: Array) -> None:
         for channel in range(CHANNELS):
             total = np.float32(0)
             for rank in range(RANKS):
-                total += _count(x, color * RANKS + rank, channel)
+                total += copies_of(x, color * RANKS + rank, channel)
             in_color[color, channel] = total
     for rank in range(RANKS):
         for channel in range(CHANNELS):
             total = np.float32(0)
             for color in range(COLORS):
-                total += _count(x, color * RANKS + rank, channel)
+                total += copies_of(x, color * RANKS + rank, channel)
             in_rank[rank, channel] = total
 
 
@@ -252,7 +248,7 @@ def _sum_faces(x: Array, in_color: Array, in_rank: Array) -> None:
 def _describe_card(x: Array, face: int, legal: int, in_color: Array, in_rank: Array, out: Array) -> None:
     color, rank = face // RANKS, face % RANKS
     for channel in range(CHANNELS_IN_PLAY):
-        out[IN_CARD.face + channel] = _count(x, face, channel)
+        out[IN_CARD.face + channel] = copies_of(x, face, channel)
         out[IN_CARD.color + channel] = in_color[color, channel] * np.float32(COLOR_SCALE)
         out[IN_CARD.rank + channel] = in_rank[rank, channel] * np.float32(RANK_SCALE)
         out[IN_CARD.any_of_color + channel] = min(in_color[color, channel], np.float32(1))
@@ -270,10 +266,10 @@ def _describe_color(x: Array, color: int, out: Array) -> None:
     for channel in range(CHANNELS):
         numbers = np.float32(0)
         for rank in range(NUMBERS):
-            numbers += _count(x, color * RANKS + rank, channel)
+            numbers += copies_of(x, color * RANKS + rank, channel)
         out[IN_COLOR.numbers + channel] = numbers * np.float32(RANK_SCALE)
     for k in range((RANKS - NUMBERS) * CHANNELS):
-        out[IN_COLOR.actions + k] = _count(x, color * RANKS + NUMBERS, k)
+        out[IN_COLOR.actions + k] = copies_of(x, color * RANKS + NUMBERS, k)
     for k in range(OF_A_COLOR):
         out[IN_COLOR.marks + k] = x[IN.colors + color * OF_A_COLOR + k]
     out[IN_COLOR.dark], out[IN_COLOR.bias] = x[IN.dark], 1

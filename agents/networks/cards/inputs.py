@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uno_env import Game
-from uno_env.core.kernels import entry_point
+from uno_env.core.kernels import entry_point, inlined
 from uno_env.core.structs import MAX_SEATS, Array
 from uno_env.games.layout import Field, Layout
 from uno_env.games.uno.cards import COLORED_FACES, COLORS, MAX_COPIES, RANKS
@@ -106,6 +106,13 @@ PAIRED_INPUTS = Layout(
     ]
 )
 """For a network that reads backs."""
+FIRST_FACE = INPUTS["faces"].start
+
+
+@inlined
+def copies_of(x: Array, face: int, channel: int) -> float:
+    """Of a coloured face, in a row of the inputs."""
+    return x[FIRST_FACE + face * CHANNELS + channel]
 
 
 class Folding(NamedTuple):

@@ -19,6 +19,7 @@ from agents.networks.cards.features import (
     COLOR_SCALE,
     FLOAT_BYTES,
     KIND_OF_MOVE,
+    MOVE,
     RANK_SCALE,
     TABLE,
     further_of,
@@ -81,9 +82,8 @@ class Cards(nn.Module):
     ) -> None:
         super().__init__()
         self.own = FeatureCounts(*features)
-        for name, shape in (
-            shapes(width, depth, {"backs": backs, "chains": chains}, self.own)._asdict().items()
-        ):
+        matrices = shapes(width, depth, {"backs": backs, "chains": chains}, self.own)
+        for name, shape in matrices._asdict().items():
             if name not in OWN:
                 inputs = shape[-2:][0]
                 self.register_parameter(name, nn.Parameter(torch.randn(shape) * GAINS[name] / inputs**0.5))
@@ -215,11 +215,12 @@ class Cards(nn.Module):
     def _move_features(self, x: dict[str, Tensor], inputs: Tensor, action_mask: Tensor) -> Tensor:
         """(B, actions, features)."""
         swapped_with = _for_moves(x["seats"][:, 1:], first=SWAP)
-        named = {"kind": self.kind_of_move, "swapped_with": swapped_with}
-        if backs := further_of(self.table, self.move)["backs"]:
-            pairing = PAIRED_INPUTS["pairing"].read(inputs).long()
-            named["front"], named["back"] = self.sides(x, pairing, action_mask)
-        return joined(layouts({"backs": backs})["move"], named, like=swapped_with)
+        usual = joined(MOVE, {"kind": self.kind_of_move, "swapped_with": swapped_with}, like=swapped_with)
+        if not further_of(self.table, self.move)["backs"]:
+            return usual
+        return torch.cat(
+            [usual, *self.sides(x, PAIRED_INPUTS["pairing"].read(inputs).long(), action_mask)], -1
+        )
 
 
 class CompiledCards(torch.autograd.Function):

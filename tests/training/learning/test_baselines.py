@@ -81,10 +81,8 @@ def test_the_average_policy_becomes_the_mix_of_the_responses_moves():
         | {"action": np.array([first, *[second] * 3])}
     )
     optimizer = torch.optim.Adam(learner.policy.network.parameters(), 0.002)
-    for step in range(80):
-        optimizer.param_groups[0]["lr"] = 0.002 * (
-            1 - step / 80
-        )  # or the samples' noise stays in the weights
+    for step in range(80):  # unless the rate falls, the samples' noise stays in the weights
+        optimizer.param_groups[0]["lr"] = 0.002 * (1 - step / 80)
         learner.descend(optimizer, learner.average_loss())
     assert learner.policy.assess(view).probabilities[0, [first, second]] == pytest.approx(
         [0.25, 0.75], abs=0.05

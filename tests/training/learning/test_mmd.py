@@ -91,15 +91,18 @@ def test_the_policys_own_value_does_not_add_up_the_critics_corrections():
     torch.testing.assert_close(own_targets(0), own_targets(5), atol=1e-4, rtol=0)
 
 
-def test_a_new_attacker_learns_for_a_while_before_it_takes_its_seat():
-    attackers = new(algorithm="league", attackers=1, attacker_steps=2400).attackers
-    seen = []
-    for _ in range(8):
-        attackers.update()
-        state = attackers.state_dict()
-        seated, learning = state["seated"][0], state["learners"][0]["network"]
-        seen.append((state["numbers"][0], torch.equal(seated["head.weight"], learning["head.weight"])))
-    assert list(dict.fromkeys(seen)) == [(0, True), (1, False), (1, True)]
+def test_a_new_attacker_replaces_the_weakest_and_the_strongest_is_met_most():
+    league = new(algorithm="league", attackers=3, attacker_steps=512)
+    league.advance()
+    first = list(league.attackers.learners)
+    assert [one.steps >= 512 for one in first] == [False, False, True]
+    for one, earns in zip(first, [0.4, -0.5, 0.3], strict=True):
+        one.earns = earns
+    league.advance()
+    assert [one in first for one in league.attackers.learners] == [True, False, True]
+    opponents = league.rollouts.opponents
+    rows = [(opponents.in_row == opponents.agents.index(one)).sum() for one in league.attackers.seated]
+    assert rows[0] > rows[2] > rows[1] == 0
 
 
 @pytest.mark.slow
