@@ -1,8 +1,7 @@
-"""What the defaults reach, and PPO's against a grid around them: `python -m benchmarks.defaults`."""
+"""What the defaults reach: `python -m benchmarks.defaults`."""
 
 import time
 from concurrent.futures import Future, ProcessPoolExecutor
-from itertools import product
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -16,9 +15,6 @@ from training.learning.workers import start_learner
 from training.runs.launch import load_config
 
 GAMES, EVALUATION_GAMES = ("classic", "flip"), 6000
-GRID_SEEDS = {100_000: 4, 1_000_000: 3, 10_000_000: 1}
-"""By the run's length."""
-CHANGES = list(product(("learning_rate", "rollout", "entropy"), (0.5, 2)))
 SEEDS = 3
 
 Settings = dict[str, Any]
@@ -56,8 +52,7 @@ CASES = [
 
 METHOD = f"""Each config names only what its row says, so it has two seats and plays only itself. A win rate is over {EVALUATION_GAMES:,} games \
 on the deals of seed 0, and the defaults were chosen with other seeds and on other deals. The exploitability is that of the sampled policy, in the games of \
-[the exact benchmark](exact.md). The seconds are those of learning, on one core. In the grid, a cell is the mean percentage of wins against `heuristic`, and \
-one setting changes at a time. The minibatch and the games follow the roll-out, and the final entropy follows the first."""
+[the exact benchmark](exact.md). The seconds are those of learning, on one core."""
 
 
 class Result(NamedTuple):
@@ -80,12 +75,7 @@ def run(settings: Settings, opponent: str | None) -> Result:
     return Result(figure, config.steps, seconds)
 
 
-def grid_around(config: Settings) -> list[Settings]:
-    usual = load_config(config, None)[0].ppo
-    return [config, *(config | {"ppo": {key: factor * getattr(usual, key)}} for key, factor in CHANGES)]
-
-
-def _case_row(case: Case, runs: list[Future[Result]]) -> list[str]:
+def _row(case: Case, runs: list[Future[Result]]) -> list[str]:
     results = [one.result() for one in runs]
     figures = ", ".join(format(one.figure, ".1%" if case.opponent else ".3f") for one in results)
     measure = f"wins against `{case.opponent}`" if case.opponent else "exploitability"
@@ -98,38 +88,11 @@ def _case_row(case: Case, runs: list[Future[Result]]) -> list[str]:
     ]
 
 
-def _grid_row(game: str, steps: int, cells: list[list[Future[Result]]]) -> list[str]:
-    usual, *others = (100 * fmean(one.result().figure for one in cell) for cell in cells)
-    figures = [f"**{usual:.1f}**", *(f"{rate:.1f}" for rate in others), f"{max(usual, *others) - usual:.1f}"]
-    return [f"`{game}`", f"{steps:,}", str(GRID_SEEDS[steps]), *figures]
-
-
-def main() -> None:
-    with ProcessPoolExecutor(2) as pool:
-
-        def runs(config: Settings, opponent: str | None, seeds: int) -> list[Future[Result]]:
-            return [pool.submit(run, config | {"seed": seed}, opponent) for seed in range(seeds)]
-
-        cases = [runs(case.config, case.opponent, SEEDS) for case in CASES]
-        grid = {
-            (game, steps): [
-                runs(one, "heuristic", seeds) for one in grid_around({"game": game, "steps": steps})
-            ]
-            for (steps, seeds), game in product(GRID_SEEDS.items(), GAMES)
-        }
-    changes = [f"`{key}` × {factor}" for key, factor in CHANGES]
-    write_page(
-        "defaults",
-        "What the defaults reach",
-        markdown_table(["run", "steps", "seconds", "measure", "by seed"], list(map(_case_row, CASES, cases))),
-        "## PPO against a grid",
-        markdown_table(
-            ["game", "steps", "seeds", "defaults", *changes, "behind the best"],
-            [_grid_row(*place, cells) for place, cells in grid.items()],
-        ),
-        METHOD,
-    )
-
-
 if __name__ == "__main__":
-    main()
+    with ProcessPoolExecutor(2) as pool:
+        cases = [
+            [pool.submit(run, case.config | {"seed": seed}, case.opponent) for seed in range(SEEDS)]
+            for case in CASES
+        ]
+    table = markdown_table(["run", "steps", "seconds", "measure", "by seed"], list(map(_row, CASES, cases)))
+    write_page("defaults", "What the defaults reach", table, METHOD)

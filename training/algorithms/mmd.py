@@ -38,10 +38,12 @@ from uno_env.inputs.checks import Real, Whole
 
 FINAL_RATE, WARMUP = 0.1, 0.02
 """The learning rate ends at this share of itself, and first rises over this share of the run."""
-RECENCY = 3
+RECENCY = 5
 """In the average, an iterate counts as this power of its number."""
 SHORT_GAME, PENALTIES = 12, ("alpha", "final_alpha", "beta")
 """The fields' defaults suit so many decisions. In a longer game each matters less, as must the penalties."""
+MAGNET_LIVES = 50
+"""A slow magnet forgets itself so many times in a run. The slower it is, the less the iterates stray."""
 
 
 class MMDSettings(BatchSettings):
@@ -49,7 +51,7 @@ class MMDSettings(BatchSettings):
     """The optimiser's rate at the start. It falls to a tenth by the middle of the run, and stays there."""
     alpha: Real = Field(default=0.05, gt=0)
     """α, the weight of the entropy at the start, in units of reward."""
-    final_alpha: Real = Field(default=0.01, gt=0)
+    final_alpha: Real = Field(default=0.007, gt=0)
     """Its weight from the middle of the run on. The exploitability cannot fall far below this."""
     guess_alpha: Weight = 0
     """It is added to α at Your Call's calls. Near 50 : 50, they are harder for an opponent to steer."""
@@ -181,10 +183,13 @@ class MagneticMirrorDescent(BatchedLearner):
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
         usual, share = MMDSettings(), min(SHORT_GAME / defaults.game_length(config), 1)
         weights = {key: defaults.rounded(getattr(usual, key) * share) for key in PENALTIES}
-        # In UNO and in the full Your Call, a critic costs more time than it saves.
-        has_critic = config.load_game().guess_actions is not None and share > 1 / 2
-        own = {"eta": defaults.rounded(usual.eta / share), "critic": usual.critic * has_critic}
-        return super().defaults(config, given) | weights | own
+        sizes = super().defaults(config, given)
+        own = {"eta": defaults.rounded(usual.eta / share), "critic": 0, "magnet_rate": usual.magnet_rate}
+        # Only in a short Your Call is noise the limit, so that a critic and a slow magnet pay.
+        if config.load_game().guess_actions is not None and share > 1 / 2:
+            magnet_rate = min(MAGNET_LIVES * sizes["rollout"] / config.steps, usual.magnet_rate)
+            own |= {"critic": usual.critic, "magnet_rate": defaults.rounded(magnet_rate)}
+        return sizes | weights | own
 
     @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:

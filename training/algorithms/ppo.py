@@ -85,7 +85,7 @@ class BasePPO(Learner):
             "warmup": min(config.steps // 10, 10**6),
             "lead_in": defaults.game_length(config),
             "entropy": entropy,
-            "final_entropy": defaults.rounded(entropy / 5),
+            "final_entropy": defaults.rounded(entropy / 10),
         }
 
     @classmethod

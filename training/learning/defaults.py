@@ -1,4 +1,4 @@
-"""How the settings that a config leaves out follow its run. `results/defaults.md` has the evidence."""
+"""How the settings that a config leaves out follow its run. `results/grid.md` has the evidence."""
 
 import math
 from typing import Any

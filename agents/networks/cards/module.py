@@ -218,9 +218,8 @@ class Cards(nn.Module):
         usual = joined(MOVE, {"kind": self.kind_of_move, "swapped_with": swapped_with}, like=swapped_with)
         if not further_of(self.table, self.move)["backs"]:
             return usual
-        return torch.cat(
-            [usual, *self.sides(x, PAIRED_INPUTS["pairing"].read(inputs).long(), action_mask)], -1
-        )
+        pairing = PAIRED_INPUTS["pairing"].read(inputs).long()
+        return torch.cat([usual, *self.sides(x, pairing, action_mask)], -1)
 
 
 class CompiledCards(torch.autograd.Function):
