@@ -31,6 +31,9 @@ LOGGED = {
     "clipped": "policy/clipped",
 }
 
+FASTEST_RATE = 0.008
+"""Of the defaults. Above it, a short run with its small minibatches collapses now and then."""
+
 
 class Loss(NamedTuple):
     """Means over a minibatch. The last two only describe the step."""
@@ -81,7 +84,7 @@ class BasePPO(Learner):
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
         entropy = given.get("entropy", cls.usual_entropy / (10 if config.network.weights else 1))
         return defaults.batch_sizes(config, given) | {
-            "learning_rate": defaults.learning_rate(config, cls.rate_for_a_million),
+            "learning_rate": min(defaults.learning_rate(config, cls.rate_for_a_million), FASTEST_RATE),
             "warmup": min(config.steps // 10, 10**6),
             "lead_in": defaults.game_length(config),
             "entropy": entropy,
