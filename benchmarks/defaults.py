@@ -51,7 +51,7 @@ CASES = [
 ]
 
 METHOD = f"""Each config names only what its row says, so it has two seats and plays only itself. A win rate is over {EVALUATION_GAMES:,} games \
-on the deals of seed 0, and the defaults were chosen with other seeds and on other deals. The exploitability is that of the sampled policy, in the games of \
+on the deals of seed 0, and the defaults were chosen with other seeds. The exploitability is that of the sampled policy, in the games of \
 [the exact benchmark](exact.md). The seconds are those of learning, on one core."""
 
 
