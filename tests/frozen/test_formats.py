@@ -75,8 +75,8 @@ def test_a_short_file_of_format_1_means_what_it_did():
 
 def test_a_short_config_of_format_2_means_what_it_did_but_for_the_defaults_that_follow_the_run():
     expected = as_stored(EXPECTED_2["config"])
-    expected["ppo"] |= {"games": 64, "rollout": 2048, "minibatch": 512, "learning_rate": 0.012}
-    expected["ppo"] |= {"warmup": 4000, "lead_in": 63, "discount": 0.99}
+    expected["ppo"] |= {"games": 64, "rollout": 2048, "minibatch": 512, "learning_rate": 0.008}
+    expected["ppo"] |= {"warmup": 4000, "lead_in": 63, "discount": 0.99, "final_entropy": 0.01}
     expected["evaluation"] |= {"every": 20_000}
     expected["network"] |= {"kind": "cards"}
     assert holds(load_config(FORMAT_2 / "config.yaml", None)[0].model_dump(mode="json"), expected)

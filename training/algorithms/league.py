@@ -12,8 +12,8 @@ from pydantic import Field
 from agents.networks import NetworkAgent
 from training.algorithms.mmd import MagneticMirrorDescent, MMDSettings
 from training.algorithms.ppo import PPOLearner
-from training.attacks.battery import RECIPE
 from training.learning.config import PPO, Config
+from training.learning.defaults import RESPONSE
 from training.learning.distributed import Group
 from training.learning.policies import new_policy
 from training.settings.sections import Positive, Weight
@@ -64,10 +64,10 @@ class Attackers:
 
     def __init__(self, config: Config, settings: LeagueSettings, group: Group) -> None:
         self._settings, self._group = settings, group
-        most = settings.rollout * RECIPE["minibatch"] // RECIPE["rollout"]
-        sizes = {"games": min(settings.games, RECIPE["games"]), "rollout": settings.rollout}
+        most = settings.rollout * RESPONSE["minibatch"] // RESPONSE["rollout"]
+        sizes = {"games": min(settings.games, RESPONSE["games"]), "rollout": settings.rollout}
         sizes |= {"minibatch": max(most, 2, group.size)}
-        recipe = PPO.model_validate(RECIPE | sizes | {"final_learning_rate": LASTING_RATE})
+        recipe = PPO.model_validate(RESPONSE | sizes | {"final_learning_rate": LASTING_RATE})
         network = config.network.model_copy(update={"twins": False, "weights": None, "hedge": 0})
         own = {"algorithm": "ppo", "learner": {}, "steps": settings.attacker_steps}
         self._config = config.model_copy(update=own | {"ppo": recipe, "network": network})

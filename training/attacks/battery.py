@@ -19,6 +19,7 @@ from agents.search.compiled import compiled_players
 from training.console.progress import Progress
 from training.evaluation.duplicate import seat_games
 from training.evaluation.win_rates import WinRate, win_rate
+from training.learning.defaults import RESPONSE
 from uno_env.core.structs import Array
 from uno_env.inputs.checks import InputError, whole_number
 
@@ -33,18 +34,6 @@ SAMPLE_GAMES, LONG_GAME = 32, 3
 """So many games tell the usual length, and search gives up on one that has lasted so many times that."""
 SHARED_SETTINGS = ("workers", "threads", "device", "precision", "evaluation")
 """The user's other settings describe the response from scratch alone."""
-RECIPE = {
-    "games": 512,
-    "rollout": 16_384,
-    "minibatch": 2048,
-    "learning_rate": 0.008,
-    "warmup": 100_000,
-    "lead_in": 64,
-    "entropy": 0.1,
-    "gae_lambda": 0.9,
-    "discount": 1,
-}
-"""The battery is a yardstick, so it keeps this and GENTLY whatever becomes of PPO's defaults."""
 GENTLY = {"ppo.learning_rate": 0.001, "ppo.entropy": 0.02, "ppo.final_entropy": 0.005, "ppo.warmup": 300_000}
 
 
@@ -120,7 +109,7 @@ def exploit(
         "seed": seed,
         "opponents": {name: 1},
         "network": {"belief": False},
-        "ppo": RECIPE,
+        "ppo": RESPONSE,
         "evaluation": {"opponents": [name], "every": max(steps // 4, 1), "games": 1000, "final_games": games},
     }
     from training.runs import launch  # it brings torch

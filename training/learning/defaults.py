@@ -11,6 +11,18 @@ SMALLEST_ROLLOUT, LARGEST_ROLLOUT, LARGEST_MINIBATCH = 1024, 2**16, 4096
 MINIBATCHES, DECISIONS_IN_A_GAME = 4, 32
 """Of a roll-out. With far fewer decisions in each game, values lean on each other, and drift."""
 GENTLE = 0.05
+RESPONSE = {
+    "games": 512,
+    "rollout": 16_384,
+    "minibatch": 2048,
+    "learning_rate": 0.008,
+    "warmup": 100_000,
+    "lead_in": 64,
+    "entropy": 0.1,
+    "gae_lambda": 0.9,
+    "discount": 1,
+}
+"""PPO's settings for attacking an agent. Attacks are a yardstick, so these never follow the run."""
 
 
 def batch_sizes(config: Config, given: dict[str, Any], share: float = 1) -> dict[str, Any]:
