@@ -19,6 +19,7 @@ RESPONSE = {
     "warmup": 100_000,
     "lead_in": 64,
     "entropy": 0.1,
+    "final_entropy": 0.02,
     "gae_lambda": 0.9,
     "discount": 1,
 }
