@@ -42,8 +42,8 @@ RECENCY = 5
 """In the average, an iterate counts as this power of its number."""
 SHORT_GAME, PENALTIES = 12, ("alpha", "final_alpha", "beta")
 """The fields' defaults suit so many decisions. In a longer game each matters less, as must the penalties."""
-MAGNET_LIVES = 50
-"""A slow magnet forgets itself so many times in a run. The slower it is, the less the iterates stray."""
+MAGNET_LIVES, FASTEST_SLOW_MAGNET = 50, 0.08
+"""A slow magnet forgets itself so many times in a run, if its rate may. A faster one lets iterates stray."""
 
 
 class MMDSettings(BatchSettings):
@@ -187,7 +187,7 @@ class MagneticMirrorDescent(BatchedLearner):
         own = {"eta": defaults.rounded(usual.eta / share), "critic": 0, "magnet_rate": usual.magnet_rate}
         # Only in a short Your Call is noise the limit, so that a critic and a slow magnet pay.
         if config.load_game().guess_actions is not None and share > 1 / 2:
-            magnet_rate = min(MAGNET_LIVES * sizes["rollout"] / config.steps, usual.magnet_rate)
+            magnet_rate = min(MAGNET_LIVES * sizes["rollout"] / config.steps, FASTEST_SLOW_MAGNET)
             own |= {"critic": usual.critic, "magnet_rate": defaults.rounded(magnet_rate)}
         return sizes | weights | own
 
