@@ -10,7 +10,7 @@ vary:                     # a value that stands twice is drawn twice as often
   rounds: [1, 2, 3, 3, 3, 5]
   strikes: [1, 2, 3, 4, 4, 4, 6]
 
-algorithm: league         # it meets only itself and its attackers
+algorithm: mmd            # a league is ten times as slow, as its attackers split each table's few games
 steps: 12e6
 
 network:
@@ -18,7 +18,7 @@ network:
 
 learner:
   games: 2048
-  rollout: 32768
+  rollout: 16384
   minibatch: 4096
   learning_rate: 0.005
   alpha: 0.006
