@@ -1,5 +1,5 @@
 # Makes `pretrained-v2` for classic and casual UNO with any table and rules, on one core.
-# docs/expert.md explains these settings, and results/pretrained.md has the time and the win rates.
+# flip_ppo.yaml explains these settings, and results/pretrained.md has the time and the win rates.
 
 game:
   name: classic
@@ -25,10 +25,9 @@ vary:                     # a value that stands twice is drawn twice as often
   seven_zero: [false, false, false, true]
   jump_in: [false, false, false, false, true]
 
-algorithm: expert
-steps: 30e6
+steps: 60e6               # of PPO: here search finds too little in a finished network to teach it
 
-opponents:                # they only lead to positions; never pretrained-v0 or rlcard, which are kept as strangers
+opponents:                # never pretrained-v0 or rlcard, which are kept as strangers
   self: 2
   pretrained-v1: 1
   heuristic: 1
@@ -37,18 +36,22 @@ network:
   weights: pretrained-v1
   calibration: 20000      # so that its value is what it earns against itself
 
-learner:
+ppo:
   games: 4096
   rollout: 131072
-  minibatch: 4096
-  epochs: 3
-  learning_rate: 0.0015
+  minibatch: 8192
+  learning_rate: 0.003
+  warmup: 1000000
+  lead_in: 32
+  discount: 1
+  entropy: 0.05
+  final_entropy: 0.005
 
 evaluation:
   opponents: [pretrained-v1]
-  every: 5e6
+  every: 20e6
   games: 1000
-  final_games: 2000
+  final_games: 10000
   seed: 11
   final_seed: 12
 
