@@ -38,6 +38,7 @@ BUILT_IN = {
     "heuristic-v0": "agents.scripted.heuristic:Heuristic",
     "pretrained-v0": "agents.pretrained:Pretrained",
     "pretrained-v1": "agents.pretrained:Pretrained",
+    "pretrained-v2": "agents.pretrained:Pretrained",
     "search-v2": "agents.search:Search",
     "rlcard-v0": "agents.scripted.rlcard:RLCardRule",
 }
@@ -46,7 +47,7 @@ NEWEST = {version.rpartition("-")[0]: version for version in BUILT_IN}
 """What each bare name means."""
 RETIRED = {"search-v0": "search", "search-v1": "search"}
 """The versions that play no more, and what replaces each."""
-SEARCH_BASE = "pretrained-v1"
+SEARCH_BASE = "pretrained-v2"
 """The base of the newest search, unless it is given another."""
 
 

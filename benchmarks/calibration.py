@@ -1,5 +1,6 @@
 """Whether the chances of winning that are shown come true: `python -m benchmarks.calibration`."""
 
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 from typing import Any
 
@@ -74,12 +75,12 @@ def row(name: str, options: dict[str, Any], opponent: str, games: int, share: fl
 
 if __name__ == "__main__":
     bands = [f"{low:.0%} to {min(high, 1):.0%}" for low, high in pairwise(BANDS)]
-    torch.set_num_threads(1)
-    rows = [row(*one) for one in ROWS]
+    with ProcessPoolExecutor(2, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        rows = list(pool.map(row, *zip(*ROWS, strict=True)))
     write_page(
         "calibration",
         "Estimates and outcomes",
         f"These are the chances that advice and the [play page](../docs/play.md#advice) give, at a sample of the decisions of `pretrained` on the deals of seed 0. A cell has the mean estimate, and then the share of wins that followed, both in percent. A dash has fewer than {FEWEST} decisions, at which a share's standard error is up to 3 points.",
-        f"The network's value is shown in two games only, and its bands are those of the value itself. The last column is its Brier score over that of endless play-outs. Elsewhere the chance comes from at least 256 play-outs in believed worlds, whose Brier score is within 1/256 of that by construction. To keep this page affordable, {PLAY_OUTS} play-outs choose a decision's band there, and {PLAY_OUTS} others give its estimate. Under `seven_zero`, about one game in ten between copies of `pretrained` stalls for thousands of moves, so that row has a low `max_moves`.",
+        f"The network's value is shown in two games only, and its bands are those of the value itself. The last column is its Brier score over that of endless play-outs. Elsewhere the chance comes from at least 256 play-outs in believed worlds, whose Brier score is within 1/256 of that by construction. To keep this page affordable, {PLAY_OUTS} play-outs choose a decision's band there, and {PLAY_OUTS} others give its estimate. Under `seven_zero`, games between copies of `pretrained` can last thousands of moves, so that row has a low `max_moves`.",
         markdown_table(["game", "against", "from", "decisions", *bands, "Brier ratio"], rows),
     )

@@ -14,7 +14,7 @@ from training.jobs import torch_threads
 from uno_env.core.structs import Array
 from uno_env.games.uno.moves import ACCEPT, CHALLENGE
 
-GAMES = 4000
+GAMES = 2000
 RULES: list[dict[str, Any]] = [
     {},
     {"wild_draw": "free"},
@@ -55,6 +55,7 @@ def row(game: uno_env.Game) -> list[str]:
             str(training.win_rate("pretrained", one, game, GAMES).truncated) if one.plays(game) else ""
             for one in opponents
         ]
+    print(game, counts, flush=True)
     return [f"`{game!r}`", *counts]
 
 

@@ -65,7 +65,7 @@ def publish() -> None:
     write_page(
         "leaderboards",
         "Leaderboards",
-        "Each table is one tournament of the built-in agents that can play that game, on deals that played no part in training or tuning. Intervals are at 95%, and the last columns are percent won against each rank. Search is slow, so it has 32 worlds, a quarter of its default, and the tables are small. Its base is `pretrained-v1`, which it therefore models exactly. [Its own page](search.md) has its default budget.",
+        "Each table is one tournament of the built-in agents that can play that game, on deals that played no part in training or tuning. Intervals are at 95%, and the last columns are percent won against each rank. Search is slow, so it has 32 worlds, a quarter of its default, and the tables are small. Its base is `pretrained-v2`, which it therefore models exactly. [Its own page](search.md) has its default budget.",
         *(_section(table, summary) for table, summary in summaries().items()),
     )
 

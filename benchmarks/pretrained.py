@@ -1,105 +1,105 @@
-"""The strength and the learning curves of the shipped networks: `python -m benchmarks.pretrained [FOLDER]`.
+"""The strength and the cost of the shipped networks: `python -m benchmarks.pretrained`.
 
-FOLDER holds a run of each `pretrained_v1_*` config under the config's name. Those that it lacks are trained.
+`results/pretrained/` holds the `summary.json` of the run that made each.
 """
 
-import csv
 import json
-import sys
+import statistics
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
-from typing import Any
+from functools import partial
+from itertools import product
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+import numpy as np
 
 import agents
 import uno_env
-from agents.pretrained import files_of
-from benchmarks.results import RESULTS, markdown_table, measured, write_page, write_rows
-from training.console.progress import clock
+from agents.pretrained import LATEST, files_of
+from agents.search.values import move_values
+from benchmarks.results import RESULTS, markdown_table, measured, write_page
+from benchmarks.timing import rates_in_turns
 from training.jobs import torch_threads
-from training.outputs import plots
-from training.train import train
+from uno_env.core.structs import Array
 
-GAMES = 20_000
-OPPONENTS = ("random", "heuristic", "rlcard", "pretrained-v0")
-TABLES = [(name, players) for players in (2, 4) for name in ("classic", "casual", "flip", "your_call")]
-
-
-def _train(run: Path) -> None:
-    if not run.exists():
-        train(run.name, run, progress=False)
+GAMES = {"classic": 40_000, "casual": 40_000, "flip": 6000, "your_call": 6000}
+FORMER = "pretrained-v1"
+OPPONENTS = ("random", "heuristic", "rlcard", "pretrained-v0", FORMER)
+MOVES, WORLDS, HORIZON, SEARCHED_GAMES = 4, 32, 8, 400
+POSITIONS, ROUNDS = 64, 9
 
 
-def _curve(name: str, run: Path) -> list[dict[str, Any]]:
-    with (run / "metrics.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["win_rate/heuristic"]]
+class PlainSearch(agents.Agent):
+    """It tries its base's likeliest moves on the same even worlds, and makes the best."""
+
+    reads_events = False
+
+    def __init__(self, base: str) -> None:
+        super().__init__()
+        self.base = agents.load(base)
+
+    def act(self, view: uno_env.View) -> Array:
+        assert self.base.assess
+        likeliest = np.where(view.action_mask, -self.base.assess(view)[0], 1).argsort(axis=1)[:, :MOVES]
+        games, places = np.nonzero(np.take_along_axis(view.action_mask, likeliest, axis=1))
+        rows, moves = WORLDS * games[:, None] + np.arange(WORLDS), likeliest[games, places]
+        found = move_values(view.resample(WORLDS), rows, moves, self.base, horizon=HORIZON)
+        values = np.full(view.action_mask.shape, -np.inf)
+        values[games, moves] = found.mean(axis=1)
+        return values.argmax(axis=1)
+
+
+def win_rates(players: int, name: str) -> list[str]:
+    game = uno_env.load_game(name, players=players)
+    with torch_threads(1):
+        rates = [
+            measured(LATEST, one, game, GAMES[name]) if agents.load(one).plays(game) else ""
+            for one in OPPONENTS
+        ]
+    return [f"`{name}`", str(players), f"{GAMES[name]:,}", *rates]
+
+
+def searched(version: str) -> str:
+    return measured(PlainSearch(version), version, uno_env.load_game("flip"), SEARCHED_GAMES)
+
+
+def _decide(agent: agents.Agent, views: list[uno_env.View]) -> int:
+    return sum(len(agent.act(view)) for view in views)
+
+
+def cost(name: str) -> list[str]:
+    players = {version: agents.load(version) for version in (LATEST, FORMER)}
+    seats = 2 if name.endswith("_2p") else 4
+    batch = uno_env.batch(name.removesuffix("_2p"), POSITIONS, players=seats, skip_forced=True)
+    batch.reset()
+    for _ in range(100):
+        batch.step(players[LATEST].act(batch.view()))
+    views = [batch.view([row]) for row in range(POSITIONS)]
+    works = {version: partial(_decide, player, views) for version, player in players.items()}
+    with torch_threads(1):
+        rates = rates_in_turns(works, ROUNDS)
+    summary = json.loads((RESULTS / "pretrained" / f"{name}.json").read_text())
     return [
-        {
-            "network": name,
-            "steps": int(float(row["steps"])),
-            "heuristic": round(float(row["win_rate/heuristic"]), 4),
-        }
-        for row in rows
+        f"`{name}`",
+        f"{summary['steps'] / 1e6:.0f} M",
+        f"{summary['seconds'] / 60:.0f}",
+        f"{files_of()[name].stat().st_size / 1e6:.2f}",
+        f"{1e6 / statistics.median(rates[LATEST]):.0f}",
+        f"**{np.median(np.divide(rates[FORMER], rates[LATEST])):.2f}**",
     ]
 
 
-def _plot(curves: list[dict[str, Any]]) -> None:
-    figure = Figure(figsize=(10, 5), dpi=90, layout="constrained")
-    for axes, name in zip(figure.subplots(2, 3).flat, files_of(), strict=True):
-        rows, players = [row for row in curves if row["network"] == name], 2 if name.endswith("2p") else 4
-        axes.plot(
-            *([row[column] for row in rows] for column in ("steps", "heuristic")), color=plots.COLORS[0]
-        )
-        axes.axhline(1 / players, color="grey", linestyle=":")
-        axes.set(title=f"{name}, with {players} seats", xlabel="decisions", xlim=(0, None))
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25)
-    plots.save(figure, RESULTS / "curves.png")
-
-
-def _win_rates(table: tuple[str, int]) -> list[str]:
-    game = uno_env.load_game(table[0], players=table[1])
-    with torch_threads(1):
-        rates = [
-            measured("pretrained-v1", one, game, GAMES) if agents.load(one).plays(game) else ""
-            for one in OPPONENTS
-        ]
-    return [f"`{game.name}`", str(game.players), *rates]
-
-
-def _cost(name: str, run: Path) -> list[str]:
-    summary, size = (
-        json.loads((run / "summary.json").read_text()),
-        files_of()[name].stat().st_size,
-    )
-    return [f"`{name}`", f"{summary['steps'] / 1e6:.0f} M", clock(summary["seconds"]), f"{size / 1e6:.2f}"]
-
-
-def main() -> None:
-    folder = Path(sys.argv[1]) if sys.argv[1:] else RESULTS / "runs"
-    runs = {name: folder / f"pretrained_v1_{name}" for name in files_of()}
+if __name__ == "__main__":
+    costs = [cost(name) for name in files_of()]
     with ProcessPoolExecutor(2) as pool:
-        list(pool.map(_train, runs.values()))
-        rows = list(pool.map(_win_rates, TABLES))
-    curves = [row for name, run in runs.items() for row in _curve(name, run)]
-    write_rows("curves.csv", curves)
-    _plot(curves)
+        searches = [pool.submit(searched, version) for version in (LATEST, FORMER)]
+        rows = [one.result() for one in [pool.submit(win_rates, *table) for table in product((2, 4), GAMES)]]
     write_page(
         "pretrained",
         "The shipped networks",
-        f"Each win rate is that of `pretrained-v1` in one seat against copies of the opponent, over {GAMES:,} games, with a 95% interval. The deals played no part in training or tuning, and nor did `rlcard` or `pretrained-v0`. [Other rules](rule_sets.md) have a page of their own.",
-        markdown_table(["game", "seats", *(f"against `{one}`" for one in OPPONENTS)], rows),
-        "## Training",
-        "Each network is the last policy of one run of the config `pretrained_v1_NAME`, on one core, while the other core was busy. Fitting the value takes up to three minutes more.",
-        markdown_table(["network", "decisions", "minutes", "MB"], [_cost(*one) for one in runs.items()]),
-        "![Win rates against heuristic during training](curves.png)",
-        "The curves are the runs' own evaluations against `heuristic`, on 1,000 other deals. The dotted line is the even share, and [curves.csv](curves.csv) has the points.",
+        f"Each win rate is that of `{LATEST}` in one seat against copies of the opponent, with a 95% interval. The deals played no part in training or tuning, and nor did `rlcard` or `pretrained-v0`. [Other rules](rule_sets.md) have a page of their own.",
+        markdown_table(["game", "seats", "games", *(f"against `{one}`" for one in OPPONENTS)], rows),
+        "## What search still finds",
+        f"In two-seat Flip, a plain search on top of a network tries its {MOVES} likeliest moves, however unlikely, on {WORLDS} even worlds with a horizon of {HORIZON}. In {SEARCHED_GAMES} games against that network, it wins {searches[0].result()} on `{LATEST}`, and {searches[1].result()} on `{FORMER}`.",
+        "## What they cost",
+        markdown_table(["network", "steps", "minutes", "MB", "µs a decision", f"over `{FORMER}`'s"], costs),
+        f"Each network is the last policy of one run of the config `pretrained_v2_NAME`, on one core that other work shared at times. Fitting the value or the belief takes a few minutes more. A decision is one call of `agent.act` for one game, in {POSITIONS} positions of its own play. The two versions take turns for {ROUNDS} rounds, and the figures are medians.",
     )
-
-
-if __name__ == "__main__":
-    main()

@@ -28,7 +28,7 @@ OPTIONS: dict[str, list[Any]] = {
 
 def measure(game: uno_env.Game) -> training.WinRate:
     return training.win_rate(
-        "pretrained-v1", "heuristic-v0", game, MATCHES if game.options["target_score"] else GAMES
+        "pretrained-v2", "heuristic-v0", game, MATCHES if game.options["target_score"] else GAMES
     )
 
 
@@ -48,7 +48,7 @@ if __name__ == "__main__":
     write_page(
         "rule_sets",
         "`pretrained` under any rules",
-        f"`pretrained-v1` holds one seat or team against copies of `heuristic-v0`, under {RULE_SETS} sets of rules that played no part in tuning. Each option, the number of seats included, is drawn with equal chances, and half of the sets are matches. A set that cannot be dealt is drawn again. Each has {GAMES:,} games or {MATCHES:,} matches, with a 95% interval.",
+        f"`pretrained-v2` holds one seat or team against copies of `heuristic-v0`, under {RULE_SETS} sets of rules that played no part in tuning. Each option, the number of seats included, is drawn with equal chances, and half of the sets are matches. A set that cannot be dealt is drawn again. Each has {GAMES:,} games or {MATCHES:,} matches, with a 95% interval.",
         f"It wins **{np.mean(ratios):.2f}** times the even share on average, and **{np.median(ratios):.2f}** times at the median. It is above the even share in {sum(ratio > 1 for ratio in ratios)} of the sets, and its whole interval is in {sum(rate.low > rate.even_share for rate in rates)}.",
         markdown_table(["times the even share", "win rate", "even share", "game"], rows),
     )

@@ -14,15 +14,12 @@ from benchmarks.results import markdown_table, percent_with_interval, write_page
 
 # The game, its seats, the agent, its opponent, and the games to play.
 ROWS = [
-    ("flip", 2, "search", "pretrained-v1", 300),
+    ("flip", 2, "search", "pretrained-v2", 200),
     ("flip", 2, "search", "pretrained-v0", 200),
-    ("flip", 2, "search(worlds=32, horizon=8)", "pretrained-v1", 200),
-    ("classic", 2, "search", "pretrained-v1", 5000),
-    ("your_call", 2, "search", "pretrained-v1", 60),
-    ("classic", 4, "search", "pretrained-v1", 8000),
-    ("casual", 4, "search", "pretrained-v1", 10_000),
-    ("flip", 4, "search", "pretrained-v1", 600),
-    ("your_call", 4, "search", "pretrained-v1", 60),
+    ("classic", 2, "search", "pretrained-v2", 4000),
+    ("your_call", 2, "search", "pretrained-v2", 60),
+    ("classic", 4, "search", "pretrained-v2", 4000),
+    ("flip", 4, "search", "pretrained-v2", 400),
     ("classic", 2, "search(base=heuristic)", "heuristic", 1000),
     ("flip", 2, "search(base=heuristic)", "heuristic", 300),
 ]

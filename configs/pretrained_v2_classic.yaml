@@ -35,6 +35,7 @@ opponents:                # never pretrained-v0 or rlcard, which are kept as str
 network:
   weights: pretrained-v1
   calibration: 20000      # so that its value is what it earns against itself
+  belief: false           # the shipped one has learnt from more hands, and judges bluffs better
 
 ppo:
   games: 4096

@@ -37,6 +37,7 @@ opponents:                # they only lead to positions; never pretrained-v0 or 
 network:
   weights: pretrained-v1
   calibration: 10000      # so that its value is what it earns against itself
+  belief: false           # the shipped one has learnt from more hands, and judges bluffs better
 
 learner:
   games: 4096

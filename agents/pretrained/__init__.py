@@ -1,16 +1,20 @@
 """The networks that ship with the package. Each version is a folder of weights, and never changes.
 
 `NAME_Np` plays the game of that name with N seats and the usual rules, and a plain `NAME` any table that it
-can read. `casual` is classic with house rules. The config `pretrained_v1_NAME` makes each of `v1`.
+can read. `casual` is classic with house rules. The config `pretrained_v2_NAME` makes each of `v2`.
 """
 
 import functools
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from agents.names import NEWEST
 from agents.networks import weights
 from agents.networks.agent import NetworkAgent, load_network
 from agents.sampling import checked_temperature
+from agents.scripted.heuristic import Heuristic
 from uno_env import Agent, Game, View
 from uno_env.core.structs import Array
 from uno_env.engine.agent import Assessment
@@ -18,12 +22,14 @@ from uno_env.inputs.checks import InputError
 from uno_env.inputs.shell import as_flags, our_command
 
 LATEST = NEWEST["pretrained"]
+PATIENCE = {"pretrained-v2": 3000}
+"""Seats that hoard cards can wait for ever. After so many moves in a UNO round, it plays as `heuristic`."""
 
 
 class Pretrained(Agent):
     version: str = LATEST
     reads_events = False
-    reads_only_observations = batch_invariant = True
+    reads_only_observations = batch_invariant = True  # no game that can be solved outlasts its patience
 
     def __init__(self, seed: int = 0, temperature: float | None = None) -> None:
         super().__init__(seed)
@@ -34,13 +40,32 @@ class Pretrained(Agent):
         self.network_for(game)
 
     def act(self, view: View) -> Array:
-        return self.network_for(view.game).act(view)
+        actions = self.network_for(view.game).act(view)
+        if len(late := self._overdue(view)):
+            actions[late] = Heuristic(self.seed).act(view.select(late))
+        return actions
 
     def assess(self, view: View) -> Assessment:
-        return self.network_for(view.game).assess(view)
+        probabilities, value = self.network_for(view.game).assess(view)
+        return Assessment(self._hurried(view, probabilities), value)
 
     def policy(self, view: View) -> Array:
-        return self.network_for(view.game).policy(view)
+        return self._hurried(view, self.network_for(view.game).policy(view))
+
+    def worlds(self, view: View, count: int, seed: int = 0, *, skip_forced: bool = False) -> Any:
+        return self.network_for(view.game).worlds(view, count, seed, skip_forced=skip_forced)
+
+    def patience_in(self, game: Game) -> int | None:
+        return PATIENCE.get(self.version) if game.family == "uno" else None
+
+    def _hurried(self, view: View, probabilities: Array) -> Array:
+        if len(late := self._overdue(view)):
+            probabilities[late] = Heuristic(self.seed).policy(view.select(late))
+        return probabilities
+
+    def _overdue(self, view: View) -> Array:
+        patience = self.patience_in(view.game)
+        return np.flatnonzero(view.moves_in_round() >= patience if patience else [])
 
     def network_for(self, game: Game) -> NetworkAgent:
         if (file := file_for(game, self.version)) not in self._networks:

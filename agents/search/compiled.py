@@ -36,7 +36,7 @@ LANES = 128
 """So many games are played side by side. One that ends makes room for the next."""
 ANSWERS, BUCKETS = 2**13, 2**15
 """The most answers that are remembered, and the size of the hash table that finds them."""
-TO_THE_END, IDLE = -1, -1
+TO_THE_END, IDLE, ENDLESS = -1, -1, 2**31
 NO_WEIGHTS = Weights(
     *(np.zeros((0,) * len(shape), np.float32) for shape in shapes(1, 1, {}, FeatureCounts()))
 )
@@ -50,6 +50,8 @@ class Player(NamedTuple):
     """It tells these weights in this game from all others."""
     temperature: float
     key: int
+    patience: int
+    """From this move of a round on, the heuristic plays for it."""
 
 
 class Lanes(NamedTuple):
@@ -99,18 +101,18 @@ def compiled_players(agents: Sequence[Agent], game: Game) -> tuple[Player, Playe
 
 def _player(agent: Agent, game: Game) -> Player | None:
     if type(agent) is Heuristic:
-        return Player(False, NO_WEIGHTS, 0, 0.0, seed_key(agent.seed))
+        return Player(False, NO_WEIGHTS, 0, 0.0, seed_key(agent.seed), 0)
+    patience = None
     if isinstance(agent, Pretrained):
-        agent = agent.network_for(game)
+        agent, patience = agent.network_for(game), agent.patience_in(game)
     if (
         type(agent) is NetworkAgent
         and isinstance(model := agent.model, CardsNetwork)
         and agent.is_thread_safe
     ):
         agent.check(game)
-        return Player(
-            True, model.arrays(), hash((model.stamp(), game)), float(agent.temperature), seed_key(agent.seed)
-        )
+        salt, key = hash((model.stamp(), game)), seed_key(agent.seed)
+        return Player(True, model.arrays(), salt, float(agent.temperature), key, patience or ENDLESS)
     return None
 
 
@@ -296,7 +298,7 @@ def _choose(player: Player, rules: Array, lanes: Lanes, work: Work, memory: Memo
     lane, step = work.live[i], work.step
     mask, action = step.action_mask[i : i + 1], lanes.action[lane : lane + 1]
     work.number[0] = chance.decision_key(lanes.states[lane], step.player[i], player.key)
-    if player.is_network:
+    if lanes.states[lane].moves < player.patience:
         logits = memory.logits[work.answer[i] : work.answer[i] + 1]
         sample_rows(logits, mask, work.number, player.temperature, work.legal, action, work.real)
     else:

@@ -67,7 +67,7 @@ def test_in_your_call_the_hidden_picks_are_those_that_players_make():
         return hands[:, ["switch" in card for card in games.game.options["deck"]]].sum(axis=1).mean()
 
     believed, even = (
-        switches(agents.load("pretrained").worlds(batch.view(), 20)),
+        switches(agents.load("heuristic").worlds(batch.view(), 20)),
         switches(batch.view().resample(20)),
     )
     assert abs(believed - switches(batch)) < abs(even - switches(batch)) / 2

@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from training.console.commands import parse_settings
 from training.learning.policies import architecture_of
 from training.runs.launch import load_config
 
-CONFIGS = {f"pretrained_v1_{name}": file for name, file in files_of().items()}
+CONFIGS = {f"pretrained_v2_{name}": file for name, file in files_of().items()}
 
 
 @pytest.mark.parametrize("name", CONFIGS)
@@ -22,20 +23,17 @@ def test_each_network_fits_its_config_and_has_met_no_stranger(name):
     config, described = load_config(name, None)[0], weights.describe(CONFIGS[name])
     assert config.load_game() == uno_env.load_game(described.game, **described.options)
     assert (described.architecture, described.vary) == (architecture_of(config), config.vary)
+    assert bool(agents.load(CONFIGS[name]).belief) == config.network.belief
     assert (described.temperature, described.hedge) == (config.network.temperature, config.network.hedge)
     assert set(map(label_in, [*config.opponents, *config.evaluation.opponents])) <= {
         "self",
-        "snapshots",
         "heuristic",
-        "random",
+        "pretrained-v1",
     }
 
 
 def test_all_networks_together_are_small():
-    assert (
-        sum(file.stat().st_size for file in [*CONFIGS.values(), *files_of("pretrained-v0").values()])
-        < 8_000_000
-    )
+    assert sum(file.stat().st_size for file in Path(agents.pretrained.__file__).parent.glob("v*/*")) < 8e6
 
 
 @pytest.mark.parametrize(
@@ -57,7 +55,7 @@ def test_it_has_a_network_for_any_table_that_is_whole_enough_to_beat_random(game
 
 
 @pytest.mark.parametrize(
-    ("name", "version"), [("pretrained", "pretrained-v1"), ("pretrained-v0", "pretrained-v0")]
+    ("name", "version"), [("pretrained", "pretrained-v2"), ("pretrained-v0", "pretrained-v0")]
 )
 def test_one_agent_plays_several_games_and_incidental_options(name, version):
     agent = agents.load(name)
@@ -83,6 +81,28 @@ def test_its_seed_and_temperature_reach_the_network():
         agents.load("pretrained(temperature=-1)")
 
 
+@pytest.mark.parametrize("moves", [2999, 3000])
+def test_in_a_round_that_drags_on_it_plays_as_the_heuristic(moves):
+    env, agent = uno_env.env("flip"), agents.load("pretrained")
+    for seed in range(20):
+        env.reset(seed=seed)
+        env.reset(options={"position": env.position() | {"moves": moves}})
+        view = env.view()
+        like = agents.load("heuristic") if moves == 3000 else agent.network_for(view.game)
+        assert agent.act(view) == like.act(view) and np.allclose(agent.policy(view), like.policy(view))
+        assert np.allclose(agent.assess(view)[0], like.assess(view)[0] if like.assess else like.policy(view))
+
+
+def test_it_deals_by_the_belief_of_its_own_network():
+    batch, agent = uno_env.batch("your_call", games=4), agents.load("pretrained")
+    batch.reset()
+    for _ in range(20):
+        batch.step(agent.act(batch.view()))
+    dealt = (view := batch.view()).deal(agent.network_for(view.game).belief(view), 8)
+    assert np.array_equal(agent.worlds(view, 8).full_state(), dealt.full_state())
+    assert not np.array_equal(agents.load("pretrained-v1").worlds(view, 8).full_state(), dealt.full_state())
+
+
 OWN_DECK = uno_env.load_game("your_call", hand_size=2, deck=["1/2", "strike/9", "3/3"])
 
 
@@ -93,7 +113,7 @@ OWN_DECK = uno_env.load_game("your_call", hand_size=2, deck=["1/2", "strike/9", 
         ("pretrained-v0", uno_env.load_game("flip", players=6, stacking=True, wild_draw="free")),
         ("pretrained-v0", uno_env.load_game("classic", players=4, teams=True)),
         ("pretrained-v0", OWN_DECK),
-        ("pretrained-v1", OWN_DECK),
+        ("pretrained-v2", OWN_DECK),
     ],
     ids=repr,
 )

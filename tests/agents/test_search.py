@@ -99,6 +99,7 @@ def test_a_forced_move_has_a_value_too():
     ids=["truncated", "teams", "static value", "match"],
 )
 def test_the_compiled_roll_outs_are_those_of_a_seating(monkeypatch, game, player, opponent, horizon):
+    monkeypatch.setitem(agents.pretrained.PATIENCE, "pretrained-v2", 12)
     batch, player, opponent = (
         uno_env.batch(game, 10),
         agents.load(player, 3),
@@ -138,19 +139,19 @@ def test_its_base_is_the_shipped_network_where_that_reads_the_deck():
         agents.load(in_full("search")),
         uno_env.load_game("your_call", deck=["1/2"], hand_size=1),
     )
-    assert searcher.base_for(uno_env.load_game("flip")).version == "pretrained-v1"
+    assert searcher.base_for(uno_env.load_game("flip")).version == "pretrained-v2"
     assert searcher.base_for(own_deck).version == "heuristic-v0" and searcher.plays(own_deck)
 
 
 @pytest.mark.parametrize(
     ("name", "stored"),
     [
-        ("search", "search=search-v2(base=pretrained-v1)"),
+        ("search", "search=search-v2(base=pretrained-v2)"),
         (
             "s=search-v2(worlds=8, opponent=random)",
-            "s=search-v2(worlds=8, opponent=random-v0, base=pretrained-v1)",
+            "s=search-v2(worlds=8, opponent=random-v0, base=pretrained-v2)",
         ),
-        ("s=search(base=pretrained(temperature=1))", "s=search-v2(base=pretrained-v1(temperature=1))"),
+        ("s=search(base=pretrained(temperature=1))", "s=search-v2(base=pretrained-v2(temperature=1))"),
         ("s=search-v1(base=heuristic)", "s=search-v1(base=heuristic)"),
     ],
 )

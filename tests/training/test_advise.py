@@ -109,4 +109,5 @@ def test_a_wild_draw_at_a_table_of_four_is_seldom_worth_a_challenge():
         "discard_pile": ["wild_draw_four", "red 3", 20],
     }
     position |= {"asked": "answer", "last_player": 3, "penalty": 4, "color": "blue", "color_before": "red"}
-    assert advise(position)[0].move == "accept"
+    accept = next(one for one in advise(position, worlds=8000) if one.move == "accept")
+    assert accept.behind < 0.01 and accept.probability > 0.9  # in even worlds, it is several points behind

@@ -10,7 +10,7 @@ ROLLOUT_FOR_A_MILLION = 4096
 SMALLEST_ROLLOUT, LARGEST_ROLLOUT, LARGEST_MINIBATCH = 1024, 2**16, 4096
 MINIBATCHES, DECISIONS_IN_A_GAME = 4, 32
 """Of a roll-out. With far fewer decisions in each game, values lean on each other, and drift."""
-GENTLE = 0.05
+GENTLE = 0.02
 RESPONSE = {
     "games": 512,
     "rollout": 16_384,

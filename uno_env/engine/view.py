@@ -162,6 +162,10 @@ class View:
         keys = kernel_calls.decision_keys(states, rows, seats, seed_key(seed))
         return Tables.of(self.game, known, masks, keys, self.game_id[places]), self._logs(places)
 
+    def moves_in_round(self) -> Array:
+        """Not part of the interface, as private moves count too: in UNO, what `max_moves` limits."""
+        return self._field("moves")
+
     def transcript(self, i: int) -> tuple[Transcript, Any]:
         """Not part of the interface: the whole of game `i`, hidden cards included, and its present state."""
         state = self._state(i)

@@ -93,7 +93,7 @@ def test_the_loss_of_values_by_hand():
 
 def test_a_search_teaches_its_values_from_few_worlds_unless_it_is_given_more():
     learner = new(teacher="search")
-    assert learner.settings.teacher == "search=search-v2(worlds=2, base=pretrained-v1)"
+    assert learner.settings.teacher == "search=search-v2(worlds=2, base=pretrained-v2)"
     assert "worlds=16" in new(teacher="search(worlds=16)").settings.teacher
     played = learner.rollouts.collect()
     has_value = ~np.isnan(played["labels"])

@@ -147,7 +147,7 @@ def test_the_users_own_file_in_the_folder_is_left_alone(tmp_path):
     write(tmp_path, {"league/tournament.yaml": text})
     assert run("tournament", "league/tournament.yaml", "--out", "league", cwd=tmp_path).returncode == 0
     summary = resume(tmp_path / "league", add=["uniform"], progress=False).summary
-    assert {agent["version"] for agent in summary["agents"]} == {"pretrained-v1", "random-v0", "uniform-v0"}
+    assert {agent["version"] for agent in summary["agents"]} == {"pretrained-v2", "random-v0", "uniform-v0"}
     assert (tmp_path / "league/tournament.yaml").read_text() == text
 
 
