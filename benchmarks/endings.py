@@ -55,7 +55,6 @@ def row(game: uno_env.Game) -> list[str]:
             str(training.win_rate("pretrained", one, game, GAMES).truncated) if one.plays(game) else ""
             for one in opponents
         ]
-    print(game, counts, flush=True)
     return [f"`{game!r}`", *counts]
 
 

@@ -5,6 +5,7 @@ can read. `casual` is classic with house rules. The config `pretrained_v2_NAME` 
 """
 
 import functools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from agents.names import NEWEST
 from agents.networks import weights
 from agents.networks.agent import NetworkAgent, load_network
 from agents.sampling import checked_temperature
+from agents.scripted.chance import Random
 from agents.scripted.heuristic import Heuristic
 from uno_env import Agent, Game, View
 from uno_env.core.structs import Array
@@ -23,7 +25,10 @@ from uno_env.inputs.shell import as_flags, our_command
 
 LATEST = NEWEST["pretrained"]
 PATIENCE = {"pretrained-v2": 3000}
-"""Seats that hoard cards can wait for ever. After so many moves in a UNO round, it plays as `heuristic`."""
+"""Seats that hoard cards can wait for ever. After so many moves in a UNO round, it plays as `heuristic`.
+
+That has loops of its own, so after twice as many it plays as `random`.
+"""
 
 
 class Pretrained(Agent):
@@ -41,8 +46,8 @@ class Pretrained(Agent):
 
     def act(self, view: View) -> Array:
         actions = self.network_for(view.game).act(view)
-        if len(late := self._overdue(view)):
-            actions[late] = Heuristic(self.seed).act(view.select(late))
+        for stand_in, places in self._stand_ins(view):
+            actions[places] = stand_in.act(view.select(places))
         return actions
 
     def assess(self, view: View) -> Assessment:
@@ -58,20 +63,22 @@ class Pretrained(Agent):
     def patience_in(self, game: Game) -> int | None:
         return PATIENCE.get(self.version) if game.family == "uno" else None
 
-    def _hurried(self, view: View, probabilities: Array) -> Array:
-        if len(late := self._overdue(view)):
-            probabilities[late] = Heuristic(self.seed).policy(view.select(late))
-        return probabilities
-
-    def _overdue(self, view: View) -> Array:
-        patience = self.patience_in(view.game)
-        return np.flatnonzero(view.moves_in_round() >= patience if patience else [])
-
     def network_for(self, game: Game) -> NetworkAgent:
         if (file := file_for(game, self.version)) not in self._networks:
             self._networks[file] = load_network(file, temperature=self.temperature, any_rules=True)
         self._networks[file].seed = self.seed
         return self._networks[file]
+
+    def _hurried(self, view: View, probabilities: Array) -> Array:
+        for stand_in, places in self._stand_ins(view):
+            probabilities[places] = stand_in.policy(view.select(places))
+        return probabilities
+
+    def _stand_ins(self, view: View) -> Iterator[tuple[Heuristic | Random, Array]]:
+        """Each with the games that have outlasted its patience so far."""
+        if (patience := self.patience_in(view.game)) and (waits := view.moves_in_round() // patience).any():
+            yield Heuristic(self.seed), np.flatnonzero(waits == 1)
+            yield Random(self.seed), np.flatnonzero(waits > 1)
 
 
 def files_of(version: str = LATEST) -> dict[str, Path]:

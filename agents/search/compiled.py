@@ -19,6 +19,7 @@ from agents.networks.cards.passes import Weights, evaluate, shapes
 from agents.networks.encoders import FeatureCounts
 from agents.pretrained import Pretrained
 from agents.sampling import sample_rows
+from agents.scripted.chance import choose_evenly
 from agents.scripted.heuristic import Heuristic
 from agents.scripted.heuristic_uno import choose_all
 from agents.search.static_value import has_static_value, write_static_values
@@ -51,7 +52,7 @@ class Player(NamedTuple):
     temperature: float
     key: int
     patience: int
-    """From this move of a round on, the heuristic plays for it."""
+    """As that of `Pretrained`."""
 
 
 class Lanes(NamedTuple):
@@ -101,7 +102,7 @@ def compiled_players(agents: Sequence[Agent], game: Game) -> tuple[Player, Playe
 
 def _player(agent: Agent, game: Game) -> Player | None:
     if type(agent) is Heuristic:
-        return Player(False, NO_WEIGHTS, 0, 0.0, seed_key(agent.seed), 0)
+        return Player(False, NO_WEIGHTS, 0, 0.0, seed_key(agent.seed), ENDLESS)
     patience = None
     if isinstance(agent, Pretrained):
         agent, patience = agent.network_for(game), agent.patience_in(game)
@@ -298,7 +299,10 @@ def _choose(player: Player, rules: Array, lanes: Lanes, work: Work, memory: Memo
     lane, step = work.live[i], work.step
     mask, action = step.action_mask[i : i + 1], lanes.action[lane : lane + 1]
     work.number[0] = chance.decision_key(lanes.states[lane], step.player[i], player.key)
-    if lanes.states[lane].moves < player.patience:
+    waits = lanes.states[lane].moves // player.patience
+    if waits > 1:
+        choose_evenly(mask, rules[0].plays, work.number, action)
+    elif player.is_network and not waits:
         logits = memory.logits[work.answer[i] : work.answer[i] + 1]
         sample_rows(logits, mask, work.number, player.temperature, work.legal, action, work.real)
     else:

@@ -81,14 +81,14 @@ def test_its_seed_and_temperature_reach_the_network():
         agents.load("pretrained(temperature=-1)")
 
 
-@pytest.mark.parametrize("moves", [2999, 3000])
-def test_in_a_round_that_drags_on_it_plays_as_the_heuristic(moves):
+@pytest.mark.parametrize(("moves", "script"), [(2999, None), (3000, "heuristic"), (6000, "random")])
+def test_in_a_round_that_drags_on_it_plays_as_a_script(moves, script):
     env, agent = uno_env.env("flip"), agents.load("pretrained")
     for seed in range(20):
         env.reset(seed=seed)
         env.reset(options={"position": env.position() | {"moves": moves}})
         view = env.view()
-        like = agents.load("heuristic") if moves == 3000 else agent.network_for(view.game)
+        like = agents.load(script) if script else agent.network_for(view.game)
         assert agent.act(view) == like.act(view) and np.allclose(agent.policy(view), like.policy(view))
         assert np.allclose(agent.assess(view)[0], like.assess(view)[0] if like.assess else like.policy(view))
 

@@ -99,7 +99,7 @@ def test_a_forced_move_has_a_value_too():
     ids=["truncated", "teams", "static value", "match"],
 )
 def test_the_compiled_roll_outs_are_those_of_a_seating(monkeypatch, game, player, opponent, horizon):
-    monkeypatch.setitem(agents.pretrained.PATIENCE, "pretrained-v2", 12)
+    monkeypatch.setitem(agents.pretrained.PATIENCE, "pretrained-v2", 8)
     batch, player, opponent = (
         uno_env.batch(game, 10),
         agents.load(player, 3),
