@@ -1,56 +1,45 @@
-"""Trains the short shipped configs, and publishes how strong they end: `python -m benchmarks.configs [NAME...]`."""
-
-import json
-import sys
-from typing import Any
+"""What the two-seat configs reach, and what that costs, on an idle machine: `python -m benchmarks.configs`."""
 
 from benchmarks import processes
 from benchmarks.results import RESULTS, markdown_table, percent_with_interval, write_page
 from training.console.progress import clock
-from training.settings.sources import shipped
 
-FOLDER = RESULTS / "configs"
-PLOTTED = "flip_ppo"
-
-
-def keep(name: str, run: processes.Run) -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    summary = run.summary | {"seconds": round(run.cost.seconds)}
-    (FOLDER / f"{name}.json").write_text(json.dumps(summary, indent=1) + "\n")
-    if name == PLOTTED:
-        (FOLDER / f"{name}.png").write_bytes(run.plot)
+CONFIGS = ("flip_ppo", "classic_ppo", "casual_ppo", "your_call_mmd")
+OPPONENTS = ("random", "heuristic")
+TIMED = {"steps": 500_000, "evaluation__opponents": "[]"}
 
 
-def _row(name: str, summary: dict[str, Any]) -> list[str]:
-    rates = [summary["win_rates"][opponent] for opponent in ("random", "heuristic")]
-    sizes = [f"{summary['steps'] / 1e6:.2g} M", clock(summary["seconds"]), f"{rates[0]['games']:,}"]
-    return [f"`{name}`", *sizes, *map(percent_with_interval, rates), f"{rates[0]['even_share']:.0%}"]
+def row(name: str, run: processes.Run) -> list[str]:
+    costs = [f"{run.summary['steps'] / 1e6:.2g} M", clock(run.cost.seconds), f"{run.cost.gigabytes:.1f}"]
+    return [f"`{name}`", *costs, *(percent_with_interval(run.summary["win_rates"][one]) for one in OPPONENTS)]
 
 
-def publish() -> None:
-    columns = [
-        "config",
-        "decisions",
-        "minutes",
-        "games",
-        "against `random`",
-        "against `heuristic`",
-        "even share",
+def ratios() -> list[list[str]]:
+    two, one = (processes.train("flip_ppo", workers=workers, **TIMED).rate for workers in (2, 1))
+    alike = {"algorithm": "ppo", "network__kind": "sb3", "workers": 2, "threads": 1}
+    ours, theirs = (processes.train("flip_sb3", **settings, **TIMED).rate for settings in (alike, {}))
+    starting, importing = processes.start_up()
+    pairs = [
+        ("decisions a second of `flip_ppo`", two, "with one worker", one),
+        ("decisions a second of our PPO, with the network and settings of `flip_sb3`", ours, "SB3's", theirs),
+        ("ms to import and deal a game", 1000 * starting, "to import numba and pettingzoo", 1000 * importing),
     ]
-    write_page(
-        "configs",
-        "What the shipped configs reach",
-        "Each row is one run of `python -m training.train NAME`, measured on deals that played no part in training or tuning, with 95% intervals. The time is the whole command's, with the kernels already compiled.",
-        markdown_table(
-            columns, [_row(file.stem, json.loads(file.read_text())) for file in sorted(FOLDER.glob("*.json"))]
-        ),
-        f"![The win rates of {PLOTTED} during training](configs/{PLOTTED}.png)",
-    )
+    return [[work, f"{a:,.0f}", peer, f"{b:,.0f}", f"**{a / b:.2f}**"] for work, a, peer, b in pairs]
 
 
 if __name__ == "__main__":
-    for config in sys.argv[1:] or [
-        name for name in shipped() if not name.startswith(("tournament", "pretrained", "flip_gpu"))
-    ]:
-        keep(config, processes.train(config))
-    publish()
+    runs = {name: processes.train(name) for name in CONFIGS}
+    (RESULTS / "configs.png").write_bytes(runs["flip_ppo"].plot)
+    write_page(
+        "configs",
+        "What the shipped configs reach",
+        "Each row is one run of `python -m training.train NAME`. Its policy plays 20,000 games against each opponent, on deals that played no part in training or tuning, and the intervals are at 95%. The time is the whole command's, with the kernels already compiled. The memory is the peak of the resident set, summed over the workers.",
+        markdown_table(
+            ["config", "decisions", "minutes", "GB", *(f"against `{one}`" for one in OPPONENTS)],
+            [row(name, run) for name, run in runs.items()],
+        ),
+        "![The win rates of flip_ppo during training](configs.png)",
+        "## Costs",
+        markdown_table(["work", "figure", "against", "figure", "ratio"], ratios()),
+        f"A rate is the median of the updates in {TIMED['steps']:,} decisions, on two cores. The first start on a machine also compiles the game, which takes {processes.first_compilation():.0f} s for `flip`.",
+    )

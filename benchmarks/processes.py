@@ -8,13 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
-
-import agents
 
 
 class Cost(NamedTuple):
@@ -51,31 +48,17 @@ def first_compilation() -> float:
         return python("-c", code, NUMBA_CACHE_DIR=cache).seconds
 
 
-def tournament_memory(games: int) -> Cost:
-    with tempfile.TemporaryDirectory() as out:
-        command = ("-m", "training.tournament", "heuristic", "random", "--games", str(games), "--out", out)
-        return python(*command, watch_memory=True)
-
-
 class Run(NamedTuple):
     rows: list[dict[str, float]]
     summary: dict[str, Any]
     cost: Cost
     plot: bytes
-    agent: agents.Agent
 
     @property
     def rate(self) -> float:
         """The median of the updates' decisions a second."""
         rates = sorted(row["steps_per_second"] for row in self.rows[1:])
         return rates[len(rates) // 2]
-
-    @property
-    def learning_seconds(self) -> float:
-        """The updates' time alone, without the start-up, the evaluations and the checkpoints."""
-        return sum(
-            (row["steps"] - last["steps"]) / row["steps_per_second"] for last, row in pairwise(self.rows)
-        )
 
     def seconds_to(self, opponent: str, win_rate: float) -> float | None:
         return next(
@@ -102,5 +85,4 @@ def train(config: str, **settings: Any) -> Run:
             json.loads(Path(out, "summary.json").read_text()),
             cost,
             Path(out, "win_rate.png").read_bytes(),
-            agents.load(out),
         )

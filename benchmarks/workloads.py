@@ -1,21 +1,61 @@
-"""The work of our peers, for the speed benchmark."""
+"""The work that the speed benchmark times, ours and our peers'. Each function sets it up, and returns it."""
 
 import random
+import tempfile
 from typing import Any
 
+import training
 import uno_env
-from benchmarks import engine_process
-from benchmarks.edited_engine import EditedEngine
 from benchmarks.timing import Work
+from training.tournament import tournament
 
 
-def engine_without_options() -> Work:
-    """A batch of `classic` on a copy of the engine whose kernels have each option's default as a constant."""
-    defaults = uno_env.load_game("classic").rules[0]
-    options = "teams|points_reward|target_score|first_card_acts|must_play|draw_until_playable|wild_draw"
-    reading = rf"rules\.({options}|manual_call|stacking|mixed_stacking|wild_finish|reshuffle|seven_zero|jump_in)\b(?! = )"
-    engine = EditedEngine([("games/uno/*.py", reading, lambda found: repr(defaults[found[1]].item()))])
-    return lambda: round(engine.rate("classic") * engine_process.SECONDS)
+def batch(game: str, games: int = 1024, observe: bool = True, **settings: Any) -> Work:
+    """As a user gets it: the public step, the `random` bot, and fresh arrays."""
+    many = uno_env.batch(game, games=games, **settings)
+    many.reset()
+
+    def work() -> int:
+        many.step(many.random_actions(), observe=observe)
+        return games
+
+    for _ in range(200):  # into the usual mix of young and old games
+        work()
+    return work
+
+
+def pettingzoo(game: str) -> Work:
+    env = uno_env.env(game)
+    env.reset(seed=0)
+
+    def work() -> int:
+        moves = 0
+        env.reset()
+        for agent in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                env.step(env.action_space(agent).sample(observation["action_mask"]))
+                moves += 1
+        return moves
+
+    return work
+
+
+def win_rate(agent: Any, opponent: Any, game: str, games: int) -> Work:
+    return lambda: training.win_rate(agent, opponent, game, games).games
+
+
+def whole_tournament(agent: str, opponent: str, game: str, games: int) -> Work:
+    """All of the command's work: starting the bots, the games, `games.csv`, the ratings and the report."""
+
+    def work() -> int:
+        with tempfile.TemporaryDirectory() as folder:
+            tournament({"one": agent, "other": opponent}, game, games=games, out=folder, progress=False)
+        return games
+
+    return work
 
 
 def rlcard_steps() -> Work:

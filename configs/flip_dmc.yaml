@@ -1,5 +1,5 @@
 # Two-seat UNO Flip with the learner of Deep Monte Carlo, on λ-returns.
-# docs/dmc.md lists its settings.
+# docs/algorithms.md lists its settings.
 
 game:
   name: flip

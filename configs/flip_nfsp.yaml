@@ -1,5 +1,5 @@
 # Two-seat UNO Flip with neural fictitious self-play.
-# docs/nfsp.md lists its settings.
+# docs/algorithms.md lists its settings.
 
 game:
   name: flip

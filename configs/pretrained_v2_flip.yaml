@@ -1,5 +1,5 @@
 # Makes `pretrained-v2` for Flip with any table and rules, on one core.
-# docs/expert.md explains these settings, and results/pretrained.md has the time and the win rates.
+# docs/algorithms.md explains these settings, and results/pretrained.md has the time and the win rates.
 
 game:
   name: flip

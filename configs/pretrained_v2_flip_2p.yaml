@@ -1,5 +1,5 @@
 # Makes `pretrained-v2` for two-seat Flip, on one core.
-# docs/expert.md explains these settings, and results/pretrained.md has the time and the win rates.
+# docs/algorithms.md explains these settings, and results/pretrained.md has the time and the win rates.
 
 game:
   name: flip

@@ -1,5 +1,5 @@
 # Makes `pretrained-v2` for two-seat Your Call, on one core.
-# docs/mmd.md explains these settings, and results/pretrained.md has the time and the win rates.
+# docs/algorithms.md explains these settings, and results/pretrained.md has the time and the win rates.
 
 game:
   name: your_call

@@ -1,5 +1,5 @@
 # Two-seat Your Call with magnetic mirror descent, which aims at an equilibrium.
-# docs/mmd.md lists its settings.
+# docs/algorithms.md lists its settings.
 
 game:
   name: your_call

@@ -19,7 +19,8 @@ import agents
 import uno_env
 from benchmarks import leaderboards
 from benchmarks.results import markdown_table
-from training.algorithms.mmd import MMDSettings
+from training import rollouts
+from training.algorithms.batched import BatchSettings
 from training.learning.config import LEARNERS, Config
 from training.runs.metrics import EVALUATION_METRICS, EXACT_METRICS, METRICS, OPPONENT_METRICS
 from training.runs.preflight import resolved
@@ -49,15 +50,26 @@ def _settings(model: type[pydantic.BaseModel], prefix: str = "") -> Iterator[lis
             yield [f"`{prefix}{name}`", shown, field.description or ""]
 
 
+def _learner_settings(name: str) -> list[list[str]]:
+    """Without the rows that it inherits from another table."""
+    models = {one: pkgutil.resolve_name(path).Settings for one, path in LEARNERS.items()}
+    parent = next(base for base in models[name].__mro__[1:] if base in (BatchSettings, *models.values()))
+    inherited = list(_settings(parent, "learner."))
+    return [row for row in _settings(models[name], "learner.") if row not in inherited]
+
+
 def settings(name: str) -> str:
+    followers: set[str] = set()
     if name == "tournament":
         rows = [*_settings(Settings), *_settings(Sequential, "sequential.")]
+    elif name == "config":
+        rows, followers = list(_settings(Config)), _followers("ppo")
+    elif name == "shared":
+        rows, followers = list(_settings(BatchSettings, "learner.")), _followers("imitation")
     elif name in LEARNERS:
-        rows = list(_settings(pkgutil.resolve_name(LEARNERS[name]).Settings, "learner."))
-        rows = rows[len(MMDSettings.model_fields) :] if name == "league" else rows
+        rows, followers = _learner_settings(name), _followers(name)
     else:
-        rows = list(_settings(Config if name == "config" else uno_env.load_game(name).options_model))
-    followers = _followers("ppo" if name == "config" else name) if name in ("config", *LEARNERS) else set()
+        rows = list(_settings(uno_env.load_game(name).options_model))
     rows = [
         [key, FOLLOWS if key.strip("`") in followers else default, meaning] for key, default, meaning in rows
     ]
@@ -74,13 +86,12 @@ def defaults(game: str) -> str:
 
 
 def metrics(learner: str) -> str:
-    """Those of every run, or else a learner's own."""
+    """Those of every built-in learner, or else a learner's own."""
     win_rates = {f"{name}/<opponent>": meaning for name, meaning in OPPONENT_METRICS.items()}
-    named = (
-        pkgutil.resolve_name(LEARNERS[learner]).metrics
-        if learner
-        else METRICS | win_rates | EVALUATION_METRICS | EXACT_METRICS
-    )
+    named = METRICS | win_rates | EVALUATION_METRICS | EXACT_METRICS | rollouts.METRICS
+    if learner:
+        own = pkgutil.resolve_name(LEARNERS[learner]).metrics
+        named = {name: meaning for name, meaning in own.items() if name not in named}
     return markdown_table(["metric", "meaning"], [[f"`{name}`", meaning] for name, meaning in named.items()])
 
 

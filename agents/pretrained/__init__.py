@@ -100,9 +100,10 @@ def file_for(game: Game, version: str = LATEST, any_rules: bool = False) -> Path
         if load_network(file).model.reads(game):
             return file
     settings = {"name": game.name, "players": game.players} | game.changed_options
+    recipe = f"{name}_{'mmd' if game.guess_actions else 'ppo'}"
     raise InputError(
         f"{version} has no network for {game!r}, only {', '.join(files)}.\n"
-        f"To train one: {our_command('train', f'{name}_ppo', *as_flags(settings, 'game.'))}"
+        f"To train one: {our_command('train', recipe, *as_flags(settings, 'game.'))}"
     )
 
 

@@ -1,6 +1,7 @@
 """The decorators for compiled code, and a disk cache that never serves stale kernels.
 
-`results/tricks.md` has what each use of numba's internals gains, here and in `pipeline` and `intrinsics`.
+Each use of numba's internals, here and in `pipeline` and `intrinsics`, speeds up a batch, a single env or
+compiling. Run `benchmarks.speed` before you remove one.
 """
 
 import gc

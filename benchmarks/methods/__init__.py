@@ -1,1 +1,0 @@
-"""The comparison of training methods."""
