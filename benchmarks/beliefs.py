@@ -17,10 +17,8 @@ from uno_env.core.structs import Array
 from uno_env.games.uno import moves
 
 TABLES = [("classic", 2), ("classic", 4), ("casual", 2), ("flip", 2)]
-OPPONENTS, REVIEWED = (
-    ("pretrained", "heuristic", "random", "rlcard", "bluffer"),
-    ("random", "rlcard", "heuristic", "pretrained"),
-)
+OPPONENTS = ("pretrained", "heuristic", "random", "rlcard", "bluffer")
+REVIEWED = ("random", "rlcard", "heuristic", "pretrained")
 GAMES, WORLDS, SMOOTHING = 300, 128, 0.02
 CHALLENGES = {("classic", 2): (12_000, 1), ("classic", 4): (16_000, 1), ("flip", 2): (2000, 1)}
 """The games, and the worlds for each wild draw."""

@@ -66,10 +66,8 @@ def curve(label: str, name: str, seed: int) -> list[dict[str, Any]]:
 def cost(game: uno_env.Game, name: str) -> list[str]:
     started = time.perf_counter()
     found = exact(name, game, progress=False)
-    seconds, gigabytes = (
-        time.perf_counter() - started,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
-    )
+    seconds = time.perf_counter() - started
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     return [
         f"`{game!r}`",
         f"`{name}`",

@@ -25,10 +25,8 @@ def uno_habits(view: uno_env.View, action: Array) -> Habits:
     own, other = seen["hand_sizes"].T
     turn, drawn = seen["asked"][:, moves.ASK_TURN] == 1, seen["asked"][:, moves.ASK_DRAWN] == 1
     has_color = (seen["hand"].sum(axis=2) * seen["color"]).any(axis=1)
-    can_play, can_wild = (
-        mask[:, : moves.PLAY_WILD].any(axis=1),
-        mask[:, moves.PLAY_WILD : moves.NAME_COLOR].any(axis=1),
-    )
+    can_play = mask[:, : moves.PLAY_WILD].any(axis=1)
+    can_wild = mask[:, moves.PLAY_WILD : moves.NAME_COLOR].any(axis=1)
     wild = (action >= moves.PLAY_WILD) & (action < moves.NAME_COLOR)
     wild_draw, draws = wild & (action >= moves.PLAY_WILD_DRAW), action == moves.DRAW
     close, far = other <= 2, other >= 5
@@ -48,10 +46,8 @@ def uno_habits(view: uno_env.View, action: Array) -> Habits:
     habits |= by_threat("draws though a coloured card plays", turn & can_play & (own > 1), draws)
     habits["keeps a playable card that it drew"] = (drawn, action == moves.PASS)
     if "dark" in seen:
-        can_flip, flips = (
-            turn & mask[:, FLIP : moves.PLAY_WILD : RANKS].any(axis=1),
-            (action < moves.PLAY_WILD) & (action % RANKS == FLIP),
-        )
+        can_flip = turn & mask[:, FLIP : moves.PLAY_WILD : RANKS].any(axis=1)
+        flips = (action < moves.PLAY_WILD) & (action % RANKS == FLIP)
         dark, backs = seen["dark"][:, 0] == 1, seen["backs_wilds"].any(axis=(1, 2))
         habits["flips when it can, to the dark side"] = (can_flip & ~dark, flips)
         habits["flips when it can, to the light side"] = (can_flip & dark, flips)

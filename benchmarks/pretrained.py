@@ -1,6 +1,6 @@
 """The strength and the cost of the shipped networks: `python -m benchmarks.pretrained`.
 
-`results/pretrained/` holds the `summary.json` of the run that made each.
+`results/pretrained/` holds the `summary.json` of the runs that made each.
 """
 
 import json
@@ -76,11 +76,12 @@ def cost(name: str) -> list[str]:
     works = {version: partial(_decide, player, views) for version, player in players.items()}
     with torch_threads(1):
         rates = rates_in_turns(works, ROUNDS)
-    summary = json.loads((RESULTS / "pretrained" / f"{name}.json").read_text())
+    files = [RESULTS / "pretrained" / f"{run}.json" for run in (f"{name}_start", name)]
+    runs = [json.loads(file.read_text()) for file in files if file.exists()]
     return [
         f"`{name}`",
-        f"{summary['steps'] / 1e6:.0f} M",
-        f"{summary['seconds'] / 60:.0f}",
+        f"{sum(run['steps'] for run in runs) / 1e6:.0f} M",
+        f"{sum(run['seconds'] for run in runs) / 60:.0f}",
         f"{files_of()[name].stat().st_size / 1e6:.2f}",
         f"{1e6 / statistics.median(rates[LATEST]):.0f}",
         f"**{np.median(np.divide(rates[FORMER], rates[LATEST])):.2f}**",
@@ -101,5 +102,5 @@ if __name__ == "__main__":
         f"In two-seat Flip, a plain search on top of a network tries its {MOVES} likeliest moves, however unlikely, on {WORLDS} even worlds with a horizon of {HORIZON}. In {SEARCHED_GAMES} games against that network, it wins {searches[0].result()} on `{LATEST}`, and {searches[1].result()} on `{FORMER}`.",
         "## What they cost",
         markdown_table(["network", "steps", "minutes", "MB", "µs a decision", f"over `{FORMER}`'s"], costs),
-        f"Each network is the last policy of one run of the config `pretrained_v2_NAME`, on one core that other work shared at times. Fitting the value or the belief takes a few minutes more. A decision is one call of `agent.act` for one game, in {POSITIONS} positions of its own play. The two versions take turns for {ROUNDS} rounds, and the figures are medians.",
+        f"Each network is the last policy of one run of the config `pretrained_v2_NAME`, on one core that other work shared at times. The figures of `flip` include the run that it starts from. Fitting the value or the belief takes a few minutes more. A decision is one call of `agent.act` for one game, in {POSITIONS} positions of its own play. The two versions take turns for {ROUNDS} rounds, and the figures are medians.",
     )

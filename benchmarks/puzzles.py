@@ -17,35 +17,25 @@ from benchmarks.leaderboards import elo
 from benchmarks.results import markdown_table, write_page
 from training.evaluation.intervals import standard_error
 from training.jobs import torch_threads
-from training.puzzles.make import Judge, Position
-from training.puzzles.sets import Puzzle, PuzzleSet, load_set
+from training.learning.beliefs import Erratic
+from training.puzzles.make import Judge, Position, make_set
+from training.puzzles.sets import NEWEST, SHIPPED, Puzzle, PuzzleSet, load_set
 from training.tournament import tournament
 from training.train import train
 from uno_env.core.structs import Array
 
-GAMES = {"classic": 2000, "flip": 600}
+GAMES = {"classic": 2000, "flip": 600, "your_call": 300}
 """For each pairing."""
+SECOND_JUDGES = {"classic": "pretrained-v0", "flip": "pretrained-v1", "your_call": "heuristic-v0"}
+SECOND_WORLDS = 128
+TRIAL = 120
+"""The puzzles that are sought for a game without a shipped set."""
 BUILT_IN = ("random", "rlcard", "heuristic", "pretrained-v0", "pretrained-v1", "pretrained")
-STEPS, SLIPS = (
-    (30_000, 100_000, 400_000, 2_000_000),
-    (("heuristic", 0.2), ("pretrained", 0.1), ("pretrained", 0.3)),
-)
-SECOND_JUDGE, SECOND_WORLDS = "pretrained-v0", 128
+STEPS = (30_000, 100_000, 400_000, 2_000_000)
+SLIPS = (("heuristic", 0.2), ("pretrained", 0.1), ("pretrained", 0.3))
 CLOSE = 30, 60
 ERROR_OF_A_GAME = 800 / log(10)
 """In Elo, between even players."""
-
-
-class Slipping(agents.Agent):
-    reads_events = False
-
-    def __init__(self, name: str, share: float) -> None:
-        super().__init__()
-        self.usual, self.share, self.random = agents.load(name), share, agents.load("random")
-
-    def act(self, view: uno_env.View) -> Array:
-        slips = view.random_keys(self.seed + 1) < self.share * 2**63
-        return np.where(slips, self.random.act(view), self.usual.act(view))
 
 
 def entrants(game: uno_env.Game, folder: Path) -> dict[str, Any]:
@@ -54,12 +44,21 @@ def entrants(game: uno_env.Game, folder: Path) -> dict[str, Any]:
         config = {"game": game.name, "steps": steps, "evaluation": {"opponents": []}}
         found[f"PPO after {steps:,}"] = str(train(config, folder / str(steps), progress=False).folder)
     found["pretrained-v1 with noise"] = "pretrained-v1(temperature=3)"
-    return found | {f"{name} with {share:.0%} slips": Slipping(name, share) for name, share in SLIPS}
+    for name, share in SLIPS:
+        found[f"{name} with {share:.0%} slips"] = Erratic(agents.load(name), share, np.random.default_rng(0))
+    return found
 
 
-def judged_again(puzzles: PuzzleSet) -> list[Puzzle]:
+def set_for(game: uno_env.Game, folder: Path) -> Path:
+    if not (file := SHIPPED / f"{game.name}-puzzles-{NEWEST}.json").exists():
+        file = folder / "trial.json"
+        file.write_text(make_set(game, f"{game.name}, a trial", scored=TRIAL, practice=0).text())
+    return file
+
+
+def judged_again(puzzles: PuzzleSet, name: str) -> list[Puzzle]:
     positions = [Position(one.deal, one.moves, puzzles.view(one)) for one in puzzles.scored]
-    judge = Judge(SECOND_JUDGE, puzzles.load_game(), puzzles.seed)
+    judge = Judge(name, puzzles.load_game(), puzzles.seed)
     return [puzzle for _, puzzle in judge.puzzles(positions, SECOND_WORLDS)]
 
 
@@ -83,17 +82,18 @@ def findings(ratings: Array, points: Array) -> tuple[list[str], Array]:
 
 
 def section(name: str) -> str:
-    game, puzzles = uno_env.load_game(name), load_set(name, None)
+    game, second = uno_env.load_game(name), SECOND_JUDGES[name]
     with tempfile.TemporaryDirectory() as out, torch_threads(1):
-        named = entrants(game, Path(out))
-        rated = tournament(named, game, games=GAMES[name], out=Path(out, "games"), progress=False).summary[
-            "agents"
-        ]
+        named, file = entrants(game, Path(out)), set_for(game, Path(out))
+        played = tournament(named, game, games=GAMES[name], out=Path(out, "games"), progress=False)
+        rated, puzzles = played.summary["agents"], load_set(game, file)
         answers = [
-            training.puzzles.score(named[one["name"]], game, out=Path(out, f"answers {place}")).answers
+            training.puzzles.score(
+                named[one["name"]], puzzles=file, out=Path(out, f"answers {place}")
+            ).answers
             for place, one in enumerate(rated)
         ]
-        judges = {puzzles.judge: puzzles.scored, SECOND_JUDGE: judged_again(puzzles)}
+        judges = {puzzles.judge: puzzles.scored, second: judged_again(puzzles, second)}
     ratings, summary = np.array([one["elo"] for one in rated]), []
     rows = [[one["name"], elo(one)] for one in rated]
     for judge, valued in judges.items():
@@ -107,7 +107,8 @@ def section(name: str) -> str:
     columns = ["judge", "rank correlation", "close pairs in order", "noise", "whole error"]
     by_judge = [column for judge in judges for column in (f"points lost, by `{judge}`", "flattery")]
     tables = markdown_table(columns, summary), markdown_table(["agent", "Elo", *by_judge], rows)
-    return "\n\n".join([f"## `{puzzles.name}`", *tables, f"Each pairing played {GAMES[name]:,} games."])
+    size = f"The set has {len(puzzles.scored)} puzzles from {puzzles.worlds:,} worlds, and each pairing played {GAMES[name]:,} games."
+    return "\n\n".join([f"## {puzzles.name}", *tables, size])
 
 
 if __name__ == "__main__":

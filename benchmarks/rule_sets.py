@@ -11,7 +11,9 @@ import uno_env
 from benchmarks.results import markdown_table, percent_with_interval, write_page
 from training.learning.variety import draw
 
-RULE_SETS, SEED, GAMES, MATCHES = 40, 0, 10_000, 2000
+RULE_SETS, GAMES, MATCHES = 40, 10_000, 2000
+SEED = 1
+"""The sets of seed 0 shaped the training of the Flip network, so they are not fresh."""
 SWITCHES = "teams reshuffle hide_backs must_play draw_until_playable stacking mixed_stacking wild_finish seven_zero jump_in"
 OPTIONS: dict[str, list[Any]] = {
     "players": list(range(2, 11)),

@@ -81,10 +81,8 @@ def ratio_rows(rates: dict[str, list[float]]) -> list[list[str]]:
     rows = []
     for ours, peer in RATIOS:
         ratios = _ratios(rates, ours, peer)
-        ratio, (rate, peer_rate) = (
-            statistics.median(ratios),
-            (statistics.median(rates[n]) for n in (ours, peer)),
-        )
+        ratio = statistics.median(ratios)
+        (rate, peer_rate) = (statistics.median(rates[n]) for n in (ours, peer))
         figures = [
             ours,
             f"{rate:,.0f}",

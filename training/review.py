@@ -60,12 +60,8 @@ def review(
     decisions = decisions or (DECISIONS if horizon_of(player, game) else DECISIONS_PLAYED_OUT)
     while len(made) < decisions and (more := next(games, None)):
         made += more
-    if (
-        len(
-            kinds := {uno_env.load_game(kind, on_illegal="raise") for kind in {one.view.game for one in made}}
-        )
-        > 1
-    ):
+    kinds = {uno_env.load_game(kind, on_illegal="raise") for kind in {one.view.game for one in made}}
+    if len(kinds) > 1:
         raise InputError(f"review one game at a time, not {' and '.join(sorted(map(repr, kinds)))}")
     return review_of(made, player, shown, worlds, seed, progress)
 

@@ -75,10 +75,8 @@ def layouts(game: Game) -> tuple[Layout, Layout]:
 def clues(view: View) -> tuple[Array, Array]:
     """(games, other seats, faces, FACE.size) and (games, other seats, HAND.size)."""
     hands = (len(view), view.game.players - 1)
-    of_faces, of_hands = (
-        np.zeros((*hands, FACES, FACE.size), np.float32),
-        np.zeros((*hands, HAND.size), np.float32),
-    )
+    of_faces = np.zeros((*hands, FACES, FACE.size), np.float32)
+    of_hands = np.zeros((*hands, HAND.size), np.float32)
     events, before = view.history.astype(np.int64), np.empty((3, HISTORY), np.int64)
     _write_clues(view.game.rules, view.observation, events, view.seat, before, of_faces, of_hands)
     return of_faces, of_hands

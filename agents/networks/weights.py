@@ -134,10 +134,8 @@ def describe(path: Path) -> Description:
 
 def check_fit(shapes: dict[str, tuple[int, ...]], tensors: dict[str, Any]) -> None:
     for name in sorted(shapes.keys() | tensors.keys()):
-        ours, theirs = (
-            shapes.get(name, "missing"),
-            tuple(tensors[name].shape) if name in tensors else "missing",
-        )
+        ours = shapes.get(name, "missing")
+        theirs = tuple(tensors[name].shape) if name in tensors else "missing"
         if ours != theirs:
             raise InputError(
                 f"the weights do not fit the network: {name} is {theirs} in the file, not {ours}"

@@ -32,10 +32,8 @@ def rate_all(rules: Array, observations: Array, masks: Array, worths: Array, noi
     unit, first_call = highest_number(rules[0]), rules[0].first_call
     for i in range(len(masks)):
         if masks[i, first_call]:
-            worths[i, first_call + UP], noises[i, first_call + UP] = (
-                chance_of_up(rules[0], observations[i], unit),
-                1,
-            )
+            worths[i, first_call + UP] = chance_of_up(rules[0], observations[i], unit)
+            noises[i, first_call + UP] = 1
             worths[i, first_call + SIDE] = 1
         for action in range(first_call):
             if masks[i, action]:

@@ -25,10 +25,8 @@ class Strength(NamedTuple):
     to_move: float
 
 
-ONE_SIDED, TWO_SIDED = (
-    Strength(-1.32, 0.73, 1.32, 0.45, 0.19, 0.23),
-    Strength(-0.99, 0.4, 0.68, 0.26, 0.12, 0.2),
-)
+ONE_SIDED = Strength(-1.32, 0.73, 1.32, 0.45, 0.19, 0.23)
+TWO_SIDED = Strength(-0.99, 0.4, 0.68, 0.26, 0.12, 0.2)
 
 
 @functools.lru_cache(maxsize=64)

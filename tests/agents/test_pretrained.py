@@ -14,13 +14,15 @@ from tests.tables import HOUSE_RULES
 from training.console.commands import parse_settings
 from training.learning.policies import architecture_of
 from training.runs.launch import load_config
+from training.settings.sources import shipped
 
 CONFIGS = {f"pretrained_v2_{name}": file for name, file in files_of().items()}
 
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_each_network_fits_its_config_and_has_met_no_stranger(name):
-    config, described = load_config(name, None)[0], weights.describe(CONFIGS[name])
+    in_place_of_its_start = {"network.weights": "pretrained-v2"} if f"{name}_start" in shipped() else {}
+    config, described = load_config(name, in_place_of_its_start)[0], weights.describe(CONFIGS[name])
     assert config.load_game() == uno_env.load_game(described.game, **described.options)
     assert (described.architecture, described.vary) == (architecture_of(config), config.vary)
     assert bool(agents.load(CONFIGS[name]).belief) == config.network.belief
@@ -52,6 +54,11 @@ def test_all_networks_together_are_small():
 def test_it_has_a_network_for_any_table_that_is_whole_enough_to_beat_random(game, file):
     rate = training.win_rate("pretrained", "random", game, games=300)
     assert file_for(game).stem == file and rate.low > rate.even_share
+
+
+def test_without_the_backs_it_does_not_hoard_points_in_a_match():
+    game = uno_env.load_game("flip", hide_backs=True, target_score=200)
+    assert training.win_rate("pretrained", "heuristic", game, games=200).win_rate > 0.45
 
 
 @pytest.mark.parametrize(

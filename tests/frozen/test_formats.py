@@ -1,6 +1,7 @@
 """What a release has stored opens in every later one. The samples never change: a new format gets a new folder."""
 
 import csv
+import hashlib
 import json
 import operator
 import pickle
@@ -18,8 +19,9 @@ import yaml
 import agents
 import uno_env
 from tests.commands import ENVIRONMENT
-from training import sweep, tournament, train
+from training import puzzles, sweep, tournament, train
 from training.advise import advise
+from training.puzzles.sets import SHIPPED
 from training.runs.launch import load_config
 from training.tournaments.entrants import Entrants
 from training.tournaments.launch import load_settings
@@ -361,3 +363,20 @@ def test_records_lead_to_their_results():
     records = list(uno_env.read_records(SAMPLES / "records.jsonl"))
     scores = [uno_env.replay(record).position()["scores"] for record in records]
     assert len(records) == 3 and scores == [record["result"]["scores"] for record in records]
+
+
+def test_stored_answers_to_puzzles_are_not_asked_for_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FORMAT_3 / "puzzles", tmp_path / "puzzles"))
+    before = (answers := Path("answered/answers.jsonl")).read_text()
+    scores = [
+        puzzles.score(name, puzzles="small.json", out="answered") for name in ("heuristic", "last.py:choose")
+    ]
+    assert [score.regret for score in scores] == pytest.approx([1.475, 10.71], abs=0.005)
+    assert answers.read_text() == before and len(puzzles.rows(puzzles="small.json")) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"), [("classic-puzzles-v0", "021ae57d87f6f1b1"), ("flip-puzzles-v0", "74dfcfff03e449aa")]
+)
+def test_a_shipped_set_of_puzzles_never_changes(name, digest):
+    assert hashlib.sha256((SHIPPED / f"{name}.json").read_text().encode()).hexdigest().startswith(digest)

@@ -109,6 +109,15 @@ def test_stronger_agents_lose_less(file):
     assert regrets[0] < regrets[1] / 2
 
 
+@pytest.mark.parametrize("game", ["classic", "flip"])
+def test_a_shipped_set_is_clear_and_apart_from_its_practice(game):
+    found = load_set(game, None)
+    both = found.scored + found.practice
+    assert (len(found.scored), len({one.deal for one in both})) == (500, 1500)
+    assert all(is_clear(one, CLEAR) for one in both) and len({one.kind for one in found.scored}) >= 6
+    assert all(one.best in found.view(one).legal_moves() for one in both[::50])
+
+
 def test_a_bot_gets_the_history_and_a_class_its_earlier_decisions(file):
     class Remembering:
         begun = frozenset()

@@ -1,6 +1,7 @@
 """Imitation: behaviour cloning from records, or DAgger (Ross et al., 2011) from a teacher."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -15,6 +16,7 @@ from agents.bots.files import user_path
 from agents.networks import NetworkAgent
 from agents.networks.transfers import to_device
 from training.algorithms.batched import MAX_GRAD_NORM, BatchedLearner, BatchSettings
+from training.evaluation.advice import preferences
 from training.learning.base import new_optimizer, set_rate
 from training.learning.config import Config
 from training.learning.distributed import Group
@@ -82,7 +84,7 @@ class Imitation(BatchedLearner):
         self.optimizer = new_optimizer(settings.optimizer, policy.network)
         if settings.teacher:
             teacher = names.load_player(settings.teacher, self.seed)
-            self._ask = teacher.move_values or _probabilities_of(teacher)
+            self._ask = teacher.move_values or partial(preferences, teacher)
             self._has_values = bool(teacher.move_values)
             sizes = settings.games, settings.rollout, settings.minibatch
             self.rollouts = Rollouts(self, *sizes, decide=self.decide, finish=teacher.finish)
@@ -167,17 +169,6 @@ class Imitation(BatchedLearner):
     @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:
         return super().fixed(config) | {"learner.teacher": bool(cls.settings_of(config).teacher)}
-
-
-def _probabilities_of(teacher: uno_env.Agent) -> Any:
-    """A network's `assess` says more than the one move that it makes."""
-
-    def ask(view: uno_env.View) -> Array:
-        if teacher.assess:
-            return teacher.assess(view)[0]
-        return teacher.policy(view) if teacher.policy else np.eye(view.game.action_count)[teacher.act(view)]
-
-    return ask
 
 
 def _cross_entropy(logits: Tensor, batch: Minibatch) -> Tensor:

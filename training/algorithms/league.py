@@ -30,7 +30,7 @@ RECENT_GAMES = 2000
 
 class LeagueSettings(MMDSettings):
     attackers: Positive = Field(default=5, ge=2, le=16)
-    """How many learn at a time. Together they make as many steps as the policy, half of them by the newest."""
+    """How many learn at a time. Together they make as many steps as the policy, and the newest makes half."""
     attacker_steps: Positive = LONGEST_YOUTH
     """When the newest has made so many, a new one replaces the one that earns least."""
     attacker_weight: Weight = 20

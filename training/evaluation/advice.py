@@ -37,8 +37,10 @@ class RankedMove:
 
 
 def preferences(agent: agents.Agent, view: uno_env.View) -> Array:
-    """(games, A): each move's probability by its `assess`, or without that a 1 for the move that it makes."""
-    return agent.assess(view)[0] if agent.assess else np.eye(view.game.action_count)[agent.act(view)]
+    """(games, A): each move's probability by its `assess` or `policy`, or else a 1 for its move."""
+    if agent.assess:
+        return agent.assess(view)[0]
+    return agent.policy(view) if agent.policy else np.eye(view.game.action_count)[agent.act(view)]
 
 
 def knows_its_chances(agent: agents.Agent, game: uno_env.Game) -> bool:

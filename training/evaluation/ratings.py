@@ -87,10 +87,8 @@ def rate(
     agents, deals = np.max(pairings) + 1, int(sizes.sum())
     roles = np.zeros((len(pairings), agents))
     roles[np.arange(len(pairings))[:, None], pairings] = (1, -1)
-    design, lead = (
-        csr_array(roles),
-        -math.log(rotations - 1),
-    )  # a lone i beats k of j with s_i / (s_i + k s_j)
+    design = csr_array(roles)
+    lead = -math.log(rotations - 1)  # a lone i beats k of j with s_i / (s_i + k s_j)
 
     def steadied(means: Array) -> Array:
         return (means * deals + IMAGINED_DEALS / rotations) / (deals + IMAGINED_DEALS)

@@ -109,14 +109,10 @@ def losses_of(
 ) -> Losses:
     """All legal moves are played out. Each half of the worlds picks one, and the other half measures it."""
     games, actions = np.nonzero(view.action_mask)
-    values, is_taken = (
-        chances_after(judge, view, games, actions, worlds, seed, horizon, title),
-        actions == taken[games],
-    )
-    gains, is_judges = (
-        values - values[is_taken][games],
-        actions == preferences(judge, view).argmax(axis=1)[games],
-    )
+    values = chances_after(judge, view, games, actions, worlds, seed, horizon, title)
+    is_taken = actions == taken[games]
+    gains = values - values[is_taken][games]
+    is_judges = actions == preferences(judge, view).argmax(axis=1)[games]
 
     def best(some: Array) -> Array:
         """Each game's row. Another move than the judge's own must beat that by a standard error."""
@@ -168,11 +164,9 @@ def review_of(
     screened = losses_of(judge, view, taken, worlds, 3 * seed, horizon, first)
     places, review = _worst(screened, taken, CANDIDATES * shown), Review()
     _, games = np.unique([one.record for one in made], return_inverse=True)
-    review.by_kind, review.decisions, review.games = (
-        _by_kind(made, games, screened),
-        len(made),
-        int(games.max()) + 1,
-    )
+    review.by_kind = _by_kind(made, games, screened)
+    review.decisions = len(made)
+    review.games = int(games.max()) + 1
     review.loss, review.error = _for_each_decision(games, screened)
     if len(places):
         closer = losses_of(

@@ -169,11 +169,9 @@ def train_belief(
 
 def belief_of_run(policy: agents.Agent, config: Config, steps: int) -> BeliefNetwork | None:
     """It starts from the shipped one, if that reads the deck. A run too short for a minibatch keeps it."""
-    game, seed, hands = (
-        config.load_game(),
-        training_seed(config, config.workers + 1),
-        steps // STEPS_FOR_A_HAND,
-    )
+    game = config.load_game()
+    seed = training_seed(config, config.workers + 1)
+    hands = steps // STEPS_FOR_A_HAND
     rng, start = np.random.default_rng(seed), beliefs.shipped_belief(game)
     games = (variety.draw(game, config.vary, rng) for _ in itertools.count())
     return train_belief(policy, games, hands, start, seed) if hands >= MINIBATCH else start

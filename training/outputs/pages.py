@@ -19,13 +19,9 @@ def duration(seconds: float | None) -> str:
 
 
 def amount(number: float) -> str:
-    return (
-        f"{number:,}"
-        if isinstance(number, int)
-        else f"{number:,.6g}"
-        if abs(number) < 1e5
-        else f"{number:,.0f}"
-    )
+    if isinstance(number, int):
+        return f"{number:,}"
+    return f"{number:,.6g}" if abs(number) < 1e5 else f"{number:,.0f}"
 
 
 def page(template: str, **values: Any) -> str:

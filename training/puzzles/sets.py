@@ -67,7 +67,9 @@ class PuzzleSet(Model):
         return view
 
     def digest(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+        """Of what is asked. An option that a later release adds to the game leaves it as it is."""
+        asked = [repr(self.load_game()), self.seed, [(puzzle.deal, puzzle.moves) for puzzle in self.scored]]
+        return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
 
     def text(self) -> str:
         """JSON, with a line for each puzzle."""

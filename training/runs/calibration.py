@@ -45,11 +45,9 @@ def _moments(
     assert isinstance(agent.model, CardsNetwork)
     seating = uno_env.Seating(uno_env.batch(game, games, seed=seed, autoreset=False, skip_forced=True), [])
     seating.reset([uno_env.CALLER] * game.players)
-    of_codes, with_paid, sums = (
-        np.zeros((width, width)),
-        np.zeros(width),
-        np.zeros((games, game.players, width)),
-    )
+    of_codes = np.zeros((width, width))
+    with_paid = np.zeros(width)
+    sums = np.zeros((games, game.players, width))
     decisions = 0
     while len(rows := seating.waiting()):
         view = seating.batch.view(rows)

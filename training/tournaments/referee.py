@@ -132,10 +132,8 @@ class Referee:
         return int(view.action_mask[i].argmin())
 
     def _part(self) -> Part:
-        outcome, timings = (
-            self.seating.decided_outcome(),
-            list(zip(self._seconds, self._decisions, strict=True)),
-        )
+        outcome = self.seating.decided_outcome()
+        timings = list(zip(self._seconds, self._decisions, strict=True))
         part = Part(self.pairing, self._rows(outcome), timings=timings, remarks=list(self._move_counts()))
         each_agents_first = {offence.place: offence for offence in reversed(self._offences)}
         part.faults = list(map(self._fault_record, each_agents_first.values()))

@@ -72,10 +72,8 @@ def _refusal(error: Exception) -> tuple[dict[str, Any], int]:
 
 
 def create(visit: Visit) -> Flask:
-    app, locks = (
-        Flask(__name__, static_folder=None),
-        {"table": threading.Lock(), "analysis": threading.Lock()},
-    )
+    app = Flask(__name__, static_folder=None)
+    locks = {"table": threading.Lock(), "analysis": threading.Lock()}
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     app.before_request(_guard)
     app.register_error_handler(InputError, _refusal)

@@ -112,9 +112,7 @@ def estimated_size(game: Game, deal: Deal, sorted_hands: bool, at_most: float) -
     size = ways.sum() / SAMPLED_GAMES
     while size <= at_most and len(rows := np.flatnonzero(~nodes.over)):
         masks = nodes.masks(rows)
-        nodes, ways = (
-            nodes.children(rows, (rng.random(masks.shape) + masks).argmax(axis=1)),
-            ways[rows] * masks.sum(axis=1),
-        )
+        nodes = nodes.children(rows, (rng.random(masks.shape) + masks).argmax(axis=1))
+        ways = ways[rows] * masks.sum(axis=1)
         size += ways.sum() / SAMPLED_GAMES
     return float(size)

@@ -155,10 +155,8 @@ class View:
     def tables(self, seed: int, places: Sequence[int]) -> tuple[Tables, Sequence[EventLog]]:
         """Not part of the interface: the same for many games at once."""
         states, rows, seats = self._shown.states, self._shown.rows[places], self._seats[places]
-        known, masks = (
-            self.game.knowledge(states, rows, seats),
-            kernel_calls.masks(self.game, states, rows, seats),
-        )
+        known = self.game.knowledge(states, rows, seats)
+        masks = kernel_calls.masks(self.game, states, rows, seats)
         keys = kernel_calls.decision_keys(states, rows, seats, seed_key(seed))
         return Tables.of(self.game, known, masks, keys, self.game_id[places]), self._logs(places)
 

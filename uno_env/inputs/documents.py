@@ -139,10 +139,8 @@ def parse_document(text: str, source: str) -> Document:
             problem = f"not valid YAML: {', '.join(filter(None, (error.context, problem)))}"
             problem += f" (from line {opened})" * (opened != line)
     except ReaderError as error:
-        line, problem = (
-            text.count("\n", 0, error.position) + 1,
-            "has a control character, so it is no YAML text; save it as UTF-8",
-        )
+        line = text.count("\n", 0, error.position) + 1
+        problem = "has a control character, so it is no YAML text; save it as UTF-8"
     raise InputError(f"{source}, line {line}: {problem}")
 
 

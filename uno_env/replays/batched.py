@@ -49,10 +49,8 @@ class Replays:
         """An impossible move forfeits its game, and `faults` then names it."""
         game, step = self.batch.game, self._step
         lengths = np.array([len(record.moves) for record in self.records])
-        starts, named = (
-            lengths.cumsum() - lengths,
-            list(chain.from_iterable(one.moves for one in self.records)),
-        )
+        starts = lengths.cumsum() - lengths
+        named = list(chain.from_iterable(one.moves for one in self.records))
         numbers = {name: number for number, name in enumerate(dict.fromkeys(named))}
         all_moves = np.fromiter(map(numbers.__getitem__, named), np.int64, len(named))
         illegal = numbers.get(ILLEGAL) if self._allows_illegal else None

@@ -86,10 +86,8 @@ class Classic(Game):
         )
 
     def kind_of_choice(self, facts: Mapping[str, Any], best: str, second: str) -> str:
-        kinds, may_match = (
-            {*map(self.kind_of_move, (best, second))},
-            f"{facts['color']} " in " ".join(facts["hand"]),
-        )
+        kinds = {*map(self.kind_of_move, (best, second))}
+        may_match = f"{facts['color']} " in " ".join(facts["hand"])
         if facts["asked"] == "answer":
             return "challenging" if "challenge" in kinds else "stacking"
         if facts["asked"] not in ("turn", "drawn", "color"):

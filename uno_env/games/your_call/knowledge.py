@@ -47,10 +47,8 @@ def know(game: YourCallState, rules: YourCallRules, seat: int, known: YourCallKn
         known.strikes[other] = game.strikes[other]
         known.hand_size[other], known.line_size[other] = game.hand_size[other], game.line_size[other]
         for place in range(game.line_size[other]):
-            known.line[other, place], known.way[other, place] = (
-                game.line[other, place],
-                game.way[other, place],
-            )
+            known.line[other, place] = game.line[other, place]
+            known.way[other, place] = game.way[other, place]
 
 
 def hand_of(options: YourCallOptions, copies: Array) -> list[str]:
