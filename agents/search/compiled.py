@@ -105,7 +105,8 @@ def _player(agent: Agent, game: Game) -> Player | None:
         return Player(False, NO_WEIGHTS, 0, 0.0, seed_key(agent.seed), ENDLESS)
     patience = None
     if isinstance(agent, Pretrained):
-        agent, patience = agent.network_for(game), agent.patience_in(game)
+        patience = agent.patience_in(game)
+        agent = agent.network_for(game)
     if (
         type(agent) is NetworkAgent
         and isinstance(model := agent.model, CardsNetwork)
