@@ -13,8 +13,9 @@ import uno_env
 from agents.pretrained import files_of
 from examples.export_onnx import export
 from tests.agents.networks.test_cards import agent_for
-from tests.commands import ENVIRONMENT, ROOT, on_loopback_alone, run
+from tests.commands import ENVIRONMENT, ROOT, TINY, on_loopback_alone, run
 from training.puzzles.make import make_set
+from training.train import train
 
 pytestmark = pytest.mark.slow
 
@@ -52,6 +53,12 @@ def test_another_trainer_learns_and_enters_a_tournament(tmp_path, example):
     (summary,) = tmp_path.glob("results/tournaments/*/summary.json")
     best = json.loads(summary.read_text())["agents"][0]
     assert example.startswith(best["name"]) and best["low"] > 0.6
+
+
+@pytest.mark.parametrize(("name", "kind"), [("AllHandsCritic", "cards"), ("GuessingHead", "symmetric")])
+def test_a_loss_that_sees_the_hidden_cards_is_learnt_from(tmp_path, name, kind):
+    settings = {"ppo.extra_loss": f"{ROOT}/examples/losses.py:{name}", "network.kind": kind}
+    assert train(TINY, tmp_path, settings=settings, progress=False).metrics[-1]["loss/extra"] > 0
 
 
 def test_grpo_takes_real_steps_with_a_small_public_model(tmp_path):

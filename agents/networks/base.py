@@ -94,13 +94,7 @@ class Network:
 
         name, shape = architecture["kind"], input_shape(game, encoder)
         cls.check_use(name, game, encoder)
-        make = (
-            pkgutil.resolve_name(cls.module_class)
-            if own is None
-            else find(own)
-            if isinstance(own, str)
-            else own
-        )
+        make = find(own) if isinstance(own, str) else own or pkgutil.resolve_name(cls.module_class)
         arguments = {key: value for key, value in architecture.items() if key != "kind"}
         try:
             if "input_shape" in inspect.signature(make).parameters:

@@ -14,15 +14,13 @@ from tests.tables import HOUSE_RULES
 from training.console.commands import parse_settings
 from training.learning.policies import architecture_of
 from training.runs.launch import load_config
-from training.settings.sources import shipped
 
 CONFIGS = {f"pretrained_v2_{name}": file for name, file in files_of().items()}
 
 
 @pytest.mark.parametrize("name", CONFIGS)
-def test_each_network_fits_its_config_and_has_met_no_stranger(name):
-    in_place_of_its_start = {"network.weights": "pretrained-v2"} if f"{name}_start" in shipped() else {}
-    config, described = load_config(name, in_place_of_its_start)[0], weights.describe(CONFIGS[name])
+def test_each_network_fits_its_config_and_has_met_no_stranger(name, beside_flip_start):
+    config, described = load_config(name, None)[0], weights.describe(CONFIGS[name])
     assert config.load_game() == uno_env.load_game(described.game, **described.options)
     assert (described.architecture, described.vary) == (architecture_of(config), config.vary)
     assert bool(agents.load(CONFIGS[name]).belief) == config.network.belief

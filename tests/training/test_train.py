@@ -102,7 +102,7 @@ def test_a_terminal_gets_a_live_display(tmp_path):
 
 
 @pytest.mark.parametrize("file", sorted((ROOT / "configs").glob("*_*.yaml")), ids=lambda file: file.stem)
-def test_every_shipped_config_is_valid_by_path_and_by_name(file):
+def test_every_shipped_config_is_valid_by_path_and_by_name(file, beside_flip_start):
     assert load_config(file, None, here=False) == load_config(file.stem, None, here=False)
 
 
