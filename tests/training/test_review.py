@@ -59,9 +59,9 @@ def test_moves_that_are_equally_good_cost_nothing(tmp_path):
 
 @pytest.mark.slow
 def test_a_weaker_agent_loses_more_for_each_decision(tmp_path):
-    tournament(["random", "pretrained"], games=40, records=True, out=tmp_path, progress=False)
+    tournament(["random", "pretrained"], games=100, records=True, out=tmp_path, progress=False)
     weak, strong = (
-        review(tmp_path, name, decisions=300, shown=1, worlds=16) for name in ("random", "pretrained")
+        review(tmp_path, name, decisions=1200, shown=1, worlds=16) for name in ("random", "pretrained")
     )
     assert weak.loss - 2 * weak.error > strong.loss + 2 * strong.error
 

@@ -107,7 +107,7 @@ def test_a_new_attacker_replaces_the_weakest_and_the_strongest_is_met_most():
 
 @pytest.mark.slow
 def test_it_nears_an_equilibrium_where_ppo_cycles(tmp_path):
-    config = {"game": SMALL_YOUR_CALL, "steps": 600_000, "evaluation": {"opponents": [], "exact": True}}
+    config = {"game": SMALL_YOUR_CALL, "steps": 1_500_000, "evaluation": {"opponents": [], "exact": True}}
     ends = {
         name: train(config | {"algorithm": name}, tmp_path / name, progress=False).summary["exploitability"]
         for name in ("mmd", "ppo")
