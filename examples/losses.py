@@ -1,4 +1,4 @@
-"""Two further terms of PPO's loss, which see the hidden cards in training.
+"""Further terms of PPO's loss, which see the hidden cards in training.
 
 python -m training.train classic_ppo --set ppo.extra_loss=examples/losses.py:AllHandsCritic
 
@@ -88,3 +88,7 @@ class GuessingHead(_Peeking):
         guess = self.head(self.features[0].float())
         total = nn.functional.binary_cross_entropy_with_logits(guess, held.float(), reduction="sum")
         return self.weight * total / len(held)
+
+
+class LightGuessingHead(GuessingHead):
+    weight = 0.002
