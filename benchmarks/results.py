@@ -28,8 +28,8 @@ def machine() -> str:
     return f"{model[1] if model else platform.processor()} {vectors} AVX-512, {os.cpu_count()} cores, {platform.system()}; {libraries}"
 
 
-def write_page(name: str, title: str, *blocks: str, command: str | None = None) -> None:
-    made = f"Made by `{command or f'python -m benchmarks.{name}'}` on {machine()}."
+def write_page(name: str, title: str, *blocks: str) -> None:
+    made = f"Made by `python -m benchmarks.{name}` on {machine()}."
     text = "\n\n".join([f"# {title}", made, *blocks]) + "\n"
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{name}.md").write_text(text, encoding="utf-8")

@@ -82,7 +82,7 @@ def ratio_rows(rates: dict[str, list[float]]) -> list[list[str]]:
     for ours, peer in RATIOS:
         ratios = _ratios(rates, ours, peer)
         ratio = statistics.median(ratios)
-        (rate, peer_rate) = (statistics.median(rates[n]) for n in (ours, peer))
+        rate, peer_rate = (statistics.median(rates[n]) for n in (ours, peer))
         figures = [
             ours,
             f"{rate:,.0f}",

@@ -77,8 +77,9 @@ class Pretrained(Agent):
     def _stand_ins(self, view: View) -> Iterator[tuple[Heuristic | Random, Array]]:
         """Each with the games that have outlasted its patience so far."""
         if (patience := self.patience_in(view.game)) and (waits := view.moves_in_round() // patience).any():
-            yield Heuristic(self.seed), np.flatnonzero(waits == 1)
-            yield Random(self.seed), np.flatnonzero(waits > 1)
+            for script, is_its_turn in (Heuristic, waits == 1), (Random, waits > 1):
+                if is_its_turn.any():
+                    yield script(self.seed), np.flatnonzero(is_its_turn)
 
 
 def files_of(version: str = LATEST) -> dict[str, Path]:

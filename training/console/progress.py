@@ -31,10 +31,8 @@ class Progress:
     def __init__(self, title: str, total: int, unit: str, done: int = 0, show: bool = True) -> None:
         self.title, self.total, self.unit, self.done = printable(title), total, unit, done
         self.details: list[str] = []
-        self._show = show
-        self._first = done
-        self._started = time.perf_counter()
-        self._drawn = time.perf_counter()
+        self._show, self._first = show, done
+        self._started = self._drawn = time.perf_counter()
         self._live: Live | None = None
         self._cell: Any = None
 

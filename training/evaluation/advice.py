@@ -36,11 +36,14 @@ class RankedMove:
     """How likely the agent itself is to make this move."""
 
 
-def preferences(agent: agents.Agent, view: uno_env.View) -> Array:
-    """(games, A): each move's probability by its `assess` or `policy`, or else a 1 for its move."""
-    if agent.assess:
-        return agent.assess(view)[0]
+def policy_of(agent: agents.Agent, view: uno_env.View) -> Array:
+    """(games, A): its `policy`, or without that a 1 for the move that it makes."""
     return agent.policy(view) if agent.policy else np.eye(view.game.action_count)[agent.act(view)]
+
+
+def preferences(agent: agents.Agent, view: uno_env.View) -> Array:
+    """(games, A): each move's probability by its `assess`, or else as it plays."""
+    return agent.assess(view)[0] if agent.assess else policy_of(agent, view)
 
 
 def knows_its_chances(agent: agents.Agent, game: uno_env.Game) -> bool:

@@ -7,6 +7,7 @@ import uno_env
 from agents.bots import Bot
 from agents.sampling import normalised
 from agents.search import without_search
+from training.evaluation.advice import policy_of
 from uno_env.core.structs import Array
 from uno_env.engine.game_tree import Nodes
 from uno_env.inputs.checks import InputError
@@ -42,7 +43,7 @@ class Questioner:
         if agent.finish or isinstance(without_search(agent, nodes.game), Bot):
             came = self._lead_up(nodes, rows, nodes.player[rows], ids)
         view = nodes.view(rows, ids, agent.reads_events)
-        answer = agent.policy(view) if agent.policy else np.eye(view.game.action_count)[agent.act(view)]
+        answer = policy_of(agent, view)
         if agent.finish:
             agent.finish(view, np.zeros(len(rows), np.float32))
         return self._checked(view, answer), came
