@@ -227,7 +227,8 @@ class CompiledCards(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, action_mask: Tensor, *tensors: Tensor) -> Any:
-        weights, rows, masks = Weights(*from_device(tensors)), inputs.numpy(), action_mask.numpy()
+        weights = Weights(*from_device(tensors))
+        rows, masks = inputs.contiguous().numpy(), action_mask.contiguous().numpy()
         logits, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
         holder: Any = torch.empty(0)
         holder.passes = [

@@ -98,6 +98,15 @@ class Deck:
         by_side = zip(*self.faces, strict=True)
         return tuple(tuple(sorted({face // RANKS for face in faces if face < WILD})) for faces in by_side)
 
+    @functools.cached_property
+    def _fitting_cards(self) -> dict[tuple[int | None, ...], list[int]]:
+        """By a face for each side, with None for one that is not known."""
+        fitting: dict[tuple[int | None, ...], list[int]] = {}
+        for card, faces in enumerate(self.faces):
+            for pattern in product(*((face, None) for face in faces)):
+                fitting.setdefault(pattern, []).append(card)
+        return fitting
+
     def color_names(self, side: int) -> list[str]:
         return [self.sides[side].colors[color] for color in self.colors[side]]
 
@@ -111,12 +120,7 @@ class Deck:
     def cards_like(self, name: Any) -> tuple[list[int], list[bool]]:
         """The cards that fit a name in which a face may be `?`, and for each side whether it was named."""
         faces = self.read_faces(name)
-        cards = [
-            card
-            for card, its in enumerate(self.faces)
-            if all(face in (None, own) for face, own in zip(faces, its, strict=True))
-        ]
-        if not cards:
+        if not (cards := self._fitting_cards.get(tuple(faces))):
             backs = [self.face_names[-1][card] for card, its in enumerate(self.faces) if its[0] == faces[0]]
             paired = f"; behind that light face it has {' or '.join(dict.fromkeys(backs))}" * bool(backs)
             raise InputError(f"{brief(name)} is no card of this deck{paired}")

@@ -1,5 +1,6 @@
 """A game as plain data, and back: whole, or as a player knows it, with `?` for what is not known."""
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -138,6 +139,7 @@ def write_position(deck: Deck, players: int, state: Any) -> dict[str, Any]:
     }
 
 
+@functools.cache
 def _digits(seats: int) -> str:
     return "".join(str(seat) for seat in range(seats.bit_length()) if seats >> seat & 1)
 
