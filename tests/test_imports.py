@@ -29,7 +29,7 @@ FLOORS = [
     "training.learning training.tournaments",
     "training.rollouts training.migrations",
     "training.algorithms training.runs training.tournaments.launch",
-    "training.web training.sweeps training.attacks",
+    "training.web training.sweeps",
     COMMANDS,
     "training",
     "benchmarks examples",

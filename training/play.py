@@ -8,8 +8,7 @@
 
 The page lets you choose the game, the house rules and the opponents, among the built-in agents and those
 named here. In the first game one AGENT takes all the other seats, and several take one each. Without any,
-you meet `pretrained`, and `search` is the hardest. The page needs the extra:
-pip install 'uno-lab[play]'
+you meet `pretrained`, and `search` is the hardest. The page needs the extra: pip install ".[play]"
 """
 
 import sys
@@ -45,7 +44,7 @@ def main() -> None:
     try:
         from training.web import app, lobby, serving, shelves, visit
     except ModuleNotFoundError as error:
-        raise InputError(f"the page needs {error.name}: pip install 'uno-lab[play]'") from None
+        raise InputError(f'the page needs {error.name}: pip install ".[play]"') from None
 
     files = [records_file(arguments.records)] if arguments.records else []
     given = [shelves.Shelf.of_file(arguments.records, read_text(file)) for file in files]

@@ -4,13 +4,11 @@ from functools import partial
 
 from agents.networks import NetworkAgent
 from agents.sampling import normalised, sample_from
-from training.algorithms.batched import MAX_GRAD_NORM
 from training.algorithms.q_learning import QLearner
-from training.learning.base import new_optimizer, set_rate
+from training.learning.base import new_optimizer
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.measures import mean_metrics
-from training.rollouts import Rollouts
 from training.rollouts.trajectories import Trajectories
 from uno_env import Agent, View
 from uno_env.core.structs import Array
@@ -33,26 +31,19 @@ class DeepMonteCarlo(QLearner):
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)
-        settings, greedy = self.settings, policy.with_network(policy.network, 0, self.seed)
-        self.optimizer = new_optimizer(settings.optimizer, policy.network)
-        self.rollouts = Rollouts(
-            self,
-            settings.games,
-            settings.rollout,
-            settings.minibatch,
-            decide=partial(self.epsilon_greedy, greedy),
-            whole_games=True,
-            policy=greedy,
+        greedy = policy.with_network(policy.network, 0, self.seed)
+        self.optimizer = new_optimizer(self.settings.optimizer, policy.network)
+        self.rollouts = self.new_rollouts(
+            decide=partial(self.epsilon_greedy, greedy), whole_games=True, policy=greedy
         )
 
     def update(self) -> dict[str, float]:
         schedule, steps = self.schedule(), []
-        set_rate(self.optimizer, schedule["learning_rate"])
         trajectories = self.rollouts.collect()
         trajectories["target"] = self.targets(trajectories)
         for batch in self.rollouts.minibatches(trajectories):
             loss = self.q_loss(self.policy, batch)
-            self.descend(self.optimizer, loss, MAX_GRAD_NORM)
+            self.gradient_step(self.optimizer, loss, schedule["learning_rate"])
             steps.append({"loss/q": loss})
         return mean_metrics(steps) | schedule | self.rollouts.metrics
 

@@ -4,7 +4,6 @@ At a share of its decisions, each of its likeliest moves is played out a few dec
 the real game. Its logits are estimates of the moves' values, and move towards what the play-outs gave.
 """
 
-import copy
 from typing import ClassVar
 
 import numpy as np
@@ -15,13 +14,13 @@ from torch import Tensor
 from agents.networks import NetworkAgent
 from agents.networks.transfers import to_device
 from agents.search.values import LONGEST_ROLLOUT, move_values
-from training.algorithms.batched import MAX_GRAD_NORM, BatchedLearner, BatchSettings
+from training.algorithms.batched import BatchedLearner, BatchSettings
 from training.learning import defaults
-from training.learning.base import follow, new_optimizer, set_rate
+from training.learning.base import follow, new_optimizer
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.measures import mean_metrics
-from training.rollouts import METRICS, Rollouts
+from training.rollouts import METRICS
 from training.rollouts.trajectories import Minibatch
 from training.rollouts.turns import Turn
 from training.settings.sections import Positive, Weight
@@ -71,11 +70,9 @@ class ExpertIteration(BatchedLearner):
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)
-        settings = self.settings
-        self.student = policy.with_network(copy.deepcopy(policy.network), 1, self.seed)
-        self.optimizer = new_optimizer(settings.optimizer, self.student.network)
-        sizes, lead_in = (settings.games, settings.rollout), defaults.game_length(config)
-        self.rollouts = Rollouts(self, *sizes, decide=self.decide, lead_in=lead_in)
+        self.student = self.copy_of_policy(temperature=1)
+        self.optimizer = new_optimizer(self.settings.optimizer, self.student.network)
+        self.rollouts = self.new_rollouts(decide=self.decide, lead_in=defaults.game_length(config))
 
     def decide(self, turn: Turn) -> dict[str, Array]:
         settings, view = self.settings, turn.view
@@ -120,8 +117,7 @@ class ExpertIteration(BatchedLearner):
         errors = torch.where(weights > 0, errors, 0)
         errors = errors - (weights * errors).sum(1, keepdim=True) / weights.sum(1, keepdim=True).clamp(min=1)
         misfit, error = (weights * errors.square()).sum(1).mean(), (value - batch.target).square().mean()
-        set_rate(self.optimizer, self.rate)
-        self.descend(self.optimizer, LOSS_SCALE * (misfit + settings.value_weight * error), MAX_GRAD_NORM)
+        self.gradient_step(self.optimizer, LOSS_SCALE * (misfit + settings.value_weight * error), self.rate)
         follow(self.policy.network, self.student.network, FOLLOWING)
         return {"loss/moves": misfit, "loss/value": error, "value/mean": value.mean()}
 

@@ -15,14 +15,14 @@ from agents import names
 from agents.bots.files import user_path
 from agents.networks import NetworkAgent
 from agents.networks.transfers import to_device
-from training.algorithms.batched import MAX_GRAD_NORM, BatchedLearner, BatchSettings
+from training.algorithms.batched import BatchedLearner, BatchSettings
 from training.evaluation.advice import preferences
-from training.learning.base import new_optimizer, set_rate
+from training.learning.base import new_optimizer
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.distributions import MaskedCategorical
 from training.learning.measures import mean_metrics
-from training.rollouts import METRICS, Rollouts
+from training.rollouts import METRICS
 from training.rollouts.trajectories import Minibatch
 from training.rollouts.turns import Turn
 from training.settings.sections import Weight
@@ -86,8 +86,7 @@ class Imitation(BatchedLearner):
             teacher = names.load_player(settings.teacher, self.seed)
             self._ask = teacher.move_values or partial(preferences, teacher)
             self._has_values = bool(teacher.move_values)
-            sizes = settings.games, settings.rollout, settings.minibatch
-            self.rollouts = Rollouts(self, *sizes, decide=self.decide, finish=teacher.finish)
+            self.rollouts = self.new_rollouts(decide=self.decide, finish=teacher.finish)
         else:
             self._has_values = False
             self._recorded = uno_env.load_arrays(_file_of(settings), inputs=policy.inputs)
@@ -105,13 +104,12 @@ class Imitation(BatchedLearner):
         return {"action": turn.sample(logits)["action"], "value": value, "labels": labels}
 
     def update(self) -> dict[str, float]:
-        settings, steps = self.settings, []
-        set_rate(self.optimizer, self.rate)
+        settings, rate, steps = self.settings, self.rate, []
         for batch in self._labelled() if settings.teacher else self._sampled_records():
             logits, value = self.policy.forward(batch.inputs, batch.mask)
             imitation = self.value_loss(logits, batch) if self._has_values else _cross_entropy(logits, batch)
             error = (value.reshape(-1) - batch.target).square().mean()
-            self.descend(self.optimizer, imitation + settings.value_weight * error, MAX_GRAD_NORM)
+            self.gradient_step(self.optimizer, imitation + settings.value_weight * error, rate)
             agreement = _agreement(logits, batch)
             steps.append({"loss/imitation": imitation, "loss/value": error, "agreement": agreement})
         return mean_metrics(steps) | (self.rollouts.metrics if settings.teacher else self._held_out_metrics())

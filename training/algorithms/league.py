@@ -116,6 +116,7 @@ class Attackers:
 
 class League(MagneticMirrorDescent):
     Settings = LeagueSettings
+    fixed_settings = (*MagneticMirrorDescent.fixed_settings, "attackers", "rollout")
     metrics = MagneticMirrorDescent.metrics | {"attackers/reward": "What the strongest earns in a game."}
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
@@ -134,9 +135,3 @@ class League(MagneticMirrorDescent):
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
         youth = min(max(config.steps // 12, 1), LONGEST_YOUTH)
         return super().defaults(config, given) | {"attacker_steps": youth}
-
-    @classmethod
-    def fixed(cls, config: Config) -> dict[str, Any]:
-        settings = cls.settings_of(config)
-        own = {f"learner.{key}": getattr(settings, key) for key in ("attackers", "rollout")}
-        return super().fixed(config) | own

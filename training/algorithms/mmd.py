@@ -8,7 +8,6 @@ The entropy is the paper's uniform magnet, and ρ its magnet that trails the pol
 self-play. Sampling keeps the iterates astir all the same, so the saved policy is an average of them.
 """
 
-import copy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,14 +19,14 @@ from agents.networks import NetworkAgent
 from agents.networks.dense import linear, stack
 from agents.networks.transfers import to_device
 from agents.sampling import softmax
-from training.algorithms.batched import MAX_GRAD_NORM, BatchedLearner, BatchSettings
+from training.algorithms.batched import BatchedLearner, BatchSettings
 from training.learning import defaults
-from training.learning.base import follow, new_optimizer, set_rate
+from training.learning.base import follow, new_optimizer
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.distributions import MaskedCategorical
 from training.learning.measures import mean_metrics
-from training.rollouts import METRICS, Rollouts
+from training.rollouts import METRICS
 from training.rollouts.trajectories import Minibatch, Trajectories
 from training.rollouts.turns import Turn
 from training.settings.sections import Share, Weight
@@ -86,6 +85,7 @@ class MagneticMirrorDescent(BatchedLearner):
     Settings = MMDSettings
     temperature = 1  # an equilibrium is a mixed strategy
     rate_for_a_million, rollout_share = 0.01, 0.5
+    fixed_settings: ClassVar[tuple[str, ...]] = (*BatchedLearner.fixed_settings, "critic")
     metrics: ClassVar[dict[str, str]] = {
         "loss/policy": "The objective, negated.",
         "loss/value": "The mean squared error of the policy's own value.",
@@ -99,15 +99,15 @@ class MagneticMirrorDescent(BatchedLearner):
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)
         settings = self.settings
-        self.actor = policy.with_network(copy.deepcopy(policy.network), 1, self.seed)
-        self.magnet = policy.with_network(copy.deepcopy(policy.network), 1, self.seed)
+        self.actor = self.copy_of_policy(temperature=1)
+        self.magnet = self.copy_of_policy(temperature=1)
         self.optimizer = new_optimizer(settings.optimizer, self.actor.network)
         if settings.critic:
             state_size = max(game.state_layout.size for game in config.games_to_check())
             self.critic = Critic(state_size, settings.critic, policy.game.action_count).to(self.device)
             self.critic_optimizer = new_optimizer(settings.optimizer, self.critic)
-        sizes, lead_in = (settings.games, settings.rollout, settings.minibatch), defaults.game_length(config)
-        self.rollouts = Rollouts(self, *sizes, decide=self.decide, lead_in=lead_in, policy=self.actor)
+        lead_in = defaults.game_length(config)
+        self.rollouts = self.new_rollouts(decide=self.decide, lead_in=lead_in, policy=self.actor)
 
     def update(self) -> dict[str, float]:
         settings, settled, steps = self.settings, min(2 * self.progress, 1), []
@@ -134,8 +134,7 @@ class MagneticMirrorDescent(BatchedLearner):
         policy = MaskedCategorical(logits, batch.mask)
         objective = self.objective(policy, batch, alpha).mean()
         error = (value.reshape(-1) - batch.own_target).square().mean()
-        set_rate(self.optimizer, rate)
-        self.descend(self.optimizer, self.settings.value_weight * error - objective, MAX_GRAD_NORM)
+        self.gradient_step(self.optimizer, self.settings.value_weight * error - objective, rate)
         return {"loss/policy": -objective, "loss/value": error, "policy/entropy": policy.entropy().mean()}
 
     def objective(self, policy: MaskedCategorical, batch: Minibatch, alpha: float) -> Tensor:
@@ -156,8 +155,7 @@ class MagneticMirrorDescent(BatchedLearner):
         probabilities, made = MaskedCategorical(batch.logits, batch.mask).probabilities, batch.action[:, None]
         q = batch.own_value + self.critic(batch.full_state, probabilities).gather(1, made)[:, 0]
         error = (q - batch.value - batch.gains.gather(1, made)[:, 0] - batch.surprise).square().mean()
-        set_rate(self.critic_optimizer, rate)
-        self.descend(self.critic_optimizer, error, MAX_GRAD_NORM)
+        self.gradient_step(self.critic_optimizer, error, rate)
         return {"loss/critic": error}
 
     def decide(self, turn: Turn) -> dict[str, Array]:
@@ -190,10 +188,6 @@ class MagneticMirrorDescent(BatchedLearner):
             magnet_rate = min(MAGNET_LIVES * sizes["rollout"] / config.steps, FASTEST_SLOW_MAGNET)
             own |= {"critic": usual.critic, "magnet_rate": defaults.rounded(magnet_rate)}
         return sizes | weights | own
-
-    @classmethod
-    def fixed(cls, config: Config) -> dict[str, Any]:
-        return super().fixed(config) | {"learner.critic": cls.settings_of(config).critic}
 
 
 def _shares_of_the_others(view: View) -> Array:

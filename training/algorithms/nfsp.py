@@ -3,7 +3,6 @@
 A best response is learnt by Q-learning, and the policy that is saved imitates all the responses so far.
 """
 
-import copy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,14 +11,12 @@ from torch import Tensor
 
 from agents.networks import NetworkAgent
 from agents.networks.transfers import to_device
-from training.algorithms.batched import MAX_GRAD_NORM
 from training.algorithms.q_learning import QLearner, QSettings
-from training.learning.base import new_optimizer, set_rate
+from training.learning.base import new_optimizer
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.distributions import MaskedCategorical
 from training.learning.measures import mean_metrics
-from training.rollouts import Rollouts
 from training.rollouts.trajectories import Trajectories
 from training.rollouts.turns import Turn
 from training.settings.sections import Positive, Share, Weight
@@ -83,6 +80,7 @@ class Reservoir:
 class FictitiousSelfPlay(QLearner):
     Settings = NFSPSettings
     temperature = 1  # the average policy is a mixed strategy
+    fixed_settings = (*QLearner.fixed_settings, "reservoir")
     metrics: ClassVar[dict[str, str]] = QLearner.metrics | {
         "loss/average": "The average policy's cross-entropy on the best responses' moves.",
     }
@@ -90,12 +88,11 @@ class FictitiousSelfPlay(QLearner):
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)
         settings = self.settings
-        self.response = policy.with_network(copy.deepcopy(policy.network), 0, self.seed)
+        self.response = self.copy_of_policy(temperature=0)
         self.response_optimizer = new_optimizer(settings.optimizer, self.response.network)
         self.average_optimizer = new_optimizer(settings.optimizer, policy.network)
         self.reservoir = Reservoir(max(group.share(settings.reservoir), 1), self.rng)
-        sizes = settings.games, settings.rollout, settings.minibatch
-        self.rollouts = Rollouts(self, *sizes, decide=self.decide, lead_in=LEAD_IN)
+        self.rollouts = self.new_rollouts(decide=self.decide, lead_in=LEAD_IN)
 
     def decide(self, turn: Turn) -> dict[str, Array]:
         """A seat keeps to the best response, or to the average policy, for a whole game."""
@@ -109,8 +106,6 @@ class FictitiousSelfPlay(QLearner):
 
     def update(self) -> dict[str, float]:
         schedule, steps = self.schedule(), []
-        for optimizer in (self.response_optimizer, self.average_optimizer):
-            set_rate(optimizer, schedule["learning_rate"])
         self.response.network.eval()
         trajectories = self.rollouts.collect()
         self.response.network.train()
@@ -118,8 +113,8 @@ class FictitiousSelfPlay(QLearner):
         self.remember(trajectories)
         for batch in self.rollouts.minibatches(trajectories):
             losses = {"loss/q": self.q_loss(self.response, batch), "loss/average": self.average_loss()}
-            self.descend(self.response_optimizer, losses["loss/q"], MAX_GRAD_NORM)
-            self.descend(self.average_optimizer, losses["loss/average"], MAX_GRAD_NORM)
+            self.gradient_step(self.response_optimizer, losses["loss/q"], schedule["learning_rate"])
+            self.gradient_step(self.average_optimizer, losses["loss/average"], schedule["learning_rate"])
             steps.append(losses)
         return mean_metrics(steps) | schedule | self.rollouts.metrics
 
@@ -141,7 +136,3 @@ class FictitiousSelfPlay(QLearner):
         inputs, mask, action = to_device([kept["inputs"], kept["mask"], kept["action"]], self.device)
         logits, _ = self.policy.forward(inputs, mask)
         return -MaskedCategorical(logits, mask).log_probability(action).mean()
-
-    @classmethod
-    def fixed(cls, config: Config) -> dict[str, Any]:
-        return super().fixed(config) | {"learner.reservoir": cls.settings_of(config).reservoir}

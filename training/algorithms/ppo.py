@@ -9,15 +9,16 @@ import torch
 from torch import Tensor
 
 from agents.networks import NetworkAgent
+from training.algorithms.batched import BatchedLearner
 from training.algorithms.extra_loss import ExtraLoss
 from training.learning import defaults, hardware
-from training.learning.base import Learner, follow, new_optimizer, set_rate
+from training.learning.base import follow, new_optimizer, set_rate
 from training.learning.config import PPO, Config
 from training.learning.distributed import Group
 from training.learning.distributions import MaskedCategorical
 from training.learning.measures import mean_metrics
 from training.learning.policies import new_policy
-from training.rollouts import METRICS, Rollouts
+from training.rollouts import METRICS
 from training.rollouts.shaping import training_game
 from training.rollouts.trajectories import Minibatch, Trajectories
 from training.rollouts.turns import fields_by_name
@@ -58,10 +59,11 @@ def ppo_loss(policy: MaskedCategorical, value: Tensor, batch: Minibatch, clip: f
     )
 
 
-class BasePPO(Learner):
+class BasePPO(BatchedLearner):
     """What ours and Stable-Baselines3's have in common."""
 
     section = "ppo"
+    fixed_settings: ClassVar[tuple[str, ...]] = ("games", "rollout")
     rate_for_a_million, usual_entropy = 0.012, 0.1
     metrics: ClassVar[dict[str, str]] = {
         "loss/policy": "PPO's clipped loss.",
@@ -83,28 +85,19 @@ class BasePPO(Learner):
     @classmethod
     def defaults(cls, config: Config, given: dict[str, Any]) -> dict[str, Any]:
         entropy = given.get("entropy", cls.usual_entropy / (10 if config.network.weights else 1))
-        return defaults.batch_sizes(config, given) | {
-            "learning_rate": min(defaults.learning_rate(config, cls.rate_for_a_million), FASTEST_RATE),
+        usual = super().defaults(config, given)
+        return usual | {
+            "learning_rate": min(usual["learning_rate"], FASTEST_RATE),
             "warmup": min(config.steps // 10, 10**6),
             "lead_in": defaults.game_length(config),
             "entropy": entropy,
             "final_entropy": defaults.rounded(entropy / 10),
         }
 
-    @classmethod
-    def check(cls, config: Config) -> None:
-        if config.ppo.minibatch > config.ppo.rollout:
-            raise InputError(f"is more than ppo.rollout ({config.ppo.rollout})", ("ppo", "minibatch"))
-        if config.workers > min(config.ppo.games, config.ppo.minibatch):
-            raise InputError("is more than ppo.games or ppo.minibatch", ("workers",))
-
-    @classmethod
-    def fixed(cls, config: Config) -> dict[str, Any]:
-        return {"ppo.games": config.ppo.games, "ppo.rollout": config.ppo.rollout}
-
 
 class PPOLearner(BasePPO):
-    data_parallel = mixed_precision = True
+    mixed_precision = True
+    fixed_settings = (*BasePPO.fixed_settings, "optimizer", "extra_loss")
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)
@@ -117,11 +110,7 @@ class PPOLearner(BasePPO):
             self.slow = self.learning.with_network(copy.deepcopy(network).requires_grad_(False), 1, self.seed)
         self.extra = ExtraLoss(settings.extra_loss, policy).to(self.device) if settings.extra_loss else None
         self.optimizer = new_optimizer(settings.optimizer, network, *filter(None, [self.extra]))
-        self.rollouts = Rollouts(
-            self,
-            settings.games,
-            settings.rollout,
-            settings.minibatch,
+        self.rollouts = self.new_rollouts(
             fields=self.extra.fields if self.extra else (),
             stall_moves=settings.stall_moves,
             lead_in=settings.lead_in,
@@ -203,14 +192,8 @@ class PPOLearner(BasePPO):
 
     @classmethod
     def fixed(cls, config: Config) -> dict[str, Any]:
-        ppo = config.ppo
-        stalled_game = training_game(config.load_game(), ppo.stall_moves)[0]
-        own = {
-            "ppo.stall_moves": stalled_game,
-            "ppo.optimizer": ppo.optimizer,
-            "ppo.extra_loss": ppo.extra_loss,
-        }
-        return super().fixed(config) | own
+        stalled_game = training_game(config.load_game(), config.ppo.stall_moves)[0]
+        return super().fixed(config) | {"ppo.stall_moves": stalled_game}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """`ppo.pull` may be new to the run."""

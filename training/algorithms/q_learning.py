@@ -37,6 +37,7 @@ class QSettings(BatchSettings):
 
 class QLearner(BatchedLearner):
     Settings = QSettings
+    fixed_settings: ClassVar[tuple[str, ...]] = (*BatchedLearner.fixed_settings, "gap")
     rate_for_a_million, gentle = 0.005, 0.005
     """A policy's logits are no values, so fitting them as such spoils it far sooner than PPO would."""
     metrics: ClassVar[dict[str, str]] = {
@@ -91,7 +92,3 @@ class QLearner(BatchedLearner):
         usual = QSettings()
         epsilon = usual.final_epsilon if config.network.weights else usual.epsilon
         return super().defaults(config, given) | {"epsilon": epsilon}
-
-    @classmethod
-    def fixed(cls, config: Config) -> dict[str, Any]:
-        return super().fixed(config) | {"learner.gap": cls.settings_of(config).gap}

@@ -96,7 +96,7 @@ class _TrainingEnv(SeatVecEnv):
 class SB3Learner(BasePPO):
     """`policy` is a copy of SB3's network in our own form, renewed after each update."""
 
-    network_kind = "sb3"
+    network_kind, data_parallel = "sb3", False
     rate_for_a_million, usual_entropy = 0.0025, 0.01  # for Adam, and a network that knows nothing of cards
 
     @classmethod
@@ -114,8 +114,6 @@ class SB3Learner(BasePPO):
                 raise InputError("needs `algorithm: ppo`", ("ppo", key))
         if config.vary:
             raise InputError("`algorithm: sb3` trains on one game only", ("vary",))
-        if config.precision == "bfloat16":
-            raise InputError("`algorithm: sb3` trains in float32 only", ("precision",))
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)

@@ -13,7 +13,7 @@ class StopRequests:
     """The first signal is noted. A second one interrupts at once."""
 
     def __init__(self) -> None:
-        self.signal: int | None = None
+        self.first: Stopped | None = None
 
     @contextmanager
     def noted(self) -> Iterator[None]:
@@ -21,12 +21,9 @@ class StopRequests:
             yield
 
     def _note(self, number: int, frame: object) -> None:
-        if self.signal is not None:
+        if self.first:
             raise KeyboardInterrupt
-        self.signal = number
-
-    def stopped(self, message: str) -> Stopped:
-        return Stopped(message, 128 + (self.signal or signal.SIGINT))
+        self.first = Stopped(status=128 + number)
 
 
 @contextmanager

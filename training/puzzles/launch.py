@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from agents.bots.host import Terms
 from agents.bots.replies import BotError
-from training.console.commands import resumable, resume_command
+from training.console.commands import resumable, resume_command, stopped
 from training.console.progress import Progress
 from training.console.signals import StopRequests
 from training.outputs.folder import is_unused, locked, new_folder, store_settings
@@ -83,7 +83,7 @@ def _score(
     with stops.noted(), Progress(f"Asking {label}", len(puzzles.scored), "puzzles", len(given), show) as bar:
         try:
             for answer in answers_of(
-                roster.agents[label], puzzles, wanted, concurrency, lambda: bool(stops.signal)
+                roster.agents[label], puzzles, wanted, concurrency, lambda: bool(stops.first)
             ):
                 if not versions.confirm(label, roster.fingerprint(label), roster.opened(label)):
                     raise InputError(f"{label} has changed, so it must answer anew. {go_on}")
@@ -95,6 +95,6 @@ def _score(
         finally:
             if state := roster.state(label):  # answering may have changed it
                 versions.add_state(label, state)
-    if stops.signal:
-        raise stops.stopped(f"Stopped, with the answers so far saved. {go_on}")
+    if stops.first:
+        raise stopped(stops.first, "Stopped, with the answers so far saved", "puzzles", folder)
     return graded(puzzles.scored, given, folder)

@@ -1,1 +1,1 @@
-"""A training run, from its config to its metrics and its summary."""
+"""A training run, from its config to its metrics and its summary, and the runs that attack an agent."""

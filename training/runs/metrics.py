@@ -36,7 +36,6 @@ EXACT_METRICS = {
     "exploitability": "With `evaluation.exact`: half the NashConv of the policy as training samples it.",
     "exploitability/saved": "That of the saved policy, if its temperature or its hedge makes it another.",
 }
-TIMINGS = ("seconds", "learning_seconds", "steps_per_second")
 METRICS_FILE, EVENTS = "metrics.csv", "events.out.tfevents"
 
 Row = dict[str, float]

@@ -16,7 +16,7 @@ import uno_env
 from agents.bots.files import POLICY_FILE
 from agents.names import label_in, load_player
 from agents.networks import NetworkAgent, base
-from training.console.commands import resume_command
+from training.console.commands import resume_command, stopped
 from training.console.progress import Progress, per_second, say
 from training.console.signals import StopRequests
 from training.evaluation.exact import exact
@@ -124,13 +124,11 @@ class Session:
             while going_on:
                 going_on = self._update(progress, callback) and learner.steps < config.steps
                 overdue = time.perf_counter() - self._saved_at >= config.checkpoints.seconds
-                if overdue or requests.signal or not going_on:
+                if overdue or requests.first or not going_on:
                     self._save()
-                if requests.signal:
-                    command = resume_command("train", self.folder)
-                    raise requests.stopped(
-                        f"Stopped and saved at {learner.steps:,} steps. To go on: {command}"
-                    )
+                if requests.first:
+                    account = f"Stopped and saved at {learner.steps:,} steps"
+                    raise stopped(requests.first, account, "train", self.folder)
         return self._finish()
 
     def _note_changed_code(self) -> None:

@@ -104,7 +104,7 @@ FURTHER = {
 """The inputs that a network may have or lack, by the matrix that reads them."""
 
 IN, IN_CARD, IN_COLOR, IN_TABLE, IN_MOVE = map(starts_of, (INPUTS, CARD, COLOR, TABLE, MOVE))
-CARD_FEATURES, COLOR_FEATURES, TABLE_FEATURES, MOVE_FEATURES = CARD.size, COLOR.size, TABLE.size, MOVE.size
+CARD_FEATURES, TABLE_FEATURES, MOVE_FEATURES = CARD.size, TABLE.size, MOVE.size
 OF_A_SIDE = SIDE.size
 PLAIN_INPUTS = sum(field.size for field in PLAIN)
 

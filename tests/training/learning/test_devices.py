@@ -98,7 +98,7 @@ def test_no_minibatch_waits_for_the_device(game, algorithm, monkeypatch):
     )
     rollouts = start_learner(config).rollouts
     played, rollouts.collect = rollouts.collect(), lambda: played
-    monkeypatch.setattr(f"training.algorithms.{algorithm}.Rollouts", lambda *_, **__: rollouts)
+    monkeypatch.setattr("training.algorithms.batched.Rollouts", lambda *_, **__: rollouts)
     monkeypatch.setattr("training.learning.hardware.find_device", lambda name: torch.device("meta"))
     monkeypatch.setattr("training.learning.hardware.seeded", lambda seed, device: nullcontext())
     monkeypatch.setattr(sys.modules["torch.optim.adam"], "_device_dtype_check_for_fused", lambda weight: None)

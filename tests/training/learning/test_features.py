@@ -106,7 +106,7 @@ def test_they_can_be_added_to_finished_weights_without_changing_a_move(ideas, ga
     network = {"weights": "pretrained", "features": f"{ideas}:by_table"}
     agent, view = new_policy(config_of(game=game, network=network), fresh=True), view_of(game)
     assert np.allclose(agent.assess(view).value, agents.load("pretrained").assess(view).value, atol=1e-5)
-    searching = agents.load("search", base=agent, worlds=2)
+    searching = agents.load("search", base=agent, worlds=2, horizon=1)
     assert training.win_rate(searching, "random", game, 2).games == 2
 
 

@@ -21,11 +21,11 @@ from tests.commands import ENVIRONMENT, ROOT, TINY, assert_refused, launch, on_l
 from training.learning.workers import start_learner
 from training.outputs.folder import locked
 from training.runs.launch import load_config
-from training.runs.metrics import TIMINGS
 from training.train import resume, train
 from uno_env.inputs.files import PARTIAL
 
 CONFIG = TINY | {"steps": 24_000, "checkpoints": {"seconds": 0}}
+TIMINGS = ("seconds", "learning_seconds", "steps_per_second")
 
 
 def outcome(folder):
@@ -161,6 +161,18 @@ def test_a_resume_that_fails_changes_nothing(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         resume(tmp_path, settings={"steps": 20_000, **settings}, progress=False)
     assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "keys"), [("nfsp", "games gap reservoir"), ("league", "critic attackers rollout")]
+)
+def test_what_a_learners_state_depends_on_cannot_change(tmp_path, algorithm, keys):
+    config = {key: value for key, value in TINY.items() if key != "ppo"} | {"algorithm": algorithm}
+    sizes = {"steps": 64, "learner": {"games": 8, "rollout": 64, "minibatch": 8}}
+    train(config | sizes, tmp_path, progress=False)
+    for key in keys.split():
+        with pytest.raises(ValueError, match=f"learner.{key} cannot change"):
+            resume(tmp_path, settings={f"learner.{key}": 12}, progress=False)
 
 
 @pytest.mark.slow

@@ -1,1 +1,0 @@
-"""Ways to beat a fixed agent."""
