@@ -20,7 +20,7 @@ from training.learning.base import follow, new_optimizer
 from training.learning.config import Config
 from training.learning.distributed import Group
 from training.learning.measures import mean_metrics
-from training.rollouts import METRICS
+from training.rollouts import METRICS, Rollouts
 from training.rollouts.trajectories import Minibatch
 from training.rollouts.turns import Turn
 from training.settings.sections import Positive, Weight
@@ -70,9 +70,11 @@ class ExpertIteration(BatchedLearner):
 
     def __init__(self, config: Config, policy: NetworkAgent, group: Group) -> None:
         super().__init__(config, policy, group)
+        settings, lead_in = self.settings, defaults.game_length(config)
         self.student = self.copy_of_policy(temperature=1)
-        self.optimizer = new_optimizer(self.settings.optimizer, self.student.network)
-        self.rollouts = self.new_rollouts(decide=self.decide, lead_in=defaults.game_length(config))
+        self.optimizer = new_optimizer(settings.optimizer, self.student.network)
+        # `update` cuts its own minibatches, so the roll-out need not be a whole number of them.
+        self.rollouts = Rollouts(self, settings.games, settings.rollout, decide=self.decide, lead_in=lead_in)
 
     def decide(self, turn: Turn) -> dict[str, Array]:
         settings, view = self.settings, turn.view

@@ -34,6 +34,11 @@ def test_a_moves_goal_follows_what_its_play_out_earns():
     assert goals["play red skip"] == pytest.approx(2) and goals["play red 1"] == pytest.approx(-2)
 
 
+def test_a_roll_out_is_not_cut_to_whole_minibatches():
+    """Its minibatches are shares of the searched decisions, whatever their number."""
+    assert len(new(rollout=250).rollouts.collect().ready) >= 250
+
+
 def test_impatience_costs_a_winner_more_where_hands_are_large():
     blue = [f"blue {number}" for number in range(1, 10)] * 2
     targets = [
