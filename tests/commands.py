@@ -26,6 +26,7 @@ TINY = {
     "ppo": {"games": 64, "rollout": 1024, "minibatch": 256, "warmup": 2000, "lead_in": 8},
     "evaluation": {"every": 4000, "games": 20, "final_games": 40},
 }
+TINY_WITHOUT_PPO = {key: value for key, value in TINY.items() if key != "ppo"}
 SIX_CARDS = {
     "name": "classic",
     "deck": ["red 1", "red skip", "blue 1", "blue draw_two", "wild", "wild_draw_four"],

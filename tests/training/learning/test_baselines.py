@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import uno_env
-from tests.commands import TINY
+from tests.commands import TINY_WITHOUT_PPO
 from tests.training.configs import config_of
 from training.algorithms.nfsp import Reservoir
 from training.learning.checkpoints import pack, unpack
@@ -17,7 +17,7 @@ from training.runs.launch import load_config
 from training.train import resume, train
 
 SIZES = {"games": 64, "rollout": 1024, "minibatch": 256}
-BASE = {key: value for key, value in TINY.items() if key != "ppo"} | {"steps": 10**6}
+BASE = TINY_WITHOUT_PPO | {"steps": 10**6}
 
 
 def new(algorithm, **settings):

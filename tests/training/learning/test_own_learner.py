@@ -12,7 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import agents
 import training
 import uno_env
-from tests.commands import ROOT, TINY, assert_refused, run
+from tests.commands import ROOT, TINY, TINY_WITHOUT_PPO, assert_refused, run
 from tests.training.configs import config_of
 from training.learning.checkpoints import pack, unpack
 from training.learning.workers import start_learner
@@ -87,7 +87,7 @@ def misspelt(batch, policy, value):
 
 misspelt.fields = ["ful_state"]
 """
-SMALL = {key: value for key, value in TINY.items() if key != "ppo"} | {"steps": 3000}
+SMALL = TINY_WITHOUT_PPO | {"steps": 3000}
 
 
 @pytest.fixture

@@ -17,7 +17,17 @@ import yaml
 from tensorboard.backend.event_processing import plugin_event_accumulator
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tests.commands import ENVIRONMENT, ROOT, TINY, assert_refused, launch, on_loopback_alone, run, wait_for
+from tests.commands import (
+    ENVIRONMENT,
+    ROOT,
+    TINY,
+    TINY_WITHOUT_PPO,
+    assert_refused,
+    launch,
+    on_loopback_alone,
+    run,
+    wait_for,
+)
 from training.learning.workers import start_learner
 from training.outputs.folder import locked
 from training.runs.launch import load_config
@@ -167,7 +177,7 @@ def test_a_resume_that_fails_changes_nothing(tmp_path, settings, message):
     ("algorithm", "keys"), [("nfsp", "games gap reservoir"), ("league", "critic attackers rollout")]
 )
 def test_what_a_learners_state_depends_on_cannot_change(tmp_path, algorithm, keys):
-    config = {key: value for key, value in TINY.items() if key != "ppo"} | {"algorithm": algorithm}
+    config = TINY_WITHOUT_PPO | {"algorithm": algorithm}
     sizes = {"steps": 64, "learner": {"games": 8, "rollout": 64, "minibatch": 8}}
     train(config | sizes, tmp_path, progress=False)
     for key in keys.split():
